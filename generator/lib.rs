@@ -1,0 +1,1 @@
+//! Plans, emits and verifies batch matmul kernels for the Ascend 950PR.

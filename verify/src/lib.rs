@@ -1,0 +1,1 @@
+//! Judges AscendC kernels without an NPU.
