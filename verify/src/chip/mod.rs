@@ -1,0 +1,182 @@
+//! The chip that a kernel is planned for and timed on.
+
+mod constants;
+mod error;
+mod file;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use constants::Chip;
+use constants::{CONSTANTS, Constant, Role};
+pub use error::ChipError;
+
+use crate::Dtype;
+
+/// What a constant's value rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Basis {
+    /// Stated by the vendor.
+    Documented,
+    /// Derived from device measurements.
+    Measured,
+    /// Neither.
+    Assumed,
+}
+
+/// What L2 holds at launch.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum L2State {
+    /// Nothing: the inputs start in GM.
+    #[default]
+    Cold,
+    /// The inputs, as far as they fit.
+    Warm,
+    /// Another kernel's output, which must be written back to make room.
+    Dirty,
+}
+
+/// A rate, latency or share that the simulator reads.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TimingConstant {
+    /// Its key in a chip file.
+    pub name: &'static str,
+    /// Its value on this chip.
+    pub value: f64,
+    /// What that value rests on.
+    pub basis: Basis,
+    /// The values that a chip file may give it.
+    pub range: RangeInclusive<f64>,
+}
+
+impl Default for Chip {
+    /// The 950PR with 32 cube cores.
+    fn default() -> Self {
+        file::base().clone()
+    }
+}
+
+impl Chip {
+    /// Loads a built-in chip by name, or else a chip file by path.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, ChipError> {
+        file::load(name_or_path.as_ref())
+    }
+
+    /// The names of the built-in chips.
+    pub fn built_in_names() -> Vec<&'static str> {
+        file::built_in_names()
+    }
+
+    /// A chip file that sets every constant.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("a chip is a name and tables of numbers")
+    }
+
+    /// Cycles in a microsecond.
+    pub fn cycles_per_us(&self) -> f64 {
+        self.clock_ghz * 1e3
+    }
+
+    /// Vector cores on the chip.
+    pub fn vector_cores(&self) -> u64 {
+        self.cube_cores * 2
+    }
+
+    /// One cube core's multiply-adds a cycle on operands of this type.
+    pub fn macs_per_cycle(&self, dtype: Dtype) -> f64 {
+        match dtype {
+            Dtype::Fp16 | Dtype::Bf16 => self.fp16_macs_per_cycle,
+            Dtype::Hf32 => self.hf32_macs_per_cycle,
+            Dtype::Fp32 => self.fp32_macs_per_cycle,
+        }
+    }
+
+    /// GM bandwidth in bytes a cycle, for all cores together.
+    pub fn gm_bytes_per_cycle(&self) -> f64 {
+        self.gm_tbps * 1e3 / self.clock_ghz
+    }
+
+    /// L2 bandwidth in bytes a cycle, for all cores together.
+    pub fn l2_bytes_per_cycle(&self) -> f64 {
+        self.l2_tbps * 1e3 / self.clock_ghz
+    }
+
+    /// The constants that a fit or a sensitivity study may move.
+    pub fn timing_constants(&self) -> Vec<TimingConstant> {
+        let timing = CONSTANTS.iter().filter(|c| c.role == Role::Timing);
+        timing
+            .map(|constant| TimingConstant {
+                name: constant.name,
+                value: (constant.get)(self),
+                basis: self.bases[constant.name],
+                range: constant.min..=constant.max,
+            })
+            .collect()
+    }
+
+    /// Sets a constant by its key in a chip file, under the same checks as a file.
+    pub fn set(&mut self, name: &str, value: f64, basis: Basis) -> Result<(), ChipError> {
+        let constant = Constant::named(name)?;
+        constant.check(value)?;
+        (constant.set)(self, value);
+        self.bases.insert(constant.name, basis);
+        Ok(())
+    }
+
+    /// This chip with every assumed timing constant multiplied by `factor`, within its range.
+    pub fn with_assumed_scaled(&self, factor: f64) -> Self {
+        let mut scaled = self.clone();
+        for constant in CONSTANTS {
+            if constant.role == Role::Timing && self.bases[constant.name] == Basis::Assumed {
+                let value = (constant.get)(self) * factor;
+                (constant.set)(&mut scaled, value.clamp(constant.min, constant.max));
+            }
+        }
+        scaled
+    }
+}
+
+impl Constant {
+    fn named(name: &str) -> Result<&'static Self, ChipError> {
+        CONSTANTS.iter().find(|c| c.name == name).ok_or_else(|| {
+            let known = CONSTANTS.iter().map(|c| c.name).chain(file::OTHER_KEYS);
+            let nearest = known.min_by_key(|known| strsim::levenshtein(known, name));
+            ChipError::new(format!(
+                "unknown key `{name}`; the nearest is `{}`",
+                nearest.unwrap_or_default()
+            ))
+        })
+    }
+
+    fn check(&self, value: f64) -> Result<(), ChipError> {
+        let Self { name, min, max, .. } = self;
+        let rule = match self.role {
+            _ if !(*min..=*max).contains(&value) => format!("between {min} and {max}"),
+            Role::Whole(1) if value.fract() != 0.0 => "a whole number".to_owned(),
+            Role::Whole(unit) if value % unit as f64 != 0.0 => format!("a multiple of {unit}"),
+            _ => return Ok(()),
+        };
+        Err(ChipError::new(format!("`{name}` must be {rule}, not {value}")))
+    }
+}

@@ -1,0 +1,124 @@
+//! What a simulation reports.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
+
+use super::Timeline;
+
+/// A pipe under the name that msprof gives it, as in `aic_mac_ratio` and `aiv_vec_ratio`.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumIter,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum ProfiledPipe {
+    /// Instruction issue.
+    #[default]
+    Scalar,
+    /// From GM to L1 or UB.
+    Mte2,
+    /// From L1 to L0 or the bias table.
+    Mte1,
+    /// The cube's `Mmad`.
+    Mac,
+    /// From L0C.
+    Fixpipe,
+    /// Vector arithmetic.
+    Vec,
+    /// From UB.
+    Mte3,
+}
+
+/// Microseconds for which each pipe had an instruction in flight, as a mean over the cores in use.
+/// Time spent waiting for a flag or a UnitFlag handover does not count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Busy {
+    /// The cube.
+    pub mmad: f64,
+    /// Loads from L1.
+    pub mte1: f64,
+    /// Loads from GM: the cube cores', or the vector cores' if no cube core loads.
+    pub mte2: f64,
+    /// Stores from L0C.
+    pub fixpipe: f64,
+    /// Vector arithmetic.
+    pub vector: f64,
+    /// Stores from UB.
+    pub mte3: f64,
+    /// Instruction issue, on the same cores as `mte2`.
+    pub scalar: f64,
+}
+
+impl Busy {
+    /// The busy time of one pipe.
+    pub fn of(&self, pipe: ProfiledPipe) -> f64 {
+        match pipe {
+            ProfiledPipe::Scalar => self.scalar,
+            ProfiledPipe::Mte2 => self.mte2,
+            ProfiledPipe::Mte1 => self.mte1,
+            ProfiledPipe::Mac => self.mmad,
+            ProfiledPipe::Fixpipe => self.fixpipe,
+            ProfiledPipe::Vec => self.vector,
+            ProfiledPipe::Mte3 => self.mte3,
+        }
+    }
+
+    pub(super) fn busiest(&self) -> ProfiledPipe {
+        let busier = |a, b| if self.of(b) > self.of(a) { b } else { a };
+        ProfiledPipe::iter().fold(ProfiledPipe::Scalar, busier)
+    }
+}
+
+/// The modelled time of one launch, and where it went.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Timing {
+    /// From the launch until the last result lands. Zero if nothing is launched.
+    pub time_us: f64,
+    /// Busy time by pipe.
+    pub busy_us: Busy,
+    /// The busiest pipe.
+    pub limiting_pipe: ProfiledPipe,
+    /// Bytes read from GM: the L2 misses.
+    pub gm_read_bytes: u64,
+    /// Bytes written to GM before the kernel ends: write-backs and bypassing writes.
+    pub gm_write_bytes: u64,
+    /// The share of bytes read that L2 held, from 0 to 1.
+    pub l2_hit_rate: f64,
+    /// How often A was read from GM: its missed bytes over its size.
+    pub gm_reads_of_a: f64,
+    /// How often B was read from GM.
+    pub gm_reads_of_b: f64,
+    /// What each pipe did when, if a trace was asked for.
+    #[serde(skip)]
+    pub timeline: Option<Timeline>,
+}
+
+/// A schedule that has no modelled time.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TimingError {
+    /// Some pipe waits for ever.
+    #[error("the schedule deadlocks: {core} waits for ever at its instruction {step}")]
+    Deadlock {
+        /// The first core that is stuck.
+        core: String,
+        /// The position of the waiting instruction in that core's program.
+        step: usize,
+    },
+}
