@@ -1,9 +1,14 @@
 //! Judges AscendC kernels without an NPU.
 
 mod chip;
+mod diagnostic;
+mod finding;
 mod problem;
 pub mod timing;
+mod verdict;
 
 pub use chip::{Basis, Chip, ChipError, L2State, TimingConstant};
+pub use finding::{Code, Finding, Label, Location, Severity};
 pub use problem::{Batch, Dtype, Problem, ProblemError};
 pub use timing::bound_us;
+pub use verdict::{Inputs, Options, Status, Verdict};

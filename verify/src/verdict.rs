@@ -1,0 +1,95 @@
+//! What a caller asks of the verifier, and what it gets back.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::{Code, Finding, Severity};
+
+/// The values that fill A, B and the bias.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Inputs {
+    /// Small integers whose sums are exact in any order, compared for equality.
+    #[default]
+    Exact,
+    /// Floats between -1 and 1, compared under an error bound.
+    Random,
+}
+
+/// How to judge a case. Start from `Options::default()` and assign fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The values that fill the inputs.
+    pub inputs: Inputs,
+    /// The seed of those values.
+    pub seed: u64,
+    /// Compute no tensor data. Every check but `mismatch` still runs.
+    pub timing_only: bool,
+    /// The most bytes of tensors to compute with. A larger case is judged without numerics.
+    pub max_tensor_bytes: u64,
+    /// A directory to write this case's `a.npy`, `b.npy`, `bias.npy` and `c.npy` into.
+    pub dump: Option<PathBuf>,
+    /// Fail a case that has warnings.
+    pub deny_warnings: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            inputs: Inputs::Exact,
+            seed: 0,
+            timing_only: false,
+            max_tensor_bytes: 4 << 30,
+            dump: None,
+            deny_warnings: false,
+        }
+    }
+}
+
+/// The outcome of a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// No check found an error.
+    Pass,
+    /// The kernel is faulty.
+    Fail,
+    /// The kernel could not be judged.
+    Unsupported,
+}
+
+/// The judgement of one case. It serialises to the fields of a case in `verify`'s JSON.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The outcome.
+    pub status: Status,
+    /// Whether the output was computed and compared. An empty output skips nothing.
+    pub numerics: bool,
+    /// Errors first, then warnings.
+    pub findings: Vec<Finding>,
+}
+
+impl Verdict {
+    /// The verdict that `findings` lead to, for a case that was neither computed nor timed.
+    pub fn from_findings(mut findings: Vec<Finding>, options: &Options) -> Self {
+        findings.sort_by_key(|finding| (finding.severity, finding.code));
+        let fails = |finding: &Finding| {
+            finding.code != Code::Unsupported
+                && (finding.severity == Severity::Error || options.deny_warnings)
+        };
+        let status = if findings.iter().any(fails) {
+            Status::Fail
+        } else if findings.iter().any(|f| f.code == Code::Unsupported) {
+            Status::Unsupported
+        } else {
+            Status::Pass
+        };
+        Self { status, numerics: false, findings }
+    }
+}
