@@ -1,1 +1,3 @@
 //! Plans, emits and verifies batch matmul kernels for the Ascend 950PR.
+
+mod emit;
