@@ -1,0 +1,117 @@
+//! A finished plan.
+
+use cubesmith_verify::{Problem, bound_us};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use strum::VariantArray;
+
+use super::cost::{self, Estimate};
+use super::pins::Pin;
+use super::request::Request;
+use super::{Api, Branch, Kernel, Pins, Variant};
+use crate::rules::Tiling;
+use crate::rules::choice::Choice;
+use crate::rules::split::workspace_bytes;
+
+/// A branch and a tiling for one problem. It serialises as a flat map: every pin, the kernel's
+/// name, the workspace and the times.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    problem: Problem,
+    api: Api,
+    /// `None` for an empty output, which launches nothing.
+    pub(crate) choice: Option<Choice>,
+    pub(crate) estimate: Estimate,
+    bound_us: f64,
+    note: Option<String>,
+}
+
+impl Plan {
+    pub(crate) fn new(request: &Request, choice: Choice) -> Self {
+        let estimate = cost::estimate(&choice, request.target);
+        Self { choice: Some(choice), estimate, ..Self::empty(request) }
+    }
+
+    pub(crate) fn empty(request: &Request) -> Self {
+        let target = request.target;
+        Self {
+            problem: *request.problem,
+            api: target.api,
+            choice: None,
+            estimate: Estimate::default(),
+            bound_us: bound_us(request.problem, &target.chip, target.l2),
+            note: None,
+        }
+    }
+
+    pub(crate) fn with_note(self, note: String) -> Self {
+        Self { note: Some(note), ..self }
+    }
+
+    pub fn branch(&self) -> Branch {
+        self.choice.as_ref().map_or(Branch::Special, Branch::of)
+    }
+
+    /// The planner's closed-form estimate of the kernel's time.
+    pub fn estimate_us(&self) -> f64 {
+        self.estimate.total_us
+    }
+
+    /// A time that no kernel for this problem can beat.
+    pub fn bound_us(&self) -> f64 {
+        self.bound_us
+    }
+
+    /// Bytes of GM scratch space that the kernel needs.
+    pub fn workspace_bytes(&self) -> u64 {
+        self.choice.as_ref().map_or(0, workspace_bytes)
+    }
+
+    /// The pins that reproduce this plan.
+    pub fn pins(&self) -> Pins {
+        self.choice.as_ref().map(Pins::of).unwrap_or_default()
+    }
+
+    /// Set where the policy could not serve the problem as asked.
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
+    pub(crate) fn tiling(&self) -> Option<&Tiling> {
+        self.choice.as_ref().map(|choice| &choice.tiling)
+    }
+
+    /// The block count of the launch; 0 if there is none.
+    pub(crate) fn blocks(&self) -> u64 {
+        self.tiling().map_or(0, |tiling| tiling.cores)
+    }
+
+    pub(crate) fn variant(&self) -> Option<Variant> {
+        let choice = self.choice.as_ref()?;
+        let mut problem = self.problem;
+        (problem.trans_a, problem.trans_b) = (choice.shape.trans_a, choice.shape.trans_b);
+        Some(Variant::new(&problem, Kernel::of(choice), choice.unit_flag, self.api))
+    }
+}
+
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let pins = self.pins().with(Pin::Branch, self.branch() as u64);
+        let mut map = serializer.serialize_map(None)?;
+        for &pin in Pin::VARIANTS {
+            // Every plan has every field; one that does not apply reads as 0, false or `none`.
+            let unset = u64::from(pin == Pin::GridK);
+            map.serialize_entry(<&str>::from(pin), &pin.json(pins.get(pin).unwrap_or(unset)))?;
+        }
+        map.serialize_entry("kernel", &self.variant().map(|variant| variant.name()))?;
+        map.serialize_entry("blocks", &self.blocks())?;
+        map.serialize_entry("workspace_bytes", &self.workspace_bytes())?;
+        let nanoseconds = |us: f64| (us * 1e3).round() / 1e3;
+        map.serialize_entry("estimate_us", &nanoseconds(self.estimate_us()))?;
+        map.serialize_entry("bound_us", &nanoseconds(self.bound_us))?;
+        map.serialize_entry("limiting_pipe", &self.estimate.limiting_pipe())?;
+        if let Some(note) = &self.note {
+            map.serialize_entry("note", note)?;
+        }
+        map.end()
+    }
+}

@@ -1,0 +1,41 @@
+//! How one plan is chosen among those that would work.
+
+mod best;
+
+use serde::{Deserialize, Serialize};
+
+use super::request::Request;
+use super::{Plan, PlanError};
+
+/// Who chooses.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Policy {
+    /// The lowest estimated time over all branches and tilings
+    #[default]
+    Best,
+    /// The first branch whose entry conditions hold, with no search
+    Analysis,
+    /// The rules of the vendor's operator, as a baseline
+    Vendor,
+}
+
+impl Policy {
+    pub(super) fn choose(self, request: &Request) -> Result<Plan, PlanError> {
+        best::choose(request)
+    }
+}

@@ -1,0 +1,103 @@
+//! How much on-chip memory a choice needs, and where its buffers go.
+
+use super::arith::{ceil_div, min, padded};
+use super::choice::{ACCUMULATOR_BYTES, Choice, KERNEL_ITER_BATCH, KERNEL_MERGE_BATCH, Resources};
+use super::order::block_count;
+use super::tiling::L1Ring;
+
+/// Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
+pub fn mmad_rows(choice: &Choice) -> u64 {
+    let m = choice.tiling.layout.m;
+    if choice.kernel == KERNEL_MERGE_BATCH {
+        return padded(choice.tiling.batch_l0 * (if choice.shape.trans_a { padded(m) } else { m }));
+    }
+    min(choice.tiling.base_m, padded(m))
+}
+
+/// Columns of B in one Mmad.
+pub fn mmad_cols(choice: &Choice) -> u64 {
+    let n = padded(choice.tiling.layout.n);
+    if choice.kernel == KERNEL_MERGE_BATCH {
+        choice.tiling.batch_l0 * n
+    } else {
+        min(choice.tiling.base_n, n)
+    }
+}
+
+/// The most K elements that one core sums for one block, padded.
+pub fn longest_k(choice: &Choice) -> u64 {
+    let all_cut = choice.tiling.split.blocks == block_count(&choice.tiling);
+    padded(if all_cut { choice.tiling.split.slice_k } else { choice.tiling.layout.k })
+}
+
+/// Bytes in a slot of `ring`, for an operand of `extent` rows, `in_mmad` of them in one Mmad.
+fn slot_bytes(choice: &Choice, ring: &L1Ring, extent: u64, in_mmad: u64, batch_stride: u64) -> u64 {
+    let k = longest_k(choice);
+    if choice.kernel == KERNEL_ITER_BATCH {
+        let matrices = if batch_stride == 0 { 1 } else { choice.tiling.batch_l1 };
+        return matrices * padded(extent) * k * choice.shape.in_bytes;
+    }
+    let rows = if ring.whole == 1 { padded(extent) } else { in_mmad };
+    rows * min(ring.k, k) * choice.shape.in_bytes
+}
+
+pub fn slot_bytes_a(choice: &Choice) -> u64 {
+    let layout = choice.tiling.layout;
+    slot_bytes(choice, &choice.tiling.a, layout.m, mmad_rows(choice), layout.axis0.stride_a)
+}
+
+pub fn slot_bytes_b(choice: &Choice) -> u64 {
+    let layout = choice.tiling.layout;
+    slot_bytes(choice, &choice.tiling.b, layout.n, mmad_cols(choice), layout.axis0.stride_b)
+}
+
+/// Bytes of bias that each L1 stage holds.
+pub fn stage_bias_bytes(choice: &Choice) -> u64 {
+    if !choice.shape.bias {
+        return 0;
+    }
+    let n = padded(choice.tiling.layout.n);
+    let cols = if choice.kernel == KERNEL_ITER_BATCH { n } else { min(choice.tiling.base_n, n) };
+    cols * choice.shape.out_bytes
+}
+
+/// Bytes of L1 in use.
+pub fn l1_bytes(choice: &Choice) -> u64 {
+    choice.tiling.a.slots * slot_bytes_a(choice)
+        + choice.tiling.b.slots * slot_bytes_b(choice)
+        + choice.tiling.l1_stages * stage_bias_bytes(choice)
+}
+
+fn placed_ring(ring: &L1Ring, address: u64, odd_offset: u64, pair_stride: u64) -> L1Ring {
+    L1Ring { k: ring.k, slots: ring.slots, whole: ring.whole, address, odd_offset, pair_stride }
+}
+
+/// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
+/// of L1, which are different banks, so that filling one does not slow the draining of the other.
+pub fn placed_in_l1(choice: &Choice, resources: &Resources) -> Choice {
+    let mut placed = *choice;
+    let a = choice.tiling.a;
+    let b = choice.tiling.b;
+    let slot_a = slot_bytes_a(choice);
+    let slot_b = slot_bytes_b(choice);
+    let half = resources.l1 / 2;
+    let even_a = ceil_div(a.slots, 2) * slot_a;
+    let even_b = ceil_div(b.slots, 2) * slot_b;
+    placed.tiling.bias_stride = stage_bias_bytes(choice);
+    if even_a + even_b + choice.tiling.l1_stages * placed.tiling.bias_stride <= half {
+        placed.tiling.a = placed_ring(&a, 0, half, slot_a);
+        placed.tiling.b = placed_ring(&b, even_a, half, slot_b);
+        placed.tiling.bias_address = even_a + even_b;
+    } else {
+        placed.tiling.a = placed_ring(&a, 0, slot_a, 2 * slot_a);
+        placed.tiling.b = placed_ring(&b, a.slots * slot_a, slot_b, 2 * slot_b);
+        placed.tiling.bias_address = a.slots * slot_a + b.slots * slot_b;
+    }
+    placed
+}
+
+/// Bytes of L0C that one buffer needs.
+pub fn l0c_bytes(choice: &Choice) -> u64 {
+    let side_by_side = if choice.kernel == KERNEL_ITER_BATCH { choice.tiling.batch_l0 } else { 1 };
+    side_by_side * mmad_rows(choice) * mmad_cols(choice) * ACCUMULATOR_BYTES
+}

@@ -1,0 +1,15 @@
+//! The tiling data and the integer rules that the planner, the host code and the kernels share.
+//!
+//! The planner calls these files as Rust, and `emit` prints the same text as C++. So they keep to a
+//! small subset: constants, plain structs, and functions over `u64` and `bool`.
+
+pub(crate) mod arith;
+pub(crate) mod choice;
+pub(crate) mod layout;
+pub(crate) mod memory;
+pub(crate) mod order;
+pub(crate) mod special;
+pub(crate) mod split;
+pub(crate) mod tiling;
+
+pub(crate) use tiling::Tiling;

@@ -1,0 +1,180 @@
+//! Which block comes when, and on which core.
+
+use super::arith::{ceil_div, min, padded};
+use super::tiling::{DEAL_RUNS, Layout, Order, SWIZZLE_DIAGONAL, SWIZZLE_WINDOW, Tiling};
+
+/// A place in the grid of blocks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct GridPlace {
+    pub row: u64,
+    pub col: u64,
+}
+
+/// A rectangle of the output, in elements.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Block {
+    pub batch: u64,
+    pub row: u64,
+    pub col: u64,
+    pub rows: u64,
+    pub cols: u64,
+}
+
+/// A core's items: `first`, then every `step`, up to but without `end`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Share {
+    pub first: u64,
+    pub end: u64,
+    pub step: u64,
+}
+
+/// The items that `core` takes out of `count`.
+pub fn share_of(tiling: &Tiling, core: u64, count: u64) -> Share {
+    if tiling.order.deal == DEAL_RUNS {
+        let each = count / tiling.cores;
+        let extra = count % tiling.cores;
+        let first = core * each + min(core, extra);
+        return Share { first, end: (core + 1) * each + min(core + 1, extra), step: 1 };
+    }
+    Share { first: core, end: count, step: tiling.cores }
+}
+
+/// The sliding window: down a few rows, then one column on, so that a wave of cores touches few
+/// bands of A and B. Odd windows run backwards along N, to start on the bands of B that the last
+/// window left in L2. The last window also takes the rows that would not fill another.
+pub fn window_place(window: u64, rows: u64, cols: u64, index: u64) -> GridPlace {
+    let usual = min(window, rows);
+    let last = rows / usual - 1;
+    let number = min(index / (usual * cols), last);
+    let height = if number == last { rows - last * usual } else { usual };
+    let within = index - number * usual * cols;
+    let forwards = within / height;
+    let col = if number % 2 == 1 { cols - 1 - forwards } else { forwards };
+    GridPlace { row: number * usual + within % height, col }
+}
+
+/// Regions in row order, and diagonals within each, so that few cores read one band at a time.
+pub fn diagonal_place(order: &Order, rows: u64, cols: u64, index: u64) -> GridPlace {
+    let top = index / (order.rows * cols) * order.rows;
+    let height = min(order.rows, rows - top);
+    let in_band = index - top * cols;
+    let left = in_band / (height * order.cols) * order.cols;
+    let width = min(order.cols, cols - left);
+    let within = in_band - left * height;
+    let row = within % height;
+    GridPlace { row: top + row, col: left + (within / height + row) % width }
+}
+
+/// Where block `index` lies in a grid of `rows` by `cols`.
+pub fn grid_place(order: &Order, rows: u64, cols: u64, index: u64) -> GridPlace {
+    if order.swizzle == SWIZZLE_WINDOW {
+        return window_place(order.rows, rows, cols, index);
+    }
+    if order.swizzle == SWIZZLE_DIAGONAL {
+        return diagonal_place(order, rows, cols, index);
+    }
+    GridPlace { row: index / cols, col: index % cols }
+}
+
+/// Blocks in one output matrix.
+pub fn blocks_per_batch(tiling: &Tiling) -> u64 {
+    ceil_div(tiling.layout.m, tiling.base_m) * ceil_div(tiling.layout.n, tiling.base_n)
+}
+
+/// Blocks in the whole output.
+pub fn block_count(tiling: &Tiling) -> u64 {
+    tiling.layout.batches * blocks_per_batch(tiling)
+}
+
+/// Block `index` of the order. Blocks on the edges are smaller.
+pub fn block_at(tiling: &Tiling, index: u64) -> Block {
+    let rows = ceil_div(tiling.layout.m, tiling.base_m);
+    let cols = ceil_div(tiling.layout.n, tiling.base_n);
+    let place = grid_place(&tiling.order, rows, cols, index % (rows * cols));
+    let row = place.row * tiling.base_m;
+    let col = place.col * tiling.base_n;
+    Block {
+        batch: index / (rows * cols),
+        row,
+        col,
+        rows: min(tiling.base_m, tiling.layout.m - row),
+        cols: min(tiling.base_n, tiling.layout.n - col),
+    }
+}
+
+/// Whole blocks, and then the pieces of those that are cut along M and N.
+pub fn piece_count(tiling: &Tiling) -> u64 {
+    block_count(tiling) + tiling.split.blocks * (tiling.split.grid_m * tiling.split.grid_n - 1)
+}
+
+/// Piece `index` of `piece_count`. Pieces start on fractals, so one of an edge block may be empty.
+pub fn piece_at(tiling: &Tiling, index: u64) -> Block {
+    let whole = block_count(tiling) - tiling.split.blocks;
+    if index < whole {
+        return block_at(tiling, index);
+    }
+    let pieces = tiling.split.grid_m * tiling.split.grid_n;
+    let block = block_at(tiling, whole + (index - whole) / pieces);
+    let piece = (index - whole) % pieces;
+    let height = padded(ceil_div(block.rows, tiling.split.grid_m));
+    let width = padded(ceil_div(block.cols, tiling.split.grid_n));
+    let top = min(piece % tiling.split.grid_m * height, block.rows);
+    let left = min(piece / tiling.split.grid_m * width, block.cols);
+    Block {
+        batch: block.batch,
+        row: block.row + top,
+        col: block.col + left,
+        rows: min(height, block.rows - top),
+        cols: min(width, block.cols - left),
+    }
+}
+
+/// Groups of `batch_l1` batches. A group stays within the innermost axis, where strides are even.
+pub fn group_count(tiling: &Tiling) -> u64 {
+    let inner = tiling.layout.axis0.count;
+    tiling.layout.batches / inner * ceil_div(inner, tiling.batch_l1)
+}
+
+/// The first batch of group `index`.
+pub fn group_start(tiling: &Tiling, index: u64) -> u64 {
+    let inner = tiling.layout.axis0.count;
+    let groups = ceil_div(inner, tiling.batch_l1);
+    index / groups * inner + index % groups * tiling.batch_l1
+}
+
+/// How many batches from `first` on can move together, if `end` is the first that may not.
+pub fn group_size(tiling: &Tiling, first: u64, end: u64) -> u64 {
+    let inner = tiling.layout.axis0.count;
+    min(min(tiling.batch_l1, end - first), inner - first % inner)
+}
+
+/// Where one batch starts in each tensor, in elements.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Offsets {
+    pub a: u64,
+    pub b: u64,
+    pub c: u64,
+}
+
+pub fn batch_offsets(layout: &Layout, batch: u64) -> Offsets {
+    let i0 = batch % layout.axis0.count;
+    let outer = batch / layout.axis0.count;
+    let mut offsets = Offsets {
+        a: i0 * layout.axis0.stride_a,
+        b: i0 * layout.axis0.stride_b,
+        c: i0 * layout.axis0.stride_c,
+    };
+    // Most problems have one axis, and division is slow on the scalar unit.
+    if outer > 0 {
+        let i1 = outer % layout.axis1.count;
+        let i2 = outer / layout.axis1.count % layout.axis2.count;
+        let i3 = outer / layout.axis1.count / layout.axis2.count;
+        offsets.a +=
+            i1 * layout.axis1.stride_a + i2 * layout.axis2.stride_a + i3 * layout.axis3.stride_a;
+        offsets.b +=
+            i1 * layout.axis1.stride_b + i2 * layout.axis2.stride_b + i3 * layout.axis3.stride_b;
+        offsets.c +=
+            i1 * layout.axis1.stride_c + i2 * layout.axis2.stride_c + i3 * layout.axis3.stride_c;
+    }
+    offsets
+}

@@ -1,0 +1,38 @@
+//! The tiling of the vector kernel.
+
+use super::arith::{ceil_div, max, min, padded};
+use super::choice::{BRANCH_SPECIAL, Choice, KERNEL_SPECIAL, Resources, plain_choice};
+use super::layout::Shape;
+use super::order::{blocks_per_batch, group_count};
+use super::tiling::{Layout, SWIZZLE_NONE};
+
+/// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
+pub const VECTOR_MAX_ROWS: u64 = 248;
+/// The widest block of the vector kernel; an instruction's row stride ends at 2040 floats.
+pub const VECTOR_MAX_COLS: u64 = 1024;
+/// Elements in a block of the vector kernel, padding included. Its UB map rests on this.
+pub const VECTOR_MAX_ELEMENTS: u64 = 4096;
+
+/// The vector kernel for K of 0 or 1, on a non-empty output.
+pub fn special_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> Choice {
+    let cols = padded(ceil_div(layout.n, ceil_div(layout.n, VECTOR_MAX_COLS)));
+    let most_rows = min(VECTOR_MAX_ROWS, VECTOR_MAX_ELEMENTS / cols);
+    let fair_rows =
+        ceil_div(layout.batches * layout.m * ceil_div(layout.n, cols), resources.vector_cores);
+    let rows = min(most_rows, fair_rows);
+    let mut choice = plain_choice(shape, layout, resources, min(rows, layout.m), cols);
+    choice.branch = BRANCH_SPECIAL;
+    choice.kernel = KERNEL_SPECIAL;
+    choice.unit_flag = false;
+    choice.tiling.base_k = 0;
+    choice.tiling.order.swizzle = SWIZZLE_NONE;
+    // Whole matrices that follow one another in both operands move together.
+    let dense = layout.axis0.stride_a == layout.m * layout.k
+        && layout.axis0.stride_b == layout.k * layout.n;
+    if dense && layout.n <= cols {
+        choice.tiling.batch_l1 = max(1, min(rows / layout.m, layout.axis0.count));
+    }
+    let items = group_count(&choice.tiling) * blocks_per_batch(&choice.tiling);
+    choice.tiling.cores = min(resources.vector_cores, items);
+    choice
+}

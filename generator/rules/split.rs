@@ -1,0 +1,53 @@
+//! StreamK: blocks cut along K, their workspace, and the sharing out of their sums.
+
+use super::arith::{FRACTAL, ceil_div, max, min, round_up};
+use super::choice::{ACCUMULATOR_BYTES, BRANCH_STREAM_K, Choice, KERNEL_STREAM_K, Resources};
+use super::memory::{mmad_cols, mmad_rows};
+use super::order::block_count;
+use super::special::VECTOR_MAX_ROWS;
+
+/// A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
+const SECTOR_BYTES: u64 = 128;
+/// Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
+pub const REDUCE_MAX_ELEMENTS: u64 = 20480;
+
+/// K elements in each of `grid_k` slices, on the coarsest boundary that leaves no slice empty.
+pub fn slice_length(k: u64, grid_k: u64, in_bytes: u64) -> u64 {
+    let even = ceil_div(k, grid_k);
+    let mut unit = SECTOR_BYTES / in_bytes;
+    while unit >= FRACTAL {
+        if round_up(even, unit) * (grid_k - 1) < k {
+            return round_up(even, unit);
+        }
+        unit /= 2;
+    }
+    even
+}
+
+/// Cuts the last `blocks` blocks of an asw choice into slices of `slice_k`, which is less than K.
+pub fn split_along_k(choice: &Choice, resources: &Resources, blocks: u64, slice_k: u64) -> Choice {
+    let mut split = *choice;
+    let grid_k = ceil_div(choice.tiling.layout.k, slice_k);
+    split.branch = BRANCH_STREAM_K;
+    split.kernel = KERNEL_STREAM_K;
+    split.tiling.split.blocks = blocks;
+    split.tiling.split.grid_k = grid_k;
+    split.tiling.split.slice_k = slice_k;
+    let whole = block_count(&choice.tiling) - blocks;
+    split.tiling.cores = min(resources.cores, max(whole, blocks * grid_k));
+    // Bands small enough to give every vector core one, and to fit a UB stage.
+    let bands = max(1, 2 * split.tiling.cores / blocks);
+    let fair = ceil_div(min(choice.tiling.base_m, choice.tiling.layout.m), bands);
+    let fits = min(VECTOR_MAX_ROWS, REDUCE_MAX_ELEMENTS / (grid_k * mmad_cols(choice)));
+    split.tiling.reduce_rows = if fits == 0 { 0 } else { ceil_div(fair, ceil_div(fair, fits)) };
+    split
+}
+
+/// Bytes of GM for the partial sums: one padded block for each slice.
+pub fn workspace_bytes(choice: &Choice) -> u64 {
+    if choice.kernel != KERNEL_STREAM_K {
+        return 0;
+    }
+    let slots = choice.tiling.split.blocks * choice.tiling.split.grid_k;
+    slots * mmad_rows(choice) * mmad_cols(choice) * ACCUMULATOR_BYTES
+}
