@@ -1,5 +1,7 @@
 //! A kernel and its tiling: what every policy produces, and what a launch needs.
 
+use serde::Serialize;
+
 use super::arith::{FRACTAL, max, min, padded, round_down};
 use super::layout::Shape;
 use super::order::block_count;
@@ -30,7 +32,7 @@ pub const KERNEL_SPECIAL: u64 = 6;
 pub const ACCUMULATOR_BYTES: u64 = 4;
 
 /// The cores that a plan may use, and the bytes in each buffer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Resources {
     pub cores: u64,
     pub vector_cores: u64,

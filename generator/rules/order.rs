@@ -66,7 +66,7 @@ pub fn diagonal_place(order: &Order, rows: u64, cols: u64, index: u64) -> GridPl
 }
 
 /// Where block `index` lies in a grid of `rows` by `cols`.
-pub fn grid_place(order: &Order, rows: u64, cols: u64, index: u64) -> GridPlace {
+pub fn place_in_grid(order: &Order, rows: u64, cols: u64, index: u64) -> GridPlace {
     if order.swizzle == SWIZZLE_WINDOW {
         return window_place(order.rows, rows, cols, index);
     }
@@ -90,7 +90,7 @@ pub fn block_count(tiling: &Tiling) -> u64 {
 pub fn block_at(tiling: &Tiling, index: u64) -> Block {
     let rows = ceil_div(tiling.layout.m, tiling.base_m);
     let cols = ceil_div(tiling.layout.n, tiling.base_n);
-    let place = grid_place(&tiling.order, rows, cols, index % (rows * cols));
+    let place = place_in_grid(&tiling.order, rows, cols, index % (rows * cols));
     let row = place.row * tiling.base_m;
     let col = place.col * tiling.base_n;
     Block {

@@ -1,5 +1,7 @@
 //! What the host tells a kernel. Every field is 64 bits wide, so the struct has no padding.
 
+use serde::Serialize;
+
 /// Blocks in row order.
 pub const SWIZZLE_NONE: u64 = 0;
 /// Blocks down the columns of a window that slides along N.
@@ -13,7 +15,7 @@ pub const DEAL_TURNS: u64 = 0;
 pub const DEAL_RUNS: u64 = 1;
 
 /// One batch axis. Strides are in elements; an operand that is broadcast along it has stride 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct BatchAxis {
     pub count: u64,
     pub stride_a: u64,
@@ -22,7 +24,7 @@ pub struct BatchAxis {
 }
 
 /// The problem as the kernel sees it, after any folding of batches into M.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Layout {
     pub m: u64,
     pub n: u64,
@@ -41,7 +43,7 @@ pub struct Layout {
 }
 
 /// The order of the output blocks, and how they are dealt to the cores.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Order {
     /// One of the SWIZZLE constants.
     pub swizzle: u64,
@@ -54,7 +56,7 @@ pub struct Order {
 }
 
 /// How the last blocks of the order are cut, so that they fill the cores.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Split {
     /// How many blocks are cut.
     pub blocks: u64,
@@ -69,7 +71,7 @@ pub struct Split {
 }
 
 /// The ring of L1 slots through which one operand flows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct L1Ring {
     /// K elements in a slot.
     pub k: u64,
@@ -84,7 +86,7 @@ pub struct L1Ring {
 }
 
 /// Which tensors bypass L2; 1 for those that do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct L2Bypass {
     pub a: u64,
     pub b: u64,
@@ -92,7 +94,7 @@ pub struct L2Bypass {
 }
 
 /// Everything that a kernel needs to know at run time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Tiling {
     pub layout: Layout,
     /// Blocks of the launch: cube cores, or vector cores for a kernel without the cube.

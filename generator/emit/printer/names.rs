@@ -3,9 +3,9 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use syn::Ident;
 
-/// C++ keywords that Rust allows as names, and `half`, which AscendC defines as a type.
+/// C++ keywords that Rust allows as names.
 const RESERVED: &str = "alignas alignof and asm auto bitand bitor bool case catch char class compl \
-    concept constexpr decltype default delete double explicit export float friend goto half inline \
+    concept constexpr decltype default delete double explicit export float friend goto inline \
     int long mutable namespace new noexcept not nullptr operator or private protected public \
     register requires short signed sizeof switch template this throw typedef typeid typename union \
     unsigned using void volatile xor";

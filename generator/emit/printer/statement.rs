@@ -8,7 +8,7 @@ use super::item::{Printer, binding};
 use super::{Type, names, outside_subset};
 
 /// A struct literal with more fields than this is filled by name, a field a line.
-const MAX_POSITIONAL_FIELDS: usize = 3;
+const MAX_POSITIONAL_FIELDS: usize = 2;
 
 /// Where the value of a block goes.
 #[derive(Clone, Copy)]

@@ -188,7 +188,7 @@ fn what_is_outside_the_subset_is_refused_with_its_line() {
         ("fn f(a: u64) {\n assert!(a > 0); }", "a macro"),
         ("fn f(a: u64) {\n let a = a + 1; }", "shadowing"),
         ("fn f(a: u64) {\n let (x, y) = (a, a); }", "a pattern"),
-        ("fn f(a: u64) {\n let half = a / 2; }", "`half` is reserved"),
+        ("fn f(a: u64) {\n let long = a; }", "`long` is reserved"),
         ("fn f(a: f64) -> u64 {\n a as u64 }", "a cast from `f64`"),
         ("fn f(a: u64) -> u64 {\n g(a) }", "`g` is not a rule"),
         ("fn f() -> u64 {\n u64::MAX }", "a path"),

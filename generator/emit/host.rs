@@ -1,0 +1,98 @@
+//! The host code: the C API, the table of tuned plans, run-time tiling and dispatch.
+
+use askama::Template;
+use strum::VariantArray;
+
+use super::abi::{Layout, Status};
+use super::files::{Files, copy};
+use super::table::{self, Row};
+use super::{Contents, EmitError, literal, rules};
+use crate::plan::Variant;
+use crate::plan::request::resources_of;
+
+pub(super) const HEADER: &str = "include/cubesmith.h";
+
+/// The column in which `templates/host/catalog.cpp` opens the chip's constants.
+const CONSTANT_INDENT: usize = 4;
+
+struct Kernel {
+    key: u64,
+    key_name: String,
+    launcher: String,
+}
+
+impl Kernel {
+    fn new(variant: &Variant) -> Self {
+        Self {
+            key: variant.key(),
+            key_name: table::key_name(variant),
+            launcher: format!("Launch{}", variant.camel_name()),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "host/cubesmith.h", escape = "none")]
+struct Header {
+    statuses: &'static [Status],
+}
+
+#[derive(Template)]
+#[template(path = "host/api.cpp", escape = "none")]
+struct Api {
+    statuses: &'static [Status],
+}
+
+#[derive(Template)]
+#[template(path = "host/tiling_layout.h", escape = "none")]
+struct TilingLayout<'a> {
+    layouts: &'a [Layout],
+}
+
+#[derive(Template)]
+#[template(path = "host/tiling_keys.h", escape = "none")]
+struct TilingKeys<'a> {
+    kernels: &'a [Kernel],
+}
+
+#[derive(Template)]
+#[template(path = "host/launchers.cpp", escape = "none")]
+struct Launchers<'a> {
+    kernels: &'a [Kernel],
+}
+
+#[derive(Template)]
+#[template(path = "host/catalog.cpp", escape = "none")]
+struct Catalog<'a> {
+    resources: String,
+    families: Vec<String>,
+    kernels: &'a [Kernel],
+    rows: Vec<Row>,
+}
+
+pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
+    let chip = &contents.target.chip;
+    let kernels: &[Kernel] = &Vec::from_iter(contents.variants.iter().map(Kernel::new));
+    let catalog = Catalog {
+        resources: literal::initialiser(&resources_of(chip, None), CONSTANT_INDENT)?,
+        families: contents.families.iter().map(|problem| table::family_test(problem)).collect(),
+        kernels,
+        rows: contents.cases.iter().map(Row::new).collect::<Result<_, _>>()?,
+    };
+    let statuses = Status::VARIANTS;
+    let layouts = rules::tiling_layouts()?;
+
+    files.render(HEADER, "host/cubesmith.h", &Header { statuses })?;
+    files.render("host/api.cpp", "host/api.cpp", &Api { statuses })?;
+    files.render("host/catalog.cpp", "host/catalog.cpp", &catalog)?;
+    files.render("host/launchers.cpp", "host/launchers.cpp", &Launchers { kernels })?;
+    files.render("host/tiling_keys.h", "host/tiling_keys.h", &TilingKeys { kernels })?;
+    files.render("host/tiling_layout.h", "host/tiling_layout.h", &TilingLayout { layouts })?;
+    copy!(files, "host/catalog.h" => "host/catalog.h");
+    copy!(files, "host/launchers.h" => "host/launchers.h");
+    copy!(files, "host/lookup.cpp" => "host/lookup.cpp");
+    copy!(files, "host/problem.h" => "host/problem.h");
+    copy!(files, "host/tiling.cpp" => "host/tiling.cpp");
+    copy!(files, "host/tiling.h" => "host/tiling.h");
+    Ok(())
+}

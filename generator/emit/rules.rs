@@ -1,0 +1,112 @@
+//! The three headers that are printed from `generator/rules/`.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use askama::Template;
+
+use super::EmitError;
+use super::abi::{self, Layout};
+use super::files::Files;
+use super::printer::{Item, Refusal, Rules, Side, Source};
+
+macro_rules! source {
+    ($file:literal) => {
+        Source {
+            path: concat!("generator/rules/", $file),
+            text: include_str!(concat!("../rules/", $file)),
+        }
+    };
+}
+
+const TILING: Source = source!("tiling.rs");
+const ARITH: Source = source!("arith.rs");
+const ORDER: Source = source!("order.rs");
+const SOURCES: &[Source] = &[
+    TILING,
+    ARITH,
+    ORDER,
+    source!("layout.rs"),
+    source!("choice.rs"),
+    source!("memory.rs"),
+    source!("special.rs"),
+    source!("split.rs"),
+];
+
+/// What the kernels use besides `arith.rs` and `order.rs`.
+const DEVICE_ROOTS: &[&str] =
+    &["VECTOR_MAX_ROWS", "VECTOR_MAX_COLS", "VECTOR_MAX_ELEMENTS", "REDUCE_MAX_ELEMENTS"];
+/// What `templates/host/tiling.cpp` calls.
+const HOST_ROOTS: &[&str] = &["Resources", "tiling_key", "workspace_bytes"];
+
+struct Printed {
+    tiling_data: String,
+    device: String,
+    host: String,
+    layouts: Vec<Layout>,
+}
+
+/// The same for every bundle, and `bench` and `--tune` emit many.
+static PRINTED: LazyLock<Result<Printed, Refusal>> = LazyLock::new(|| {
+    let rules = Rules::parse(SOURCES)?;
+    let is_in = |item: &Item, source: Source| item.source.path == source.path;
+    let on_device = |item: &Item| {
+        is_in(item, ARITH) || is_in(item, ORDER) || DEVICE_ROOTS.contains(&item.name.as_str())
+    };
+    let on_host = |item: &Item| HOST_ROOTS.contains(&item.name.as_str());
+    let shared = rules.print(|item| is_in(item, TILING), &BTreeSet::new(), Side::Host)?;
+    Ok(Printed {
+        device: rules.print(on_device, &shared.names, Side::Device)?.text,
+        host: rules.print(on_host, &shared.names, Side::Host)?.text,
+        tiling_data: shared.text,
+        layouts: abi::layouts(&rules, "Tiling"),
+    })
+});
+
+fn printed() -> Result<&'static Printed, Refusal> {
+    PRINTED.as_ref().map_err(Refusal::clone)
+}
+
+/// The layouts of `Tiling` and its parts.
+pub(super) fn tiling_layouts() -> Result<&'static [Layout], Refusal> {
+    Ok(&printed()?.layouts)
+}
+
+#[derive(Template)]
+#[template(path = "host/rules.h", escape = "none")]
+struct Header<'a> {
+    summary: &'a str,
+    guard: &'a str,
+    includes: &'a [&'a str],
+    namespace: &'a str,
+    definitions: &'a str,
+}
+
+pub(super) fn emit(files: &mut Files) -> Result<(), EmitError> {
+    let printed = printed()?;
+    let tiling_data = Header {
+        summary: "What the host tells a kernel. Every field is 64 bits wide, so there is no padding.",
+        guard: "CUBESMITH_KERNEL_TILING_DATA_H",
+        includes: &[],
+        namespace: "cubesmith",
+        definitions: &printed.tiling_data,
+    };
+    let device = Header {
+        summary: "Which block comes when, and on which core. The planner runs the same rules.",
+        guard: "CUBESMITH_KERNEL_RULES_H",
+        includes: &["kernel_operator.h", "tiling_data.h"],
+        namespace: "cubesmith",
+        definitions: &printed.device,
+    };
+    let host = Header {
+        summary: "The tiling of a problem that the catalog does not list, as `--policy analysis` plans it.",
+        guard: "CUBESMITH_HOST_RULES_H",
+        includes: &["../kernel/tiling_data.h"],
+        namespace: "cubesmith::host",
+        definitions: &printed.host,
+    };
+    files.add("kernel/tiling_data.h", TILING.path, &tiling_data.render()?);
+    files.add("kernel/rules.h", "generator/rules/", &device.render()?);
+    files.add("host/rules.h", "generator/rules/", &host.render()?);
+    Ok(())
+}

@@ -1,0 +1,28 @@
+// What the host code and the kernel files agree on.
+#ifndef CUBESMITH_HOST_LAUNCHERS_H
+#define CUBESMITH_HOST_LAUNCHERS_H
+
+#include <cstdint>
+
+#include "../kernel/tiling_data.h"
+
+namespace cubesmith {
+
+// Device addresses.
+struct Buffers {
+    void* a;
+    void* b;
+    void* bias;
+    void* c;
+    void* workspace;
+};
+
+// Each kernel file defines one function of this type.
+using Launcher = void(uint32_t blocks, void* stream, const Buffers& buffers, const Tiling& tiling);
+
+// Null if the bundle has no such kernel.
+Launcher* FindLauncher(uint64_t tilingKey);
+
+} // namespace cubesmith
+
+#endif // CUBESMITH_HOST_LAUNCHERS_H

@@ -1,0 +1,18 @@
+// {{ summary }}
+#ifndef {{ guard }}
+#define {{ guard }}
+
+#include <cstdint>
+{%- if !includes.is_empty() %}
+{% for include in includes %}
+#include "{{ include }}"
+{%- endfor %}
+{%- endif %}
+
+namespace {{ namespace }} {
+
+{{ definitions }}
+
+} // namespace {{ namespace }}
+
+#endif // {{ guard }}

@@ -1,0 +1,19 @@
+// The byte layout that the kernels and the Rust bindings rely on. The bindings assert the same numbers.
+#ifndef CUBESMITH_HOST_TILING_LAYOUT_H
+#define CUBESMITH_HOST_TILING_LAYOUT_H
+
+#include <cstddef>
+
+#include "../include/cubesmith.h"
+#include "../kernel/tiling_data.h"
+
+namespace cubesmith {
+{% for layout in layouts %}
+static_assert(sizeof({{ layout.name }}) == {{ layout.bytes }});
+{%- for field in layout.fields %}
+static_assert(offsetof({{ layout.name }}, {{ field.cpp_name }}) == {{ field.offset }});
+{%- endfor %}
+{% endfor %}
+} // namespace cubesmith
+
+#endif // CUBESMITH_HOST_TILING_LAYOUT_H
