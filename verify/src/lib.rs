@@ -4,6 +4,8 @@ mod chip;
 mod diagnostic;
 mod finding;
 mod problem;
+pub mod record;
+pub mod schedule;
 pub mod timing;
 mod verdict;
 

@@ -1,0 +1,134 @@
+//! Compiles a kernel's own text against the recording headers and runs it to get a schedule.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::schedule::Frame;
+
+/// What to record.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Program {
+    /// Kernels with host code that launches them through the bundle's C API.
+    Bundle(BundleProgram),
+    /// One file that defines a kernel, and the launch to try.
+    File(FileProgram),
+}
+
+/// The sources of a bundle. Paths are relative to `root`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BundleProgram {
+    /// The bundle's folder.
+    pub root: PathBuf,
+    /// The translation units, host and kernel.
+    pub sources: Vec<PathBuf>,
+    /// Where their includes are found.
+    pub include_dirs: Vec<PathBuf>,
+    /// What the names of the C API begin with: `cubesmith` for `cubesmith_launch`.
+    pub prefix: String,
+}
+
+impl BundleProgram {
+    /// A bundle whose C API has the prefix `cubesmith`.
+    pub fn new(root: PathBuf, sources: Vec<PathBuf>, include_dirs: Vec<PathBuf>) -> Self {
+        Self { root, sources, include_dirs, prefix: "cubesmith".into() }
+    }
+}
+
+/// Anyone's kernel.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileProgram {
+    /// The source file. A `main` in it is compiled but never run.
+    pub path: PathBuf,
+    /// A C++ launch such as `kernel<<<32>>>(a, b, c)`. It may name `a`, `b`, `c`, `bias`,
+    /// `workspace`, `m`, `n`, `k` and `batch`.
+    pub launch: String,
+    /// As the compiler's `-I`.
+    pub include_dirs: Vec<PathBuf>,
+    /// As the compiler's `-D`: `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// The size of `workspace`.
+    pub workspace_bytes: u64,
+}
+
+impl FileProgram {
+    /// A file that needs no include folders, definitions or workspace.
+    pub fn new(path: PathBuf, launch: String) -> Self {
+        Self { path, launch, ..Self::default() }
+    }
+}
+
+/// Where a recording is stopped.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RecordLimits {
+    /// Instructions over all cores.
+    pub instructions: u64,
+    /// Processor time of the recording program.
+    pub time: Duration,
+    /// Its address space.
+    pub memory_bytes: u64,
+}
+
+impl Default for RecordLimits {
+    fn default() -> Self {
+        Self { instructions: 200_000_000, time: Duration::from_secs(120), memory_bytes: 4 << 30 }
+    }
+}
+
+/// Why there is no schedule. `frames` are innermost first, and may be empty.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum RecordError {
+    /// There is no C++ compiler.
+    #[error(
+        "cannot run the C++ compiler `{0}`; install g++ or clang++ (`apt install g++`, `dnf install gcc-c++`), or set CXX"
+    )]
+    NoCompiler(String),
+    /// A source file or the launch text cannot be used.
+    #[error("{0}")]
+    Input(String),
+    /// The compiler or linker refused the sources; this is what it said.
+    #[error("the kernel does not compile:\n{0}")]
+    Compile(String),
+    /// The kernel uses something that is not modelled.
+    #[error("{what} is not modelled")]
+    Unsupported { what: String, frames: Vec<Frame> },
+    /// The kernel or its host code crashed.
+    #[error("{message}")]
+    Crash { message: String, frames: Vec<Frame> },
+    /// One of the [`RecordLimits`] was reached.
+    #[error("{message}")]
+    Limit { message: String, frames: Vec<Frame> },
+    /// The bundle's host code returned this error code for the problem.
+    #[error("the bundle's host code refuses this problem with error {0}")]
+    Refused(i32),
+    /// The cache or a child process failed for a reason that is not the kernel's.
+    #[error("{0}")]
+    System(String),
+}
+
+/// A compiled [`Program`], ready to record any number of problems from any thread.
+#[derive(Debug)]
+pub struct Build {}
+
+impl Build {
+    /// Compiles and links, or finds the result in the cache.
+    pub fn new(_program: &Program) -> Result<Self, RecordError> {
+        Err(RecordError::System("recording is not available".into()))
+    }
+
+    /// Runs the host code and then the kernel on each core. `case` picks one of a bundle's listed
+    /// cases by index; without it the bundle is asked by shape.
+    pub fn record(
+        &self,
+        _problem: &crate::Problem,
+        _case: Option<u32>,
+        _limits: &RecordLimits,
+    ) -> Result<crate::schedule::Schedule, RecordError> {
+        Err(RecordError::System("recording is not available".into()))
+    }
+}

@@ -1,0 +1,232 @@
+//! What a kernel issued on each core, as plain data.
+//!
+//! A loop issues the same instruction from the same call stack many times, and only its place in
+//! GM moves. So each distinct pair is kept once, as an [`Op`], and a core holds 12-byte [`Step`]s
+//! that point at them. Whatever depends on the operands alone can be worked out once an op.
+//!
+//! Nothing here is validated: a schedule holds what the kernel asked for, legal or not.
+
+mod field;
+mod footprint;
+mod instruction;
+mod operand;
+mod site;
+
+use std::fmt;
+
+pub use footprint::{Access, AccessKind, Axis, Pattern};
+pub use instruction::*;
+pub use operand::{Buffer, Element, Memory, Operand, Pipe};
+pub use site::{Frame, SiteId, Sites};
+
+use crate::Problem;
+
+/// One launch of one kernel on one problem.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Schedule {
+    /// What the kernel should compute. It fixes the sizes of A, B, the bias and C.
+    pub problem: Problem,
+    /// How the kernel was started.
+    pub launch: Launch,
+    /// The distinct instructions. Every [`Step::op`] is an index into this.
+    pub ops: Vec<Op>,
+    /// Every launched core, idle ones included: cube cores first, each kind by index.
+    /// Empty if the host code launched nothing.
+    pub cores: Vec<Core>,
+    /// Faults found while recording, one for each code and site.
+    pub raised: Vec<Raised>,
+    /// The call stacks that `ops` and `raised` refer to.
+    pub sites: Sites,
+}
+
+impl Schedule {
+    /// The number of instructions over all cores.
+    pub fn instruction_count(&self) -> u64 {
+        self.cores.iter().map(|core| core.steps.len() as u64).sum()
+    }
+
+    /// The size of a kernel argument.
+    pub fn buffer_bytes(&self, buffer: Buffer) -> u64 {
+        match buffer {
+            Buffer::A => self.problem.a_bytes(),
+            Buffer::B => self.problem.b_bytes(),
+            Buffer::Bias => self.problem.bias_bytes(),
+            Buffer::C => self.problem.c_bytes(),
+            Buffer::Workspace => self.launch.workspace_bytes,
+        }
+    }
+
+    /// The op that `step` issues.
+    pub fn op(&self, step: Step) -> &Op {
+        &self.ops[step.op as usize]
+    }
+}
+
+/// The shape of a launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Launch {
+    /// Which cores a block has.
+    pub kind: KernelKind,
+    /// The first launch argument. It may exceed the chip's core count.
+    pub blocks: u32,
+    /// The size of [`Buffer::Workspace`].
+    pub workspace_bytes: u64,
+}
+
+/// The core qualifier on a kernel's entry function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[non_exhaustive]
+pub enum KernelKind {
+    /// `__cube__`: no cross-core flags.
+    #[default]
+    #[strum(serialize = "cube")]
+    Cube,
+    /// `__vector__`: no cross-core flags.
+    #[strum(serialize = "vector")]
+    Vector,
+    /// `__mix__(1, 0)`.
+    #[strum(serialize = "mix-1-0")]
+    Mix1To0,
+    /// `__mix__(0, 1)`.
+    #[strum(serialize = "mix-0-1")]
+    Mix0To1,
+    /// `__mix__(1, 1)`.
+    #[strum(serialize = "mix-1-1")]
+    Mix1To1,
+    /// `__mix__(1, 2)`.
+    #[strum(serialize = "mix-1-2")]
+    Mix1To2,
+}
+
+impl KernelKind {
+    /// How many cores of `kind` one block has.
+    pub fn cores_per_block(self, kind: CoreKind) -> u32 {
+        let (cube, vector) = match self {
+            Self::Cube | Self::Mix1To0 => (1, 0),
+            Self::Vector | Self::Mix0To1 => (0, 1),
+            Self::Mix1To1 => (1, 1),
+            Self::Mix1To2 => (1, 2),
+        };
+        match kind {
+            CoreKind::Cube => cube,
+            CoreKind::Vector => vector,
+        }
+    }
+
+    /// Whether the kernel is `__mix__`, which cross-core flags need.
+    pub fn is_mixed(self) -> bool {
+        !matches!(self, Self::Cube | Self::Vector)
+    }
+}
+
+impl Launch {
+    /// The block that `core` belongs to, and its `GetSubBlockIdx()` there.
+    pub fn place_of(&self, core: CoreId) -> (u32, u32) {
+        let per_block = self.kind.cores_per_block(core.kind).max(1);
+        (core.index / per_block, core.index % per_block)
+    }
+
+    /// The cores of this launch, in the order of [`Schedule::cores`].
+    pub fn core_ids(&self) -> impl Iterator<Item = CoreId> + use<> {
+        let Self { kind, blocks, .. } = *self;
+        [CoreKind::Cube, CoreKind::Vector].into_iter().flat_map(move |core_kind| {
+            (0..blocks.saturating_mul(kind.cores_per_block(core_kind)))
+                .map(move |index| CoreId { kind: core_kind, index })
+        })
+    }
+}
+
+/// The two kinds of core.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum CoreKind {
+    /// An AIC.
+    Cube,
+    /// An AIV.
+    Vector,
+}
+
+impl CoreKind {
+    /// Whether a core of this kind has `pipe`.
+    pub fn has(self, pipe: Pipe) -> bool {
+        match pipe {
+            Pipe::S | Pipe::Mte2 => true,
+            Pipe::Mte1 | Pipe::M | Pipe::Fix => self == Self::Cube,
+            Pipe::V | Pipe::Mte3 => self == Self::Vector,
+        }
+    }
+}
+
+/// Names a core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CoreId {
+    /// Cube or vector.
+    pub kind: CoreKind,
+    /// What `GetBlockIdx()` returns there.
+    pub index: u32,
+}
+
+impl fmt::Display for CoreId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} core {}", self.kind, self.index)
+    }
+}
+
+/// What one core issued, in program order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Core {
+    /// Which core.
+    pub id: CoreId,
+    /// Its instructions.
+    pub steps: Vec<Step>,
+}
+
+/// An instruction together with where the source issues it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Op {
+    /// The instruction. Its GM operand, of which it has at most one, has offset 0.
+    pub instruction: Instruction,
+    /// The call stack.
+    pub site: SiteId,
+}
+
+/// One issue of an [`Op`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, packed(4))]
+pub struct Step {
+    /// Index into [`Schedule::ops`].
+    pub op: u32,
+    /// Bytes from the start of its buffer to the GM operand; 0 if there is none.
+    /// Its magnitude is at most [`Step::MAX_GM_OFFSET`].
+    pub gm_offset: i64,
+}
+
+impl Step {
+    /// Offsets saturate here, far outside any buffer, so that sums with them cannot overflow.
+    pub const MAX_GM_OFFSET: i64 = 1 << 60;
+}
+
+/// A fault that the recording program reported: by the sanitizer, by a field that could not hold
+/// its value, or by a header that checks a library's own rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Raised {
+    /// The finding's code, such as `bad-operand` or `undefined-behaviour`.
+    pub code: String,
+    /// Whether this is a warning and not an error.
+    pub warning: bool,
+    /// What went wrong the first time.
+    pub message: String,
+    /// Where.
+    pub site: SiteId,
+    /// The first core to raise it; `None` in host code.
+    pub core: Option<CoreId>,
+    /// How often it was raised.
+    pub count: u64,
+}

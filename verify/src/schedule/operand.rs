@@ -1,0 +1,168 @@
+//! Pipes, memories and the tensors that instructions name.
+
+use std::fmt;
+use std::str::FromStr;
+
+use strum::{Display, EnumString};
+
+/// An in-order instruction queue of a core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Pipe {
+    /// The scalar unit, which issues to the others.
+    S,
+    /// Vector arithmetic.
+    V,
+    /// `Mmad`.
+    M,
+    /// Copies out of L1.
+    Mte1,
+    /// Copies out of GM.
+    Mte2,
+    /// Copies out of UB.
+    Mte3,
+    /// Copies out of L0C.
+    Fix,
+}
+
+impl Pipe {
+    /// Every pipe, such that `ALL[pipe as usize] == pipe`.
+    pub const ALL: [Self; 7] =
+        [Self::S, Self::V, Self::M, Self::Mte1, Self::Mte2, Self::Mte3, Self::Fix];
+}
+
+/// A kernel argument in GM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Buffer {
+    /// The left input.
+    A,
+    /// The right input.
+    B,
+    /// The bias.
+    Bias,
+    /// The output.
+    C,
+    /// Scratch memory.
+    Workspace,
+}
+
+impl Buffer {
+    /// Every buffer, such that `ALL[buffer as usize] == buffer`.
+    pub const ALL: [Self; 5] = [Self::A, Self::B, Self::Bias, Self::C, Self::Workspace];
+}
+
+/// An address space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Memory {
+    /// One buffer in global memory.
+    Gm(Buffer),
+    /// A cube core's staging buffer.
+    L1,
+    /// The left operand of `Mmad`.
+    L0A,
+    /// The right operand of `Mmad`.
+    L0B,
+    /// The accumulator.
+    L0C,
+    /// The bias table.
+    Bt,
+    /// A vector core's unified buffer.
+    Ub,
+}
+
+impl Memory {
+    const ON_CHIP: [(Self, &str); 6] = [
+        (Self::L1, "L1"),
+        (Self::L0A, "L0A"),
+        (Self::L0B, "L0B"),
+        (Self::L0C, "L0C"),
+        (Self::Bt, "BT"),
+        (Self::Ub, "UB"),
+    ];
+
+    /// Whether this is a buffer in GM.
+    pub fn is_gm(self) -> bool {
+        matches!(self, Self::Gm(_))
+    }
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::Gm(buffer) = self {
+            return buffer.fmt(f);
+        }
+        let named = Self::ON_CHIP.iter().find(|(memory, _)| memory == self);
+        f.pad(named.map_or("", |(_, name)| name))
+    }
+}
+
+impl FromStr for Memory {
+    type Err = strum::ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match Self::ON_CHIP.iter().find(|(_, name)| *name == text) {
+            Some((memory, _)) => Ok(*memory),
+            None => text.parse().map(Self::Gm),
+        }
+    }
+}
+
+/// The C++ element type of a tensor. Copies move any of them; arithmetic takes the floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Element {
+    /// `half`.
+    F16,
+    /// `bfloat16_t`.
+    Bf16,
+    /// `float`.
+    F32,
+    /// Any other type of one byte.
+    B8,
+    /// An integer of two bytes.
+    B16,
+    /// An integer of four bytes.
+    B32,
+    /// An integer of eight bytes.
+    B64,
+}
+
+impl Element {
+    /// The size of one element.
+    pub fn bytes(self) -> u64 {
+        match self {
+            Self::B8 => 1,
+            Self::F16 | Self::Bf16 | Self::B16 => 2,
+            Self::F32 | Self::B32 => 4,
+            Self::B64 => 8,
+        }
+    }
+
+    /// Elements in a 32-byte block: the vendor's C0.
+    pub fn per_block(self) -> u64 {
+        32 / self.bytes()
+    }
+}
+
+/// A tensor as an instruction sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Operand {
+    /// Where it lies.
+    pub memory: Memory,
+    /// Its byte address on chip. In GM this is 0, and the step's `gm_offset` has the address.
+    pub offset: u32,
+    /// Its element type.
+    pub element: Element,
+    /// Whether `SetL2CacheHint` disabled L2 for it. GM only.
+    pub bypass_l2: bool,
+}
+
+impl Operand {
+    /// An operand without a cache hint.
+    pub fn new(memory: Memory, offset: u32, element: Element) -> Self {
+        Self { memory, offset, element, bypass_l2: false }
+    }
+}
