@@ -1,9 +1,154 @@
-//! The device sources.
+//! The device sources of the basic API: one entry file for each variant, and the layers they use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::plan::Variant;
+use askama::Template;
+use cubesmith_verify::{Chip, Dtype};
 
-pub(super) fn files(_variants: &[Variant]) -> BTreeMap<String, String> {
-    BTreeMap::new()
+use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
+use crate::plan::{Kernel, Variant};
+use crate::rules::special::{VECTOR_MAX_COLS, VECTOR_MAX_ELEMENTS};
+use crate::rules::split::REDUCE_MAX_ELEMENTS;
+
+/// The cores that a kernel runs on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CoreKind {
+    Cube,
+    Vector,
+    /// A cube core with its two vector cores.
+    Mixed,
+}
+
+/// How to call a variant's body: `function(Tensors<config>(a, b, bias, c, workspace,
+/// tiling.bypass), tiling)`, from `header`, after `InitSocState` and before a full barrier.
+pub(crate) struct Entry {
+    pub header: String,
+    pub function: String,
+    pub config: String,
+    pub cores: CoreKind,
+}
+
+impl Entry {
+    pub fn of(variant: &Variant) -> Self {
+        let flags = [
+            ("transA", variant.trans_a),
+            ("transB", variant.trans_b),
+            ("hasBias", variant.bias),
+            ("hf32", variant.dtype == Dtype::Hf32),
+            ("unitFlag", variant.unit_flag),
+        ];
+        let flags = flags.map(|(name, value)| format!("/*{name}=*/{value}")).join(", ");
+        let (input, output) = (element_type(variant.dtype), element_type(variant.out_dtype));
+        Self {
+            header: format!("{}.h", variant.kernel),
+            function: format!("Run{:?}", variant.kernel),
+            config: format!("KernelConfig<{input}, {output}, {flags}>"),
+            cores: match variant.kernel {
+                Kernel::Special => CoreKind::Vector,
+                Kernel::StreamK => CoreKind::Mixed,
+                _ => CoreKind::Cube,
+            },
+        }
+    }
+
+    fn qualifiers(&self) -> &'static str {
+        match self.cores {
+            CoreKind::Cube => "__global__ __cube__",
+            CoreKind::Vector => "__global__ __vector__",
+            // All cores meet at a barrier, so they must be scheduled together.
+            CoreKind::Mixed => "__schedmode__(1) __global__ __mix__(1, 2)",
+        }
+    }
+}
+
+/// `dtype` as AscendC spells it.
+pub(crate) fn element_type(dtype: Dtype) -> &'static str {
+    match dtype {
+        Dtype::Fp16 => "half",
+        Dtype::Bf16 => "bfloat16_t",
+        _ => "float",
+    }
+}
+
+#[derive(Template)]
+#[template(path = "kernel/variant.asc", escape = "none")]
+struct VariantFile<'a> {
+    variant: &'a Variant,
+    entry: Entry,
+}
+
+#[derive(Template)]
+#[template(path = "kernel/common.h", escape = "none")]
+struct Common<'a> {
+    chip: &'a Chip,
+}
+
+#[derive(Template)]
+#[template(path = "kernel/block_vector.h", escape = "none")]
+struct BlockVector;
+
+#[derive(Template)]
+#[template(path = "kernel/special.h", escape = "none")]
+struct Special;
+
+/// The headers that have no fields, by name.
+macro_rules! fixed_headers {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../templates/kernel/", $name)))),*]
+    };
+}
+
+const FIXED_HEADERS: &[(&str, &str)] = fixed_headers![
+    "asw.h",
+    "batch_groups.h",
+    "block_batch.h",
+    "block_cube.h",
+    "block_reduce.h",
+    "block_stream.h",
+    "iter_batch.h",
+    "iter_batch_streamed.h",
+    "l1_stages.h",
+    "merge_batch.h",
+    "operand_ring.h",
+    "stream_k.h",
+    "tile_cube.h"
+];
+
+/// The text of one of the layers; `None` for a header that is printed elsewhere.
+fn layer(name: &str, chip: &Chip) -> Option<String> {
+    match name {
+        "common.h" => Some(Common { chip }.to_string()),
+        "block_vector.h" => Some(BlockVector.to_string()),
+        "special.h" => Some(Special.to_string()),
+        _ => FIXED_HEADERS.iter().find(|header| header.0 == name).map(|header| header.1.to_owned()),
+    }
+}
+
+fn with_banner(template: &str, text: &str) -> String {
+    let source = format!("templates/kernel/{template}");
+    let text = text.trim_end();
+    format!("// Generated from {source}. To regenerate, run `cubesmith generate`.\n{text}\n")
+}
+
+/// Each variant's entry file and every layer that one of them includes, by path in the bundle.
+pub(crate) fn files(variants: &BTreeSet<Variant>, chip: &Chip) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    let mut wanted = Vec::new();
+    for variant in variants {
+        let file = VariantFile { variant, entry: Entry::of(variant) };
+        let text = with_banner("variant.asc", &file.to_string());
+        files.insert(format!("kernel/{}.asc", variant.name()), text);
+        wanted.push(file.entry.header);
+    }
+    while let Some(name) = wanted.pop() {
+        let path = format!("kernel/{name}");
+        if !files.contains_key(&path)
+            && let Some(text) = layer(&name, chip)
+        {
+            let includes = text.lines().filter_map(|line| line.strip_prefix("#include "));
+            wanted.extend(includes.map(|quoted| quoted.trim_matches('"').to_owned()));
+            files.insert(path, with_banner(&name, &text));
+        }
+    }
+    files
 }

@@ -8,13 +8,14 @@ use crate::rules::arith::{FRACTAL, padded};
 use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, Resources};
 use crate::rules::memory::{l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows};
 use crate::rules::order::{block_count, blocks_per_batch};
+use crate::rules::special::VECTOR_MAX_COLS;
 use crate::rules::split::REDUCE_MAX_ELEMENTS;
 use crate::rules::tiling::L1Ring;
 
 /// The most that an Mmad's m, n and k, a Fixpipe's columns and a copy's matrices can be.
 pub(crate) const FIELD_LIMIT: u64 = 4095;
 /// The UB that the vector kernels' fixed buffer maps take.
-pub(crate) const VECTOR_KERNEL_UB_BYTES: u64 = 208 * 1024;
+pub(crate) const VECTOR_KERNEL_UB_BYTES: u64 = 212 * 1024;
 
 pub(crate) fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     let kernel = Kernel::of(choice);
@@ -35,6 +36,8 @@ pub(crate) fn check(choice: &Choice, resources: &Resources) -> Result<(), Reject
         return Err(Rejection::UnitFlagWithBatches);
     }
     if kernel == Kernel::StreamK {
+        let bias_cols = u64::from(choice.shape.bias) * mmad_cols(choice);
+        fits(Buffer::Ub, bias_cols * ACCUMULATOR_BYTES, VECTOR_MAX_COLS * ACCUMULATOR_BYTES)?;
         let one_row = tiling.split.grid_k * mmad_cols(choice) * ACCUMULATOR_BYTES;
         fits(Buffer::Ub, one_row, REDUCE_MAX_ELEMENTS * ACCUMULATOR_BYTES)?;
     }

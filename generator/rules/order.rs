@@ -129,6 +129,11 @@ pub fn piece_at(tiling: &Tiling, index: u64) -> Block {
     }
 }
 
+/// Elements of workspace for one slice of a block that is cut along K.
+pub fn slice_elements(tiling: &Tiling) -> u64 {
+    min(tiling.base_m, padded(tiling.layout.m)) * min(tiling.base_n, padded(tiling.layout.n))
+}
+
 /// Groups of `batch_l1` batches. A group stays within the innermost axis, where strides are even.
 pub fn group_count(tiling: &Tiling) -> u64 {
     let inner = tiling.layout.axis0.count;

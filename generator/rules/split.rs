@@ -2,8 +2,8 @@
 
 use super::arith::{FRACTAL, ceil_div, max, min, round_up};
 use super::choice::{ACCUMULATOR_BYTES, BRANCH_STREAM_K, Choice, KERNEL_STREAM_K, Resources};
-use super::memory::{mmad_cols, mmad_rows};
-use super::order::block_count;
+use super::memory::mmad_cols;
+use super::order::{block_count, slice_elements};
 use super::special::VECTOR_MAX_ROWS;
 
 /// A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
@@ -49,5 +49,5 @@ pub fn workspace_bytes(choice: &Choice) -> u64 {
         return 0;
     }
     let slots = choice.tiling.split.blocks * choice.tiling.split.grid_k;
-    slots * mmad_rows(choice) * mmad_cols(choice) * ACCUMULATOR_BYTES
+    slots * slice_elements(&choice.tiling) * ACCUMULATOR_BYTES
 }

@@ -1,0 +1,23 @@
+// asw: output blocks are dealt to the cores, and each core sums all of K for its own.
+#pragma once
+
+#include "block_stream.h"
+
+namespace cubesmith {
+
+template <class Config>
+__aicore__ inline void RunAsw(const Tensors<Config>& gm, const Tiling& tiling)
+{
+    BlockStream<Config> stream(gm, tiling);
+    stream.Open();
+    const Share share = ShareOf(tiling, CoreIndex(), PieceCount(tiling));
+    for (uint64_t index = share.first; index < share.end; index += share.step) {
+        const Block piece = PieceAt(tiling, index);
+        if (piece.rows > 0 && piece.cols > 0) {
+            stream.Submit(WholeK(tiling, piece, 1));
+        }
+    }
+    stream.Close();
+}
+
+}  // namespace cubesmith
