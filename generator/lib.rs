@@ -1,7 +1,16 @@
 //! Plans, emits and verifies batch matmul kernels for the Ascend 950PR.
 
+mod catalog;
+mod cli;
+mod describe;
 mod emit;
+mod error;
 mod plan;
+mod planned;
 mod rules;
+mod table;
+mod text;
 
+#[doc(hidden)]
+pub use cli::run_command_line;
 pub use plan::{Api, Branch, PinError, Pins, Plan, PlanError, Policy, Target, plan};

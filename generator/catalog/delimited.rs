@@ -1,0 +1,205 @@
+//! CSV and TSV as spreadsheets save them: any usual separator, with a title above the header and
+//! empty rows or totals below it.
+
+use anyhow::{Result, bail};
+use csv::StringRecord;
+
+use super::case::{Cell, Collector, Row};
+use super::column::{REQUIRED, fold};
+use super::{Issue, Place, profile, value};
+
+const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+/// How many rows may stand above the header.
+const MAX_TITLE_ROWS: usize = 50;
+const TOTAL_LABELS: [&str; 6] = ["total", "totals", "sum", "grandtotal", "合计", "总计"];
+
+/// The records of a text, each with the line on which it starts.
+struct Records<'a> {
+    text: &'a str,
+    reader: csv::Reader<&'a [u8]>,
+    offset: usize,
+    line: usize,
+}
+
+struct Record {
+    cells: StringRecord,
+    line: usize,
+    /// A quote opens and never closes, so the record has swallowed the rest of the file.
+    unclosed: bool,
+}
+
+impl<'a> Records<'a> {
+    fn new(text: &'a str, separator: u8) -> Self {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(separator).has_headers(false).flexible(true);
+        Self { text, reader: builder.from_reader(text.as_bytes()), offset: 0, line: 1 }
+    }
+}
+
+impl Iterator for Records<'_> {
+    type Item = Record;
+
+    fn next(&mut self) -> Option<Record> {
+        let mut cells = StringRecord::new();
+        // Reading valid text from memory, with rows of any length, cannot fail.
+        if !self.reader.read_record(&mut cells).ok()? {
+            return None;
+        }
+        let end = self.reader.position().byte() as usize;
+        let raw = &self.text[self.offset..end];
+        let body = raw.trim_start_matches('\n');
+        let line = self.line + raw.len() - body.len();
+        (self.offset, self.line) = (end, line + body.matches('\n').count());
+        let unclosed = end == self.text.len()
+            && body.matches('"').count() % 2 == 1
+            && cells.iter().next_back().is_some_and(|cell| cell.contains('\n'));
+        Some(Record { cells, line, unclosed })
+    }
+}
+
+/// A header and the rows below it.
+pub(super) struct Table<'a> {
+    /// The header's line.
+    pub place: Place,
+    pub decimal_comma: bool,
+    header: StringRecord,
+    folded_header: Vec<String>,
+    records: Records<'a>,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the separator and the row that make a header.
+    pub fn find(source: &str, text: &'a str) -> Result<Self> {
+        let file = Place::new(source);
+        let mut closest: Option<(usize, Vec<&str>)> = None;
+        for separator in SEPARATORS {
+            let mut records = Records::new(text, separator);
+            for _ in 0..=MAX_TITLE_ROWS {
+                let Some(Record { cells: header, line, .. }) = records.next() else { break };
+                let folded_header: Vec<String> = header.iter().map(fold).collect();
+                let has = |name: &str| folded_header.iter().any(|it| it == name);
+                let missing: Vec<&str> = REQUIRED.into_iter().filter(|it| !has(it)).collect();
+                if missing.is_empty() || profile::is_header(&folded_header) {
+                    let (place, decimal_comma) = (file.at(line), separator != b',');
+                    return Ok(Self { place, decimal_comma, header, folded_header, records });
+                }
+                if has("subblockid") {
+                    bail!(
+                        "{source} is an `msprof op` table, which has no shapes; use \
+                         op_summary_*.csv or kernel_details.csv"
+                    );
+                }
+                if missing.len() < closest.as_ref().map_or(REQUIRED.len(), |it| it.1.len()) {
+                    closest = Some((line, missing));
+                }
+            }
+        }
+        match closest {
+            Some((line, missing)) => {
+                bail!("{source}:{line}: the header has no column `{}`", missing.join("` or `"))
+            }
+            None => bail!(
+                "{source}:1: found no header row; a catalog needs the columns m, n and k, parted \
+                 by commas, semicolons or tabs"
+            ),
+        }
+    }
+
+    pub fn is_profile(&self) -> bool {
+        REQUIRED.iter().any(|name| self.position(&[name]).is_none())
+    }
+
+    /// The index of the column that has one of these folded names.
+    pub fn position(&self, names: &[&str]) -> Option<usize> {
+        self.folded_header.iter().position(|name| names.contains(&name.as_str()))
+    }
+
+    pub fn column_name(&self, index: usize) -> &str {
+        self.header[index].trim()
+    }
+
+    /// The next row that holds data.
+    pub fn next_row(&mut self) -> Option<Result<(Place, StringRecord), Issue>> {
+        loop {
+            let Record { mut cells, line, unclosed } = self.records.next()?;
+            // Files joined end to end repeat their header.
+            if cells == self.header {
+                continue;
+            }
+            cells.trim();
+            let filled = cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+            let Some((last, _)) = filled.last() else { continue };
+            let place = self.place.at(line);
+            return Some(if unclosed {
+                Err(place.issue(None, "a quote opens here and never closes"))
+            } else if last >= self.header.len() {
+                let (cells, columns) = (last + 1, self.header.len());
+                let cause = format!(
+                    "the row has {cells} cells and the header {columns}; put quotes around a value \
+                     that holds the separator"
+                );
+                Err(place.issue(None, cause))
+            } else {
+                Ok((place, cells))
+            });
+        }
+    }
+
+    pub fn read_cases(mut self, collector: &mut Collector) -> Result<()> {
+        let names = self.header.iter().map(str::trim);
+        let columns: Vec<_> = names
+            .map(|name| (!name.is_empty()).then(|| collector.column(name, &self.place)).flatten())
+            .collect();
+        let mut totals = Totals::default();
+        while let Some(row) = self.next_row() {
+            let (place, record) = match row {
+                Ok(row) => row,
+                Err(issue) => {
+                    collector.reject(issue)?;
+                    continue;
+                }
+            };
+            let cells = columns.iter().zip(&record).filter(|(_, text)| !text.is_empty());
+            let cells: Vec<Cell> = cells
+                .filter_map(|(&column, text)| {
+                    Some(Cell { column: column?, text: value::unescape_formula(text), line: None })
+                })
+                .collect();
+            let sizes = REQUIRED.map(|name| cells.iter().find(|cell| cell.column == name));
+            let sizes = sizes.map(|cell| value::whole(cell?.text).ok());
+            if record[0].starts_with('#') && sizes.iter().all(Option::is_none) {
+                continue;
+            }
+            if totals.are_in(&record, sizes) {
+                collector.warn(format!("{place}: ignoring a row of totals"));
+                continue;
+            }
+            totals.add(sizes);
+            collector.add_row(&Row { place, cells, decimal_comma: self.decimal_comma })?;
+        }
+        Ok(())
+    }
+}
+
+/// The sums of m, n and k so far, by which a spreadsheet's row of totals is told from a case that
+/// is merely named `total`.
+#[derive(Default)]
+struct Totals {
+    rows: usize,
+    sums: [u64; 3],
+}
+
+impl Totals {
+    fn add(&mut self, sizes: [Option<u64>; 3]) {
+        self.rows += 1;
+        for (sum, size) in self.sums.iter_mut().zip(sizes) {
+            *sum = sum.saturating_add(size.unwrap_or(0));
+        }
+    }
+
+    fn are_in(&self, record: &StringRecord, sizes: [Option<u64>; 3]) -> bool {
+        self.rows > 1
+            && sizes.iter().zip(self.sums).all(|(size, sum)| size.is_none_or(|size| size == sum))
+            && record.iter().any(|cell| TOTAL_LABELS.contains(&fold(cell).as_str()))
+    }
+}

@@ -1,0 +1,218 @@
+use cubesmith_verify::{Dtype, Problem};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::plan::Target;
+use crate::planned::plan_all;
+
+fn read_with(reader: &Reader, source: &str, bytes: impl AsRef<[u8]>) -> Result<Catalog> {
+    let mut collector = Collector::new(reader)?;
+    parse(source, bytes.as_ref(), &mut collector)?;
+    collector.finish()
+}
+
+fn read(text: impl AsRef<[u8]>) -> Catalog {
+    read_with(&Reader::default(), "in.csv", text).unwrap()
+}
+
+fn refusal(text: impl AsRef<[u8]>) -> String {
+    format!("{:#}", read_with(&Reader::default(), "in.csv", text).unwrap_err())
+}
+
+fn summary(catalog: &Catalog) -> Vec<(String, Problem, u64)> {
+    catalog.cases.iter().map(|case| (case.name.clone(), case.problem, case.count)).collect()
+}
+
+const CLEAN: &str = "name,batch,m,n,k,dtype,trans_b,count\n\
+                     注意力,8x4,128,4096,64,bf16,1,32\n\
+                     head,,1,2,3,,,\n";
+
+#[test]
+fn cells_and_defaults_make_the_problem() {
+    let mut scores = Problem::new(128, 4096, 64).with_dtype(Dtype::Bf16);
+    (scores.batch_a, scores.batch_b) = ("8x4".parse().unwrap(), "8x4".parse().unwrap());
+    scores.trans_b = true;
+    let expected = [("注意力".into(), scores, 32), ("head".into(), Problem::new(1, 2, 3), 1)];
+    assert_eq!(summary(&read(CLEAN)), expected);
+}
+
+#[test]
+fn files_as_people_save_them_read_as_the_clean_one() {
+    let (header, rows) = CLEAN.split_once('\n').unwrap();
+    let toml = "# layers\n[[case]]\nname = '注意力'\nB = [8, 4]\nm = 0x80\nn = 4_096\nk = '64'\n\
+                dtype = 'torch.bfloat16'\ntrans_b = true\ncount = 32.0\n\
+                [[case]]\nname = 'head'\nm = 1\nn = 2\nk = 3\n";
+    for text in [
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\n\n,,,\n  \n"),
+        CLEAN.replace("4096", "4096.0"),
+        CLEAN.replace("4096", "\"4,096\""),
+        CLEAN.replace("bf16,1", "DT_BF16,Yes"),
+        format!("\u{feff}{CLEAN}"),
+        format!("Shapes; from \"May\", m and n\n\nsep=,\n{CLEAN}"),
+        format!("Name,B,M,N,K,DType,Trans B,Count\n{rows}"),
+        format!("{header}\n{header}\n# decode, next\n{rows}"),
+        format!("{CLEAN}Total,,129,4098,67,,,33\n"),
+        toml.to_owned(),
+    ] {
+        assert_eq!(summary(&read(&text)), summary(&read(CLEAN)), "{text}");
+    }
+}
+
+#[test]
+fn a_case_may_be_named_total_or_start_with_a_hash() {
+    assert_eq!(read("name,m,n,k\na,1,1,1\n#2,1,1,1\ntotal,5,5,5\n").cases.len(), 3);
+}
+
+#[test]
+fn every_bad_row_is_reported_with_line_column_and_cause() {
+    let text = "title\r\n\r\nname,m,n,k,dtype,batch_a,batch_b,base_m\r\n\
+                \"two\r\nlines\",1,1,1\r\n\r\n\
+                a,-1,,1.5\r\nb,1,1,1,int8\r\nb,1,1,1,,2,3\r\nc,1,1,1,,,,big\r\nd,4,096,1,1,,,,1\r\n";
+    assert_eq!(
+        refusal(text),
+        "the catalog has 8 faults:\n\
+         in.csv:7: column `m`: `-1` is negative\n\
+         in.csv:7: column `n`: a value is required\n\
+         in.csv:7: column `k`: `1.5` is not a whole number\n\
+         in.csv:8: column `dtype`: `int8` is not a dtype; use fp16, bf16, fp32 or hf32\n\
+         in.csv:9: column `batch_b`: batch_a 2 and batch_b 3 do not broadcast: each axis must match or be 1\n\
+         in.csv:9: column `name`: `b` is already used at in.csv:8\n\
+         in.csv:10: column `base_m`: base_m must be a whole number from 1 to 16384, not `big`\n\
+         in.csv:11: the row has 9 cells and the header 8; put quotes around a value that holds the separator"
+    );
+}
+
+#[test]
+fn a_file_that_is_no_catalog_is_refused_with_the_cause() {
+    for (text, cause) in [
+        (&b""[..], "in.csv is empty"),
+        (b"m,n,k\n", "in.csv has no cases"),
+        (b"x\nname;m;n\na;1;2\n", "in.csv:2: the header has no column `k`"),
+        (b"1,2,3\n", "found no header row"),
+        (b"m,n,k,name\n1,1,1,\xd7\xa2\xd2\n", "in.csv:2: this is not UTF-8"),
+        (b"m,n,k,name\n1,1,1,\"a\n2,2,2,b\n", "in.csv:2: a quote opens here and never closes"),
+        (b"m,n,k,M\n1,1,1,2\n", "column `m`: is given twice, as `1` and `2`"),
+        (b"[[case]]\nm = 1\nn = \nk = 1\n", "in.csv:3: "),
+        (b"[[case]]\nm = 1\nn = 1\nk = -4\n", "in.csv:4: column `k`: `-4` is negative"),
+        (b"[[cases]]\nm = 1\n", "in.csv:1: `cases` is outside any [[case]] table"),
+        (b"block_id,sub_block_id\n0,cube0\n", "has no shapes"),
+        (b"Name,Type,Duration(us)\nx,N/A,1\n", "capture it again at level 1"),
+    ] {
+        assert!(refusal(text).contains(cause), "{cause}: {}", refusal(text));
+    }
+}
+
+#[test]
+fn an_unknown_column_gets_one_warning_with_the_nearest_name() {
+    let warnings = read("m,n,k,transpose_b\n1,1,1,1\n2,2,2,1\n").warnings;
+    let expected =
+        "in.csv:1: ignoring unknown column `transpose_b`; the nearest known one is `trans_b`";
+    assert_eq!(warnings, [expected]);
+}
+
+#[test]
+fn made_up_names_never_collide() {
+    let catalog = read("name,m,n,k\n,1,2,3\n,1,2,3\nm1_n2_k3_fp16_2,9,9,9\n");
+    let names: Vec<_> = catalog.cases.iter().map(|case| case.name.as_str()).collect();
+    assert_eq!(names, ["m1_n2_k3_fp16", "m1_n2_k3_fp16_3", "m1_n2_k3_fp16_2"]);
+}
+
+#[test]
+fn a_pin_on_the_command_line_outranks_a_rows_own() {
+    let reader = Reader { pins: vec!["grid_k=1".into()], ..Reader::default() };
+    let catalog = read_with(&reader, "in.csv", "m,n,k,grid_k,base_m\n1,1,1,4,128.0\n").unwrap();
+    assert_eq!(catalog.cases[0].pins.to_string(), "base_m=128, grid_k=1");
+}
+
+#[test]
+fn a_pinned_catalog_reads_back_to_the_same_cases_and_plans() {
+    let text = "name,batch,m,n,k,bias\n=1+1,1,2048,4096,512,1\n\"a,\"\"b\",128,64,64,512,0\n\
+                deep,1,16,256,65536,0\nempty,1,0,4,4,0\nouter,3,64,64,1,1\n";
+    let first = plan_all(read(text).cases, &Target::default()).unwrap();
+    let again = read(pinned_csv(&first));
+    assert_eq!(again.warnings, [""; 0]);
+    assert_eq!(summary(&again), summary(&read(text)));
+    assert_eq!(pinned_csv(&plan_all(again.cases, &Target::default()).unwrap()), pinned_csv(&first));
+}
+
+fn profile(rows: &[[&str; 7]]) -> String {
+    let header = "OP Type,Task Duration(us),Input Shapes,Input Data Types,Input Formats,\
+                  Output Shapes,Output Data Types,Output Formats,HF32 Eligible\n";
+    let rows = rows.iter().map(|[op, time, inputs, dtypes, formats, output, out_dtype]| {
+        let format = formats.rsplit(';').next().unwrap();
+        format!("{op},{time},\"\"\"{inputs}\"\"\",{dtypes},{formats},\"\"\"{output}\"\"\",{out_dtype},{format},YES\n")
+    });
+    std::iter::once(header.to_owned()).chain(rows).collect()
+}
+
+#[test]
+fn a_profile_gives_its_matmuls_ranked_by_total_time() {
+    let half = "FLOAT16;FLOAT16";
+    let catalog = read(profile(&[
+        ["MatMulV2", "50", "32,96;40,96;40", "FLOAT;FLOAT;FLOAT", "ND;ND;ND", "32,40", "FLOAT"],
+        ["MemSet", "900", "", "", "", "", ""],
+        ["BatchMatMulV3", "30", "8,1,64,16;4,64,24;", half, "NCHW;NCL", "8,4,16,24", "FLOAT"],
+        ["BatchMatMulV3", "40", "8,1,64,16;4,64,24;", half, "NCHW;NCL", "8,4,16,24", "FLOAT"],
+        ["MatMul", "9", "20,100;7,3,16,16", half, "ND;FRACTAL_NZ", "3,2,16,16", "FLOAT16"],
+        ["MatMul", "N/A", "8,64;64,64", half, "ND;ND", "8,64", "FLOAT16"],
+        ["MatMul", "1", "8,64;64,32", "INT8;INT8", "ND;ND", "8,32", "INT32"],
+        ["MatMul", "1", "8,64;63,32", half, "ND;ND", "8,32", "FLOAT16"],
+        ["GroupedMatmul", "1", "8,64;64,32", half, "ND;ND", "8,32", "FLOAT16"],
+    ]));
+    let cases: Vec<_> = catalog
+        .cases
+        .iter()
+        .map(|case| (case.name.as_str(), case.count, case.measured_us))
+        .collect();
+    assert_eq!(
+        cases,
+        [
+            ("ba8x1_bb4_m16_n24_k64_fp16_fp32_ta", 2, Some(35.0)),
+            ("m32_n40_k96_hf32_tb_bias", 1, Some(50.0)),
+            ("m20_n48_k100_fp16_tb", 1, Some(9.0)),
+            ("m8_n64_k64_fp16", 1, None),
+        ]
+    );
+    for remark in [
+        "took 5 matmul rows as 4 cases, and left 1 row of other operators",
+        "1 row, first on line 6: FRACTAL_NZ tensors are planned as ND",
+        "1 row, first on line 6: FRACTAL_NZ padding hides a true size",
+        "1 row, first on line 7: the shapes cannot tell the transposes",
+        "1 row, first on line 8: skipped: the dtype INT8 is not supported",
+        "1 row, first on line 9: skipped: the shapes fit no choice of transposes",
+        "1 row, first on line 10: skipped: GroupedMatmul is not a plain batch matmul",
+    ] {
+        assert!(catalog.warnings.iter().any(|it| it.contains(remark)), "{:#?}", catalog.warnings);
+    }
+}
+
+#[test]
+fn a_damaged_profile_row_is_a_fault() {
+    let text = profile(&[["MatMul", "1", "8,6x;64,32", "FLOAT;FLOAT", "ND;ND", "8,32", "FLOAT"]]);
+    assert_eq!(
+        refusal(text),
+        "in.csv:2: column `Input Shapes`: `8,6x;64,32` is not a list of shapes"
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn mangled_text_never_panics(which in 0..3usize, at in any::<prop::sample::Index>(), cut in 0..6usize, junk in "[\",;\n\r\t0-9x=\\[\\]é\u{feff}-]{0,12}") {
+        let nz = ["MatMul", "9", "20,100;7,3,16,16", "FLOAT;FLOAT", "ND;FRACTAL_NZ", "3,2,16,16", "FLOAT"];
+        let samples = [CLEAN.to_owned(), profile(&[nz]), "[[case]]\nm = 1\nn = 2\nk = 3\nb = [2]\n".into()];
+        let mut bytes = samples[which].clone().into_bytes();
+        let start = at.index(bytes.len());
+        bytes.splice(start..(start + cut).min(bytes.len()), junk.bytes());
+        if let Ok(catalog) = read_with(&Reader::default(), "in", bytes) {
+            prop_assert!(catalog.cases.iter().all(|case| case.problem.validate().is_ok()));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Catalogs in TOML: one `[[case]]` table a case.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, bail};
+use toml::de::{DeTable, DeValue};
+
+use super::case::{Cell, Collector, Row};
+use super::{BadCatalog, Place, column};
+
+pub(super) fn read(source: &str, text: &str, collector: &mut Collector) -> Result<()> {
+    let file = Place::new(source);
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line_of = |offset: usize| line_ends.partition_point(|&end| end < offset) + 1;
+
+    let (document, errors) = DeTable::parse_recoverable(text);
+    if !errors.is_empty() {
+        let line = |error: &toml::de::Error| line_of(error.span().map_or(0, |span| span.start));
+        let mut issues: Vec<_> =
+            errors.iter().map(|error| file.at(line(error)).issue(None, error.message())).collect();
+        issues.sort_by_key(|issue| issue.place.line);
+        issues.dedup_by_key(|issue| issue.place.line);
+        bail!(BadCatalog { issues, warnings: Vec::new() });
+    }
+    for (key, value) in document.get_ref() {
+        let place = file.at(line_of(key.span().start));
+        let (tables, "case") = (value.get_ref(), column::fold(key.get_ref()).as_str()) else {
+            collector
+                .reject(place.issue(None, format!("`{key}` is outside any [[case]] table")))?;
+            continue;
+        };
+        let tables = tables.as_array().map_or(std::slice::from_ref(value), |array| array);
+        for table in tables {
+            let place = file.at(line_of(table.span().start));
+            match table.get_ref().as_table() {
+                Some(table) => read_case(table, place, &line_of, collector)?,
+                None => collector.reject(place.issue(None, "a case must be a [[case]] table"))?,
+            }
+        }
+    }
+    Ok(())
+}
+
+fn read_case(
+    table: &DeTable,
+    place: Place,
+    line_of: &impl Fn(usize) -> usize,
+    collector: &mut Collector,
+) -> Result<()> {
+    let mut values = Vec::new();
+    for (key, value) in table {
+        let line = line_of(key.span().start);
+        let Some(column) = collector.column(key.get_ref(), &place.at(line)) else { continue };
+        let Some(text) = cell_text(value.get_ref()) else {
+            let cause = format!("this {} is not a value for it", value.get_ref().type_str());
+            return collector.reject(place.at(line).issue(Some(column), cause));
+        };
+        values.push((column, text, line));
+    }
+    let cells = values
+        .iter()
+        .map(|(column, text, line)| Cell { column, text: text.trim(), line: Some(*line) })
+        .filter(|cell| !cell.text.is_empty());
+    collector.add_row(&Row { place, cells: cells.collect(), decimal_comma: false })
+}
+
+/// A value as it would stand in a CSV cell. An array is a batch shape.
+fn cell_text<'a>(value: &'a DeValue) -> Option<Cow<'a, str>> {
+    Some(match value {
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+            .map_or(number.as_str().into(), |number| number.to_string().into()),
+        DeValue::Float(number) => number.as_str().into(),
+        DeValue::Boolean(switch) => switch.to_string().into(),
+        DeValue::Array(axes) => {
+            let axes = axes.iter().map(|axis| cell_text(axis.get_ref()));
+            axes.collect::<Option<Vec<_>>>()?.join("x").into()
+        }
+        DeValue::Datetime(_) | DeValue::Table(_) => return None,
+    })
+}

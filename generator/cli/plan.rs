@@ -1,0 +1,95 @@
+//! `cubesmith plan`.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::args::{CatalogArgs, Format, TargetArgs};
+use super::{Exit, output};
+use crate::catalog::pinned_csv;
+use crate::describe::{self, microseconds};
+use crate::planned::Planned;
+use crate::table::Table;
+use crate::text::{self, counted};
+
+/// Show each case's branch, tiling, estimated time and lower bound
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cubesmith plan examples/llm.csv
+  cubesmith plan --shape m=64,n=64,k=512,batch=128 --policy analysis
+  cubesmith plan kernel_details.csv --format csv > pinned.csv")]
+pub(super) struct Args {
+    #[command(flatten)]
+    catalog: CatalogArgs,
+    #[command(flatten)]
+    target: TargetArgs,
+    /// `csv` prints a catalog with its plans as pins
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    print(&args.catalog.planned(&args.target.target()?)?, args.format)?;
+    Ok(Exit::Success)
+}
+
+pub(super) fn print(cases: &[Planned], format: Format) -> Result<()> {
+    #[derive(Serialize)]
+    struct Plans<'a> {
+        cases: &'a [Planned],
+    }
+    match format {
+        Format::Table => output::print(&(table(cases).to_text() + &totals(cases))),
+        Format::Json => output::json(&Plans { cases }),
+        Format::Csv => output::print(&pinned_csv(cases)),
+    }
+}
+
+fn table(cases: &[Planned]) -> Table {
+    let mut table = Table::new([
+        "case",
+        "problem (MxNxK)",
+        "count",
+        "branch",
+        "cores",
+        "tiling",
+        "workspace",
+        "measured us",
+        "estimate us",
+        "bound us",
+        "of bound",
+        "limit",
+    ]);
+    let weighted = cases.iter().any(|planned| planned.case.count != 1);
+    for planned @ Planned { case, plan } in cases {
+        let fields = planned.plan_fields();
+        let workspace = Some(plan.workspace_bytes()).filter(|&bytes| bytes > 0);
+        table.push([
+            case.name.clone(),
+            describe::problem(&case.problem),
+            if weighted { case.count.to_string() } else { String::new() },
+            plan.branch().to_string(),
+            describe::field(&fields, "cores"),
+            describe::tiling(&fields),
+            workspace.map(text::bytes).unwrap_or_default(),
+            case.measured_us.map(microseconds).unwrap_or_default(),
+            microseconds(plan.estimate_us()),
+            microseconds(plan.bound_us()),
+            describe::share_of_bound(plan.bound_us(), plan.estimate_us()),
+            describe::field(&fields, "limiting_pipe"),
+        ]);
+    }
+    table.without_empty_columns()
+}
+
+fn totals(cases: &[Planned]) -> String {
+    let total = |time: fn(&Planned) -> f64| {
+        microseconds(cases.iter().map(|planned| planned.case.count as f64 * time(planned)).sum())
+    };
+    format!(
+        "\n{}, weighted by count: {} us estimated, against a bound of {} us\n",
+        counted(cases.len(), "case"),
+        total(|planned| planned.plan.estimate_us()),
+        total(|planned| planned.plan.bound_us()),
+    )
+}

@@ -1,0 +1,54 @@
+//! Problems, plans and times in a few characters each, for the cells of a table.
+
+use cubesmith_verify::{Batch, Problem};
+use serde_json::{Map, Value};
+
+/// A plan as its JSON fields. Bundles of other releases have other fields, so none is required.
+pub(crate) type PlanFields = Map<String, Value>;
+
+/// Such as `[32] 128x1024x64 bf16 tb bias`: the batch, then M, N and K.
+pub(crate) fn problem(problem: &Problem) -> String {
+    let Problem { m, n, k, batch_a, batch_b, dtype, out_dtype, .. } = *problem;
+    let batch = match batch_a == batch_b {
+        true if batch_a == Batch::default() => String::new(),
+        true => format!("[{batch_a}] "),
+        false => format!("[{batch_a},{batch_b}] "),
+    };
+    let output = if out_dtype == dtype.stored() { String::new() } else { format!(">{out_dtype}") };
+    let marks = [(problem.trans_a, " ta"), (problem.trans_b, " tb"), (problem.bias, " bias")];
+    let marks: String = marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect();
+    format!("{batch}{m}x{n}x{k} {dtype}{output}{marks}")
+}
+
+/// A field's value without JSON's quotes; empty if it is absent.
+pub(crate) fn field(plan: &PlanFields, key: &str) -> String {
+    match plan.get(key) {
+        Some(Value::String(text)) => text.clone(),
+        None | Some(Value::Null) => String::new(),
+        Some(value) => value.to_string(),
+    }
+}
+
+/// The base block, and the number of K slices if K is split: `256x256x64`, `16x256x64 /4`.
+pub(crate) fn tiling(plan: &PlanFields) -> String {
+    let number = |key| plan.get(key).and_then(Value::as_u64).unwrap_or(0);
+    let block = format!("{}x{}x{}", number("base_m"), number("base_n"), number("base_k"));
+    match (number("base_m"), number("grid_k")) {
+        (0, _) => String::new(),
+        (_, 0 | 1) => block,
+        (_, slices) => format!("{block} /{slices}"),
+    }
+}
+
+pub(crate) fn microseconds(us: f64) -> String {
+    format!("{us:.2}")
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// How close a time is to its bound; empty if nothing is launched.
+pub(crate) fn share_of_bound(bound_us: f64, time_us: f64) -> String {
+    if time_us > 0.0 { percent(bound_us / time_us) } else { String::new() }
+}

@@ -1,0 +1,4 @@
+//! End-to-end tests through the `cubesmith` binary, one module a topic.
+
+mod plan;
+mod support;
