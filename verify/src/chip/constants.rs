@@ -129,10 +129,10 @@ chip! {
     /// more than its pitch.
     short_row_bytes: f64, Timing, 0..=65536;
     /// Charge added to each row of a read whose start or pitch is not a multiple of `sector_bytes`.
-    /// Such a row is not rounded up as well. Writes pay nothing for misalignment.
+    /// Writes pay nothing for misalignment.
     unaligned_row_bytes: f64, Timing, 0..=65536;
     /// How many cores can read the same tile into L1 at once at full rate. With n more than this,
-    /// each takes n over this times as long.
+    /// the reads are charged n over this times their bytes at L2 and, if they bypass it, at GM.
     same_address_cores: f64, Timing, 1..=1024;
 
     /// From L1 to L0A or L0B, in whole 512-byte fractals. Loads to the two share the pipe.
@@ -149,6 +149,11 @@ chip! {
     /// next block's first `Mmad` trails it likewise, so a block stalls the cube by
     /// `max(0, fixpipe + mmad_latency_cycles - last Mmad - first Mmad)`.
     fixpipe_bytes_per_cycle: f64, Timing, 1..=65536;
+    /// The least occupancy of one Fixpipe to GM.
+    fixpipe_min_cycles: f64, Timing, 0..=100000;
+    /// Copies that stay on the chip: from L0C to L1 or UB, from UB to L1, and fills of L1. They land
+    /// after `mte1_latency_cycles`.
+    local_copy_bytes_per_cycle: f64, Timing, 1..=65536;
     /// Latency of a write to L2 or GM, from Fixpipe or UB.
     write_latency_cycles: f64, Timing, 0..=100000;
 

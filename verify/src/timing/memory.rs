@@ -1,0 +1,267 @@
+//! Copies from and to GM: what they are charged, and how cores share L2 and GM.
+//!
+//! L2, GM and each pair of vector cores' ports serve copies one at a time, in the order in which
+//! they start. Nothing is served faster than its bandwidth, so no time falls below `bound_us`.
+
+use super::cost::Costs;
+use super::l2::L2;
+use super::tiles::{Tiles, buffer_bytes};
+use crate::schedule::{Access, AccessKind, Buffer, Instruction, Memory, Pattern, Pipe, Schedule};
+use crate::{Chip, L2State};
+
+/// Writes move whole blocks of this many bytes.
+const WRITE_UNIT: u64 = 32;
+
+/// A copy from or to GM, apart from its offset.
+pub(super) struct Transfer {
+    pub buffer: Buffer,
+    pub pattern: Pattern,
+    /// One past the pattern's last byte.
+    pub end: i64,
+    pub writes: bool,
+    bypass: bool,
+    through_ub: bool,
+    strides_aligned: bool,
+    /// Indexed by whether the rows start on sectors.
+    charges: [Charge; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Charge {
+    /// At the core's own rate.
+    port_cycles: f64,
+    l2_bytes: f64,
+    /// If all of it misses.
+    gm_bytes: f64,
+}
+
+impl Transfer {
+    /// `None` unless `access` is to GM.
+    pub fn new(instruction: &Instruction, access: &Access, chip: &Chip) -> Option<Self> {
+        let Memory::Gm(buffer) = access.operand.memory else { return None };
+        let pattern = &access.pattern;
+        let writes = access.kind != AccessKind::Read;
+        let (through_ub, rate, fractal_rows) = match instruction {
+            Instruction::Nd2Nz(copy) => {
+                (false, chip.mte2_bytes_per_cycle, f64::from(copy.nd_num) * f64::from(copy.n_value))
+            }
+            Instruction::Dn2Nz(copy) => {
+                (false, chip.mte2_bytes_per_cycle, f64::from(copy.nd_num) * f64::from(copy.d_value))
+            }
+            _ if instruction.pipe() == Pipe::Fix => (false, chip.fixpipe_bytes_per_cycle, 0.0),
+            _ if writes => (true, chip.ub_write_bytes_per_cycle, 0.0),
+            _ if instruction.accesses().iter().any(|it| it.operand.memory == Memory::Ub) => {
+                (true, chip.ub_read_bytes_per_cycle, 0.0)
+            }
+            _ => (false, chip.mte2_bytes_per_cycle, 0.0),
+        };
+        let run = pattern.run;
+        // A broadcast stride of 0 moves the same bytes several times.
+        let rows = pattern.moved as f64 / run as f64;
+        let pitch = pattern.axes.first().map_or(f64::INFINITY, |axis| axis.stride as f64);
+        let charges = [chip.unaligned_row_bytes, 0.0].map(|misalignment| {
+            let row = if writes {
+                run.next_multiple_of(WRITE_UNIT) as f64
+            } else {
+                let sectors = run.next_multiple_of(chip.sector_bytes) as f64;
+                (sectors + misalignment).max(chip.short_row_bytes)
+            };
+            Charge {
+                port_cycles: (rows * row).max(fractal_rows * chip.sector_bytes as f64) / rate,
+                l2_bytes: rows * row,
+                gm_bytes: pattern.run_count() as f64 * row.min(pitch),
+            }
+        });
+        Some(Self {
+            buffer,
+            pattern: pattern.clone(),
+            end: pattern.end(),
+            writes,
+            bypass: access.operand.bypass_l2,
+            through_ub,
+            strides_aligned: pattern.axes.iter().all(|it| it.stride % chip.sector_bytes == 0),
+            charges,
+        })
+    }
+
+    /// The occupancy of the copy on an otherwise idle chip, if it is aligned and hits L2.
+    pub fn own_cycles(&self) -> f64 {
+        self.charges[1].port_cycles
+    }
+}
+
+/// A resource that serves requests in the order in which they come.
+#[derive(Clone, Copy, Default)]
+struct Server {
+    free_at: f64,
+}
+
+impl Server {
+    fn serve(&mut self, now: f64, cycles: f64) -> f64 {
+        self.free_at = self.free_at.max(now) + cycles;
+        self.free_at
+    }
+}
+
+/// The reads of one tile that are under way.
+#[derive(Clone, Copy, Default)]
+struct Reads {
+    /// When the latest fetch from GM ends.
+    fetched_at: f64,
+    /// One bit a core that reads it into L1 without a pause since the first, and when they end.
+    cores: u64,
+    until: f64,
+}
+
+/// Who copies: the core, and the pair of vector cores whose ports it uses.
+#[derive(Clone, Copy)]
+pub(super) struct Requester {
+    pub core: usize,
+    pub pair: usize,
+}
+
+/// When a copy leaves its pipe, and the latency from then until its data lands.
+pub(super) struct Served {
+    pub end: f64,
+    pub latency: f64,
+}
+
+/// Bytes moved so far.
+#[derive(Default)]
+pub(super) struct Traffic {
+    pub read: u64,
+    /// By buffer.
+    pub missed: [u64; Buffer::ALL.len()],
+    pub gm_written: f64,
+}
+
+pub(super) struct MemorySystem<'a> {
+    chip: &'a Chip,
+    tiles: Tiles,
+    l2: L2,
+    reads: Vec<Reads>,
+    l2_server: Server,
+    gm_server: Server,
+    /// By pair of vector cores, then by whether it writes.
+    ub_ports: Vec<[Server; 2]>,
+    /// The tiles that the current read fetches.
+    fetching: Vec<usize>,
+    pub traffic: Traffic,
+}
+
+impl<'a> MemorySystem<'a> {
+    pub fn new(schedule: &Schedule, costs: &Costs, chip: &'a Chip, state: L2State) -> Self {
+        let tiles = Tiles::new(schedule, costs, chip);
+        let inputs = Buffer::ALL.into_iter().filter(|&buffer| is_input(buffer));
+        let input_bytes = inputs.map(|buffer| buffer_bytes(schedule, buffer)).sum();
+        Self {
+            chip,
+            l2: L2::new(tiles.count(), chip, state, input_bytes),
+            reads: vec![Reads::default(); tiles.count()],
+            tiles,
+            l2_server: Server::default(),
+            gm_server: Server::default(),
+            ub_ports: vec![Default::default(); chip.cube_cores as usize],
+            fetching: Vec::new(),
+            traffic: Traffic::default(),
+        }
+    }
+
+    /// Serves a copy that starts `now`. Calls come in order of `now`.
+    pub fn serve(&mut self, copy: &Transfer, offset: i64, by: Requester, now: f64) -> Served {
+        let chip = self.chip;
+        let on_sector = (offset + copy.pattern.start) % chip.sector_bytes as i64 == 0;
+        let charge = copy.charges[usize::from(copy.strides_aligned && on_sector)];
+        let own_end = if copy.through_ub {
+            let port = &mut self.ub_ports[by.pair][usize::from(copy.writes)];
+            port.serve(now, charge.port_cycles).max(now + chip.ub_copy_min_cycles)
+        } else {
+            let least = if copy.writes { chip.fixpipe_min_cycles } else { chip.l1_copy_min_cycles };
+            now + charge.port_cycles.max(least)
+        };
+        if copy.writes {
+            let end = self.write(copy, offset, charge, now).max(own_end);
+            Served { end, latency: chip.write_latency_cycles }
+        } else {
+            self.read(copy, offset, charge, by.core, now, own_end)
+        }
+    }
+
+    fn write(&mut self, copy: &Transfer, offset: i64, charge: Charge, now: f64) -> f64 {
+        self.tiles.under(copy, offset, |tile, bytes| self.l2.write(tile, bytes, copy.bypass));
+        let through = if copy.bypass { charge.gm_bytes } else { 0.0 };
+        self.traffic.gm_written += if copy.bypass { copy.pattern.moved as f64 } else { 0.0 };
+        self.share(charge.l2_bytes, through, now)
+    }
+
+    fn read(
+        &mut self,
+        copy: &Transfer,
+        offset: i64,
+        charge: Charge,
+        core: usize,
+        now: f64,
+        own_end: f64,
+    ) -> Served {
+        let (mut touched, mut missed, mut first_tile) = (0, 0, None);
+        let mut fetched_by_others = f64::NEG_INFINITY;
+        self.tiles.under(copy, offset, |tile, bytes| {
+            let absent = self.l2.read(tile, bytes, is_input(copy.buffer), copy.bypass);
+            if absent > 0 {
+                self.fetching.push(tile);
+            } else if self.reads[tile].fetched_at > 0.0 {
+                fetched_by_others = fetched_by_others.max(self.reads[tile].fetched_at);
+            }
+            (touched, missed) = (touched + bytes, missed + absent);
+            first_tile.get_or_insert(tile);
+        });
+        self.traffic.read += touched;
+        self.traffic.missed[copy.buffer as usize] += missed;
+
+        let contested = first_tile.filter(|_| !copy.through_ub);
+        let conflict = contested.map_or(1.0, |tile| self.join_readers(tile, core, now));
+        let gm_bytes = missed as f64 * (charge.gm_bytes / touched.max(1) as f64).max(1.0);
+        // Only bypassing cores fetch the same bytes at once, and so conflict in GM too.
+        let gm_conflict = if copy.bypass { conflict } else { 1.0 };
+        let shared_end = self.share(charge.l2_bytes * conflict, gm_bytes * gm_conflict, now);
+        let end = own_end.max(shared_end).max(fetched_by_others);
+
+        if let Some(tile) = contested {
+            self.reads[tile].until = self.reads[tile].until.max(end);
+        }
+        let last_fetch = if missed > 0 { end } else { fetched_by_others };
+        for tile in self.fetching.drain(..) {
+            self.reads[tile].fetched_at = end;
+        }
+        let from_gm = (last_fetch + self.chip.gm_latency_cycles - end).max(0.0);
+        Served { end, latency: self.chip.read_latency_cycles + from_gm }
+    }
+
+    /// Counts `core` among a tile's readers, and returns by what factor its read is charged. The
+    /// first readers do not know how many will follow, so each pays what it adds to the total.
+    fn join_readers(&mut self, tile: usize, core: usize, now: f64) -> f64 {
+        let (reads, bit) = (&mut self.reads[tile], 1 << (core % 64));
+        if now >= reads.until || reads.cores & bit != 0 {
+            reads.cores = 0;
+        }
+        reads.cores |= bit;
+        let total = |readers: f64| readers * (readers / self.chip.same_address_cores).max(1.0);
+        let readers = f64::from(reads.cores.count_ones());
+        total(readers) - total(readers - 1.0)
+    }
+
+    /// Takes a turn at L2, and at GM for `gm_bytes` and what the copy has evicted.
+    fn share(&mut self, l2_bytes: f64, gm_bytes: f64, now: f64) -> f64 {
+        let written_back = self.l2.take_written_back();
+        self.traffic.gm_written += written_back;
+        let end = self.l2_server.serve(now, l2_bytes / self.chip.l2_bytes_per_cycle());
+        match gm_bytes + written_back {
+            0.0 => end,
+            bytes => end.max(self.gm_server.serve(now, bytes / self.chip.gm_bytes_per_cycle())),
+        }
+    }
+}
+
+fn is_input(buffer: Buffer) -> bool {
+    matches!(buffer, Buffer::A | Buffer::B | Buffer::Bias)
+}
