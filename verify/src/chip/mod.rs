@@ -3,6 +3,8 @@
 mod constants;
 mod error;
 mod file;
+#[cfg(test)]
+mod tests;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -161,7 +163,8 @@ impl Constant {
     fn named(name: &str) -> Result<&'static Self, ChipError> {
         CONSTANTS.iter().find(|c| c.name == name).ok_or_else(|| {
             let known = CONSTANTS.iter().map(|c| c.name).chain(file::OTHER_KEYS);
-            let nearest = known.min_by_key(|known| strsim::levenshtein(known, name));
+            let distance = |known: &&str| (!known.contains(name), strsim::levenshtein(known, name));
+            let nearest = known.min_by_key(distance);
             ChipError::new(format!(
                 "unknown key `{name}`; the nearest is `{}`",
                 nearest.unwrap_or_default()

@@ -197,7 +197,8 @@ impl<'a> PhysicalCore<'a> {
                 let (cycles, latency) = (cycles[it.carried as usize], chip.mmad_latency_cycles);
                 let pass = follow(&mut self.emptied, it.step, unit_flag, ready, cycles)?;
                 if unit_flag.is_some_and(|flag| flag.releases) {
-                    self.filled.release(Pass { start: pass.start + latency, end: pass.end + latency });
+                    self.filled
+                        .release(Pass { start: pass.start + latency, end: pass.end + latency });
                 }
                 return Some(self.work(pipe, it.op, pass, cycles, latency));
             }

@@ -24,25 +24,50 @@ pub(super) enum Action {
     /// Costs its issue and no more.
     Nothing,
     /// Work that shares nothing with other pipes.
-    Work { cycles: f64, latency: f64 },
+    Work {
+        cycles: f64,
+        latency: f64,
+    },
     /// A load from L1, which a copy into L1 slows.
-    Load { cycles: f64 },
+    Load {
+        cycles: f64,
+    },
     /// `cycles` is indexed by whether HF32 is on.
-    Mmad { cycles: [f64; 2], unit_flag: Option<UnitFlag> },
+    Mmad {
+        cycles: [f64; 2],
+        unit_flag: Option<UnitFlag>,
+    },
     /// A Fixpipe that stays on the chip.
-    Drain { cycles: f64, unit_flag: Option<UnitFlag> },
+    Drain {
+        cycles: f64,
+        unit_flag: Option<UnitFlag>,
+    },
     /// A copy from or to GM.
-    Transfer { transfer: Box<Transfer>, unit_flag: Option<UnitFlag> },
+    Transfer {
+        transfer: Box<Transfer>,
+        unit_flag: Option<UnitFlag>,
+    },
     /// `flag` counts the distinct flags of the schedule.
-    Set { flag: usize, to: Pipe },
-    Wait { flag: usize },
-    Lock { mutex: usize },
-    Unlock { mutex: usize },
+    Set {
+        flag: usize,
+        to: Pipe,
+    },
+    Wait {
+        flag: usize,
+    },
+    Lock {
+        mutex: usize,
+    },
+    Unlock {
+        mutex: usize,
+    },
     Barrier,
     BarrierAll,
     Signal(CrossCoreFlag),
     Await(CrossCoreFlag),
-    SyncAll { vector_only: bool },
+    SyncAll {
+        vector_only: bool,
+    },
     SetHf32(bool),
 }
 
@@ -140,9 +165,10 @@ fn work(instruction: &Instruction, chip: &Chip) -> Action {
     };
     let local = bytes / chip.local_copy_bytes_per_cycle;
     match (instruction, instruction.pipe()) {
-        (Instruction::Mmad(mmad), _) => {
-            Action::Mmad { cycles: [false, true].map(|hf32| mmad_cycles(mmad, hf32, chip)), unit_flag }
-        }
+        (Instruction::Mmad(mmad), _) => Action::Mmad {
+            cycles: [false, true].map(|hf32| mmad_cycles(mmad, hf32, chip)),
+            unit_flag,
+        },
         (Instruction::Vector(op), _) => vector(repeats(op)),
         (Instruction::LoadBias(_), _) => Action::Load { cycles: bytes / chip.bias_bytes_per_cycle },
         (_, Pipe::Mte1) => Action::Load { cycles: bytes / chip.mte1_bytes_per_cycle },

@@ -11,6 +11,8 @@ mod queue;
 mod result;
 mod signals;
 mod simulate;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod timeline;
 

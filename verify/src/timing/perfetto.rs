@@ -29,10 +29,14 @@ impl Timeline {
                 thread += 1;
                 let place = format!(r#""pid":{process},"tid":{thread}"#);
                 let args = json!({"name": lane.pipe});
-                write!(out, ",\n{{\"ph\":\"M\",\"name\":\"thread_name\",{place},\"args\":{args}}}")?;
+                write!(
+                    out,
+                    ",\n{{\"ph\":\"M\",\"name\":\"thread_name\",{place},\"args\":{args}}}"
+                )?;
                 for slice in &lane.slices {
                     let op = slice.op as usize;
-                    let label = labels[op].get_or_insert_with(|| label(&schedule.ops[op], schedule));
+                    let label =
+                        labels[op].get_or_insert_with(|| label(&schedule.ops[op], schedule));
                     // Whole nanoseconds, or rounding would make neighbouring slices overlap.
                     let [start, end] = [slice.start_us, slice.end_us].map(|us| (us * 1e3).round());
                     let (ts, dur) = (start / 1e3, (end - start) / 1e3);
@@ -51,7 +55,8 @@ impl Timeline {
 
 /// The JSON members that all slices of one op share.
 fn label(op: &Op, schedule: &Schedule) -> String {
-    let stack: Vec<String> = schedule.sites.frames(op.site).iter().map(|it| it.to_string()).collect();
+    let stack: Vec<String> =
+        schedule.sites.frames(op.site).iter().map(|it| it.to_string()).collect();
     let name = match stack.first() {
         Some(line) => format!("{} {line}", op.instruction.name()),
         None => op.instruction.name().to_owned(),

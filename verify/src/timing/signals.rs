@@ -15,10 +15,22 @@ pub(super) enum Channel {
     /// Mode 0.
     Kind(CoreKind, u16),
     /// Modes 1 and 2: the cores of one kind in a block.
-    Block { block: u32, from: CoreKind, mode: u8, id: u16 },
+    Block {
+        block: u32,
+        from: CoreKind,
+        mode: u8,
+        id: u16,
+    },
     /// Mode 4: one direction between a cube core and one of its vector cores.
-    Partner { block: u32, sub_block: u32, from: CoreKind, id: u16 },
-    SyncAll { vector_only: bool },
+    Partner {
+        block: u32,
+        sub_block: u32,
+        from: CoreKind,
+        id: u16,
+    },
+    SyncAll {
+        vector_only: bool,
+    },
 }
 
 impl Channel {

@@ -137,8 +137,8 @@ fn summarise(cores: &[PhysicalCore], traffic: &Traffic, problem: &Problem, chip:
     let mean_us = |kind: CoreKind, pipe: Pipe| {
         let works = |core: &&PhysicalCore| core.queues.iter().any(|queue| queue.landed_at > 0.0);
         let in_use = cores.iter().filter(|core| core.program.id.kind == kind).filter(works);
-        let (count, cycles) =
-            in_use.fold((0, 0.0), |(count, sum), it| (count + 1, sum + it.queues[pipe as usize].busy));
+        let (count, cycles) = in_use
+            .fold((0, 0.0), |(count, sum), it| (count + 1, sum + it.queues[pipe as usize].busy));
         cycles / f64::from(count.max(1)) / chip.cycles_per_us()
     };
     let cubes_load = mean_us(CoreKind::Cube, Pipe::Mte2) > 0.0;

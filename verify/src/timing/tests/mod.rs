@@ -1,0 +1,96 @@
+//! Hand-written schedules whose times follow from the chip's constants or from a measurement.
+
+mod memory;
+mod pipes;
+mod unit_flag;
+
+use super::{Timing, TimingError, simulate};
+use crate::schedule::{Core, Instruction, KernelKind, Launch, Op, Schedule, SiteId, Sites, Step};
+use crate::{Chip, L2State, Problem};
+
+/// A schedule under construction, written in the words of a listing.
+struct Kernel {
+    schedule: Schedule,
+    known: rustc_hash::FxHashMap<Instruction, u32>,
+}
+
+impl Kernel {
+    fn new(problem: Problem, kind: KernelKind, blocks: u32) -> Self {
+        let launch = Launch { kind, blocks, workspace_bytes: 1 << 20 };
+        let cores = launch.core_ids().map(|id| Core { id, steps: Vec::new() }).collect();
+        let (ops, raised, sites) = (Vec::new(), Vec::new(), Sites::default());
+        let schedule = Schedule { problem, launch, ops, cores, raised, sites };
+        Self { schedule, known: Default::default() }
+    }
+
+    /// Cube cores, and tensors large enough for any test.
+    fn cubes(blocks: u32) -> Self {
+        Self::new(Problem::new(16384, 16384, 16384), KernelKind::Cube, blocks)
+    }
+
+    /// Appends instructions, separated by `;`, to the program of the core at this position.
+    fn push(&mut self, core: u64, text: &str) -> &mut Self {
+        for text in text.split(';') {
+            let (instruction, gm_offset) =
+                Instruction::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+            let ops = &mut self.schedule.ops;
+            let op = *self.known.entry(instruction).or_insert_with_key(|instruction| {
+                ops.push(Op { instruction: instruction.clone(), site: SiteId(0) });
+                ops.len() as u32 - 1
+            });
+            self.schedule.cores[core as usize].steps.push(Step { op, gm_offset });
+        }
+        self
+    }
+
+    fn simulate(&self, l2: L2State) -> Result<Timing, TimingError> {
+        simulate(&self.schedule, &Chip::default(), l2, false)
+    }
+
+    fn timing(&self, l2: L2State) -> Timing {
+        self.simulate(l2).unwrap()
+    }
+
+    /// From the first instruction to the end, with the inputs in L2.
+    fn cycles(&self) -> f64 {
+        let chip = Chip::default();
+        (self.timing(L2State::Warm).time_us - chip.launch_us) * chip.cycles_per_us()
+    }
+}
+
+/// An fp16 tile from `source`, such as `a[0]:f16`, to L1.
+fn load(source: &str, rows: u64, columns: u64, pitch: u64) -> String {
+    format!(
+        "Nd2Nz dst=L1[0]:f16 src={source} nd_num=1 n_value={rows} d_value={columns} \
+         src_nd_matrix_stride=0 src_d_value={pitch} dst_nz_c0_stride={rows} dst_nz_n_stride=1 \
+         dst_nz_matrix_stride=0"
+    )
+}
+
+fn mmad(l0c: u64, element: &str, [m, n, k]: [u64; 3], unit_flag: u8) -> String {
+    format!(
+        "Mmad c=L0C[{l0c}]:f32 a=L0A[0]:{element} b=L0B[0]:{element} m={m} n={n} k={k} \
+         unit_flag={unit_flag}"
+    )
+}
+
+fn store(destination: &str, l0c: u64, [m, n, pitch]: [u64; 3], unit_flag: u8) -> String {
+    format!(
+        "Fixpipe dst={destination} src=L0C[{l0c}]:f32 layout=ND n_size={n} m_size={m} \
+         src_stride={m} dst_stride={pitch} quant_pre=NoQuant unit_flag={unit_flag} nd_num=1 \
+         src_nd_stride=0 dst_nd_stride=0 dual_dst_ctl=0"
+    )
+}
+
+fn set(from: &str, to: &str, id: u64) -> String {
+    format!("SetFlag from={from} to={to} id={id}")
+}
+
+fn wait(from: &str, to: &str, id: u64) -> String {
+    format!("WaitFlag from={from} to={to} id={id}")
+}
+
+#[track_caller]
+fn assert_near(actual: f64, expected: f64, share: f64) {
+    assert!((actual - expected).abs() <= share * expected, "{actual} is not near {expected}");
+}
