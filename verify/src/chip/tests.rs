@@ -51,7 +51,8 @@ fn a_file_extends_another_and_keeps_each_basis() {
 fn a_file_saved_on_windows_reads_the_same() {
     let chip = load(&[("c.toml", "\u{feff}# mine\r\ncube_cores = 28\r\nl2_bytes = 1e8\r\n")]);
     assert_eq!(chip.unwrap_err(), "c.toml:3: `l2_bytes` must be a multiple of 1024, not 100000000");
-    let chip = load(&[("c.toml", "\u{feff}cube_cores = 28.0\r\nl2_bytes = 0x400_0000\r\n")]).unwrap();
+    let chip =
+        load(&[("c.toml", "\u{feff}cube_cores = 28.0\r\nl2_bytes = 0x400_0000\r\n")]).unwrap();
     assert_eq!((chip.cube_cores, chip.l2_bytes), (28, 64 << 20));
 }
 

@@ -56,7 +56,8 @@ fn cores_that_read_the_same_address_together_take_twice_as_long() {
 #[test]
 fn the_state_of_l2_at_launch_decides_the_gm_traffic() {
     let (chip, kernel) = (Chip::default(), stream(SIDE, 1024, 1, 1));
-    let [cold, warm, dirty] = [L2State::Cold, L2State::Warm, L2State::Dirty].map(|l2| kernel.timing(l2));
+    let [cold, warm, dirty] =
+        [L2State::Cold, L2State::Warm, L2State::Dirty].map(|l2| kernel.timing(l2));
     assert_eq!(warm.gm_read_bytes, cold.gm_read_bytes - chip.l2_bytes);
     assert_eq!(cold.gm_write_bytes, 0);
     assert_near(dirty.gm_write_bytes as f64, chip.l2_bytes as f64 * chip.dirty_share, 1e-6);
@@ -76,7 +77,8 @@ fn output_reaches_gm_only_if_it_bypasses_or_overflows_l2() {
     let written = |hint: &str| {
         let mut kernel = Kernel::cubes(32);
         for tile in 0..2048 {
-            let destination = format!("c[{}]:f16{hint}", (tile / 64 * 256 * 16384 + tile % 64 * 256) * 2);
+            let destination =
+                format!("c[{}]:f16{hint}", (tile / 64 * 256 * 16384 + tile % 64 * 256) * 2);
             kernel.push(tile % 32, &store(&destination, 0, [256, 256, 16384], 0));
         }
         kernel.timing(L2State::Cold).gm_write_bytes

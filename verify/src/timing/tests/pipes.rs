@@ -87,14 +87,16 @@ fn vector_cores_start_after_the_last_cube_core_signals() {
     let mut kernel = Kernel::new(Problem::new(256, 256, 64), KernelKind::Mix1To2, 2);
     kernel.push(1, &mmad(0, "f16", STEP, 0));
     for cube in 0..2 {
-        kernel.push(cube, "CrossCoreSetFlag mode=4 pipe=M id=8;CrossCoreSetFlag mode=4 pipe=M id=24");
+        kernel
+            .push(cube, "CrossCoreSetFlag mode=4 pipe=M id=8;CrossCoreSetFlag mode=4 pipe=M id=24");
     }
     for vector in 2..6 {
         kernel.push(vector, "CrossCoreWaitFlag mode=4 pipe=MTE3 id=8;SyncAll aiv_only=true");
     }
     kernel.push(2, ADD);
     let cube = chip.issue_cycles + 1026.0 + chip.mmad_latency_cycles;
-    let add = chip.issue_cycles + 25600.0 / chip.vector_bytes_per_cycle + chip.vector_latency_cycles;
+    let add =
+        chip.issue_cycles + 25600.0 / chip.vector_bytes_per_cycle + chip.vector_latency_cycles;
     assert_near(kernel.cycles(), cube + 2.0 * chip.cross_core_cycles + add, 1e-9);
 }
 
