@@ -35,7 +35,7 @@ impl Kernel {
                 Instruction::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
             let ops = &mut self.schedule.ops;
             let op = *self.known.entry(instruction).or_insert_with_key(|instruction| {
-                ops.push(Op { instruction: instruction.clone(), site: SiteId(0) });
+                ops.push(Op { instruction: *instruction, site: SiteId(0) });
                 ops.len() as u32 - 1
             });
             self.schedule.cores[core as usize].steps.push(Step { op, gm_offset });
