@@ -1,6 +1,6 @@
 //! The device sources of the basic API: one entry file for each variant, and the layers they use.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use askama::Template;
 use cubesmith_verify::{Chip, Dtype};
@@ -131,7 +131,7 @@ fn with_banner(template: &str, text: &str) -> String {
 }
 
 /// Each variant's entry file and every layer that one of them includes, by path in the bundle.
-pub(crate) fn files(variants: &BTreeSet<Variant>, chip: &Chip) -> BTreeMap<String, String> {
+pub(crate) fn files(variants: &[Variant], chip: &Chip) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     let mut wanted = Vec::new();
     for variant in variants {

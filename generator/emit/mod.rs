@@ -85,7 +85,7 @@ impl<'a> Contents<'a> {
     /// The kernels and the host code.
     fn library(&self) -> Result<(Files, Entry), EmitError> {
         let mut files = Files::default();
-        files.extend(kernel::files(&self.variants));
+        files.extend(kernel::files(&self.variants, &self.target.chip));
         rules::emit(&mut files)?;
         host::emit(self, &mut files)?;
         let is_source = |path: &&str| path.ends_with(".asc") || path.ends_with(".cpp");
