@@ -24,8 +24,7 @@ pub(super) const OTHER_KEYS: [&str; 5] = ["name", "extends", "documented", "meas
 
 pub(super) fn base() -> &'static Chip {
     static CHIP: LazyLock<Chip> = LazyLock::new(|| {
-        let text = built_in(BASE).expect("the base chip is embedded");
-        let source = Source { label: BASE, text };
+        let source = built_in(BASE).expect("the base chip is embedded");
         let mut chip = Chip::blank();
         let applied = source.parse().and_then(|table| source.apply(&table, &mut chip));
         applied.expect("the base chip is valid");
@@ -39,10 +38,11 @@ pub(super) fn built_in_names() -> Vec<&'static str> {
     BTreeSet::from_iter(stems).into_iter().collect()
 }
 
-fn built_in(name: &str) -> Option<&'static str> {
+/// A built-in chip by its own name or the vendor's, such as `Ascend950PR_9589`.
+fn built_in(name: &str) -> Option<Source<'static>> {
     let name = name.to_ascii_lowercase();
-    let name = name.strip_prefix("ascend").unwrap_or(&name);
-    BUILT_IN.get_file(format!("{name}.toml"))?.contents_utf8()
+    let file = BUILT_IN.get_file(format!("{}.toml", name.strip_prefix("ascend").unwrap_or(&name)))?;
+    Some(Source { label: file.path().to_str()?, text: file.contents_utf8()? })
 }
 
 pub(super) fn load(name_or_path: &Path) -> Result<Chip, ChipError> {
@@ -51,12 +51,8 @@ pub(super) fn load(name_or_path: &Path) -> Result<Chip, ChipError> {
 
 /// Loads a built-in chip, or a file relative to `folder`. `open` holds the files that extend it.
 fn resolve(name: &Path, folder: &Path, open: &mut Vec<PathBuf>) -> Result<Chip, ChipError> {
-    let label = name.to_string_lossy();
-    if let Some(text) = built_in(&label) {
-        if Some(text) == built_in(BASE) {
-            return Ok(base().clone());
-        }
-        return Source { label: &label, text }.chip(folder, open);
+    if let Some(source) = built_in(&name.to_string_lossy()) {
+        return source.chip(folder, open);
     }
     let path = folder.join(name);
     let label = path.to_string_lossy();
