@@ -31,13 +31,21 @@ const SOURCES: &[Source] = &[
     source!("memory.rs"),
     source!("special.rs"),
     source!("split.rs"),
+    source!("analysis.rs"),
+    source!("analysis_asw.rs"),
+    source!("analysis_block.rs"),
+    source!("analysis_iter.rs"),
+    source!("analysis_merge.rs"),
+    source!("analysis_stream.rs"),
+    source!("analysis_terms.rs"),
 ];
 
 /// What the kernels use besides `arith.rs` and `order.rs`.
 const DEVICE_ROOTS: &[&str] =
     &["VECTOR_MAX_ROWS", "VECTOR_MAX_COLS", "VECTOR_MAX_ELEMENTS", "REDUCE_MAX_ELEMENTS"];
 /// What `templates/host/tiling.cpp` calls.
-const HOST_ROOTS: &[&str] = &["Resources", "tiling_key", "workspace_bytes"];
+const HOST_ROOTS: &[&str] =
+    &["Resources", "tiling_key", "workspace_bytes", "analysis_choice", "general_choice"];
 
 struct Printed {
     tiling_data: String,

@@ -3,6 +3,13 @@
 //! The planner calls these files as Rust, and `emit` prints the same text as C++. So they keep to a
 //! small subset: constants, plain structs, and functions over `u64` and `bool`.
 
+pub(crate) mod analysis;
+pub(crate) mod analysis_asw;
+pub(crate) mod analysis_block;
+pub(crate) mod analysis_iter;
+pub(crate) mod analysis_merge;
+pub(crate) mod analysis_stream;
+pub(crate) mod analysis_terms;
 pub(crate) mod arith;
 pub(crate) mod choice;
 pub(crate) mod layout;

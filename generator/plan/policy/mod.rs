@@ -1,6 +1,8 @@
 //! How one plan is chosen among those that would work.
 
+pub(crate) mod analysis;
 mod best;
+mod listed;
 
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +38,9 @@ pub enum Policy {
 
 impl Policy {
     pub(super) fn choose(self, request: &Request) -> Result<Plan, PlanError> {
-        best::choose(request)
+        match self {
+            Self::Best | Self::Vendor => best::choose(request),
+            Self::Analysis => listed::choose(request, analysis::strategies),
+        }
     }
 }

@@ -1,0 +1,62 @@
+//! The analysis's decision list. It buys parallelism in the order of its price: splitting batches
+//! is free, M and N cost repeated reads, and K costs a reduce.
+
+use super::analysis_asw::sliding_choice;
+use super::analysis_block::full_block_choice;
+use super::analysis_iter::{L1_FORM_NONE, iter_conditions, iterating_choice, l1_form};
+use super::analysis_merge::{FEWEST_MERGED, merged_batches, merging_choice};
+use super::analysis_stream::{slice_count, slicing_choice};
+use super::analysis_terms::{Condition, Figures, at_most};
+use super::choice::{BRANCH_TO_MATMUL, Choice, Resources};
+use super::layout::{Shape, can_fold, folded, stored_layout};
+use super::special::special_choice;
+use super::tiling::Layout;
+
+/// Whether K is short enough for the vector cores.
+pub fn vector_k(shape: &Shape, figures: &Figures) -> Condition {
+    at_most(shape.k, if figures.vector_buffers_fit { 1 } else { 0 })
+}
+
+/// The problem as one matrix if all its batches fold into M, and else as it is stored.
+pub fn plain_layout(shape: &Shape) -> Layout {
+    let stored = stored_layout(shape);
+    if can_fold(shape, &stored) && stored.axis0.count == stored.batches {
+        return folded(&stored);
+    }
+    stored
+}
+
+/// The first branch whose conditions hold. The output must not be empty.
+pub fn analysis_choice(shape: &Shape, resources: &Resources, figures: &Figures) -> Choice {
+    if vector_k(shape, figures).met {
+        return special_choice(shape, &stored_layout(shape), resources);
+    }
+    let layout = plain_layout(shape);
+    let merged = merged_batches(shape, &layout, resources, figures);
+    if merged >= FEWEST_MERGED {
+        return merging_choice(shape, &layout, resources, merged);
+    }
+    let form = l1_form(&iter_conditions(shape, &layout, resources, figures));
+    if form != L1_FORM_NONE {
+        return iterating_choice(shape, &layout, resources, figures, form);
+    }
+    let grid_k = slice_count(&full_block_choice(shape, &layout, resources), resources, figures);
+    let mut choice = if grid_k > 1 {
+        slicing_choice(shape, &layout, resources, grid_k)
+    } else {
+        sliding_choice(shape, &layout, resources, figures)
+    };
+    if layout.batches == 1 {
+        choice.branch = BRANCH_TO_MATMUL;
+    }
+    choice
+}
+
+/// A choice that needs only the general kernels: asw with UnitFlag, or the vector kernel if K is 0.
+/// The output must not be empty.
+pub fn general_choice(shape: &Shape, resources: &Resources, figures: &Figures) -> Choice {
+    if shape.k == 0 {
+        return special_choice(shape, &stored_layout(shape), resources);
+    }
+    sliding_choice(shape, &plain_layout(shape), resources, figures)
+}

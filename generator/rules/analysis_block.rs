@@ -1,0 +1,67 @@
+//! The analysis's tiling, which needs no search: the largest block, as deep as its buffers allow.
+
+use super::arith::{FRACTAL, max, min, padded, round_down};
+use super::choice::{
+    ACCUMULATOR_BYTES, Choice, Resources, deepest_base_k, l0c_buffers, plain_choice,
+};
+use super::layout::Shape;
+use super::tiling::Layout;
+
+/// The side of a full block, whose accumulators fill the L0C of a 950.
+pub const FULL_BLOCK_SIDE: u64 = 256;
+/// The most whole fractals that an instruction's 12-bit size field can count, in elements.
+pub const MAX_FIELD_ELEMENTS: u64 = 4080;
+
+/// The most K elements for which two L1 stages of such a block fit, with their biases.
+fn two_stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -> u64 {
+    let stage = resources.l1 / 2;
+    let bias = if shape.bias { min(stage, cols * shape.out_bytes) } else { 0 };
+    (stage - bias) / ((rows + cols) * shape.in_bytes)
+}
+
+/// K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
+pub fn mmad_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -> u64 {
+    let bias_fits = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.bias_table;
+    if !bias_fits || max(rows, cols) > MAX_FIELD_ELEMENTS {
+        return 0;
+    }
+    let in_l1 = round_down(two_stage_depth(shape, resources, rows, cols), FRACTAL);
+    min(min(deepest_base_k(shape, resources, rows, cols), in_l1), MAX_FIELD_ELEMENTS)
+}
+
+/// K elements in the deepest L1 stage that fits twice; 0 where `mmad_depth` is.
+pub fn stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -> u64 {
+    let base_k = mmad_depth(shape, resources, rows, cols);
+    if base_k == 0 {
+        return 0;
+    }
+    let room = two_stage_depth(shape, resources, rows, cols);
+    if room >= padded(shape.k) { padded(shape.k) } else { round_down(room, base_k) }
+}
+
+/// Sets the depths and the L0C buffers of a choice whose Mmad is `rows` by `cols`.
+pub fn deepened(choice: &Choice, resources: &Resources, rows: u64, cols: u64) -> Choice {
+    let mut deep = *choice;
+    deep.tiling.base_k = mmad_depth(&choice.shape, resources, rows, cols);
+    deep.tiling.a.k = stage_depth(&choice.shape, resources, rows, cols);
+    deep.tiling.b.k = deep.tiling.a.k;
+    deep.tiling.db_l0c = l0c_buffers(rows, cols, resources.l0c);
+    deep
+}
+
+/// Full blocks clipped to the padded problem, on the asw kernel. L1 has no addresses yet.
+pub fn full_block_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> Choice {
+    let mut rows = min(padded(layout.m), FULL_BLOCK_SIDE);
+    let mut cols = min(padded(layout.n), FULL_BLOCK_SIDE);
+    // Smaller buffers get a smaller block. One fractal fits every chip.
+    while rows * cols * ACCUMULATOR_BYTES > resources.l0c
+        || mmad_depth(shape, resources, rows, cols) == 0
+    {
+        if rows >= cols {
+            rows = padded(rows / 2);
+        } else {
+            cols = padded(cols / 2);
+        }
+    }
+    deepened(&plain_choice(shape, layout, resources, rows, cols), resources, rows, cols)
+}
