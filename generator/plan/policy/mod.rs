@@ -3,6 +3,7 @@
 pub(crate) mod analysis;
 mod best;
 mod listed;
+pub(crate) mod vendor;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,8 +40,9 @@ pub enum Policy {
 impl Policy {
     pub(super) fn choose(self, request: &Request) -> Result<Plan, PlanError> {
         match self {
-            Self::Best | Self::Vendor => best::choose(request),
+            Self::Best => best::choose(request),
             Self::Analysis => listed::choose(request, analysis::strategies),
+            Self::Vendor => listed::choose(request, vendor::strategies),
         }
     }
 }
