@@ -41,7 +41,8 @@ pub(super) fn built_in_names() -> Vec<&'static str> {
 /// A built-in chip by its own name or the vendor's, such as `Ascend950PR_9589`.
 fn built_in(name: &str) -> Option<Source<'static>> {
     let name = name.to_ascii_lowercase();
-    let file = BUILT_IN.get_file(format!("{}.toml", name.strip_prefix("ascend").unwrap_or(&name)))?;
+    let file =
+        BUILT_IN.get_file(format!("{}.toml", name.strip_prefix("ascend").unwrap_or(&name)))?;
     Some(Source { label: file.path().to_str()?, text: file.contents_utf8()? })
 }
 
