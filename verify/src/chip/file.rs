@@ -38,12 +38,15 @@ pub(super) fn built_in_names() -> Vec<&'static str> {
     BTreeSet::from_iter(stems).into_iter().collect()
 }
 
-/// A built-in chip by its own name or the vendor's, such as `Ascend950PR_9589`.
 fn built_in(name: &str) -> Option<Source<'static>> {
     let name = name.to_ascii_lowercase();
     let file =
         BUILT_IN.get_file(format!("{}.toml", name.strip_prefix("ascend").unwrap_or(&name)))?;
     Some(Source { label: file.path().to_str()?, text: file.contents_utf8()? })
+}
+
+pub(super) fn load_built_in(name: &str) -> Option<Chip> {
+    built_in(name)?.chip(Path::new(""), &mut Vec::new()).ok()
 }
 
 pub(super) fn load(name_or_path: &Path) -> Result<Chip, ChipError> {

@@ -85,6 +85,11 @@ impl Chip {
         file::load(name_or_path.as_ref())
     }
 
+    /// A built-in chip by its own name or the vendor's, such as `Ascend950PR_9589`.
+    pub fn built_in(name: &str) -> Option<Self> {
+        file::load_built_in(name)
+    }
+
     /// The names of the built-in chips.
     pub fn built_in_names() -> Vec<&'static str> {
         file::built_in_names()

@@ -101,3 +101,12 @@ fn scaling_moves_the_assumed_constants_and_no_others() {
     }
     assert_ne!(scaled, chip);
 }
+
+#[test]
+fn the_docs_name_every_constant_and_built_in_chip() {
+    let docs =
+        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/chips.md")).unwrap();
+    for name in CONSTANTS.iter().map(|constant| constant.name).chain(Chip::built_in_names()) {
+        assert!(docs.contains(&format!("`{name}`")), "docs/chips.md lacks `{name}`");
+    }
+}
