@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::schedule::Frame;
+
 /// The kind of a finding. Its spelling in JSON and in diagnostics is stable.
 #[derive(
     Clone,
@@ -37,14 +39,12 @@ pub enum Code {
     Race,
     /// Stale bytes that reach the output.
     Uninitialised,
-    /// Output elements that no instruction writes.
-    Unwritten,
-    /// An output that differs from the reference.
+    /// An output that differs from the reference, or that no instruction writes.
     Mismatch,
     /// A sticky mode that is wrong for an instruction, or left on for the next kernel.
     Mode,
     /// Undefined behaviour or a crash in the kernel's or the host's own code.
-    Crash,
+    UndefinedBehaviour,
     /// Host code that refuses a problem or launches wrongly.
     Launch,
     /// A construct that is not modelled, or a limit that was reached. Nothing is known to be wrong.
@@ -73,6 +73,15 @@ pub struct Location {
     /// The text of the line, if the file could be read.
     #[serde(skip)]
     pub(crate) excerpt: Option<String>,
+}
+
+impl Location {
+    /// The place of `frame`, whose file holds `source`.
+    pub(crate) fn of(frame: &Frame, source: Option<&str>) -> Self {
+        let index = (frame.line as usize).checked_sub(1);
+        let excerpt = source.zip(index).and_then(|(source, index)| source.lines().nth(index));
+        Self { file: frame.file.clone(), line: frame.line, excerpt: excerpt.map(str::to_owned) }
+    }
 }
 
 /// One side of a finding: a call and what it does there.

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Code, Finding, Severity};
+use crate::L2State;
+use crate::finding::{Code, Finding, Location, Severity};
+use crate::record::RecordError;
+use crate::timing::Timing;
 
 /// The values that fill A, B and the bias.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -28,12 +31,16 @@ pub struct Options {
     pub seed: u64,
     /// Compute no tensor data. Every check but `mismatch` still runs.
     pub timing_only: bool,
-    /// The most bytes of tensors to compute with. A larger case is judged without numerics.
+    /// The most bytes of tensors to compute with. A larger case is `unsupported`.
     pub max_tensor_bytes: u64,
     /// A directory to write this case's `a.npy`, `b.npy`, `bias.npy` and `c.npy` into.
     pub dump: Option<PathBuf>,
     /// Fail a case that has warnings.
     pub deny_warnings: bool,
+    /// What L2 holds at the launch.
+    pub l2: L2State,
+    /// Keep a timeline in the verdict's timing.
+    pub trace: bool,
 }
 
 impl Default for Options {
@@ -45,6 +52,8 @@ impl Default for Options {
             max_tensor_bytes: 4 << 30,
             dump: None,
             deny_warnings: false,
+            l2: L2State::Cold,
+            trace: false,
         }
     }
 }
@@ -71,6 +80,9 @@ pub struct Verdict {
     pub status: Status,
     /// Whether the output was computed and compared. An empty output skips nothing.
     pub numerics: bool,
+    /// The modelled time, if the kernel runs to its end.
+    #[serde(flatten)]
+    pub timing: Option<Timing>,
     /// Errors first, then warnings.
     pub findings: Vec<Finding>,
 }
@@ -90,6 +102,25 @@ impl Verdict {
         } else {
             Status::Pass
         };
-        Self { status, numerics: false, findings }
+        Self { status, numerics: false, timing: None, findings }
+    }
+
+    /// The verdict on a case that could not be recorded. A crash or a refusal fails it; anything
+    /// else leaves it unjudged.
+    pub fn from_record_error(error: RecordError, options: &Options) -> Self {
+        let (code, frames) = match &error {
+            RecordError::Crash { frames, .. } => (Code::UndefinedBehaviour, &frames[..]),
+            RecordError::Unsupported { frames, .. } | RecordError::Limit { frames, .. } => {
+                (Code::Unsupported, &frames[..])
+            }
+            RecordError::Refused(_) => (Code::Launch, &[][..]),
+            _ => (Code::Unsupported, &[][..]),
+        };
+        let mut finding = Finding::new(code, error.to_string());
+        if !frames.is_empty() {
+            let stack = frames.iter().map(|frame| Location::of(frame, None)).collect();
+            finding = finding.with_label("recording stopped here".to_owned(), stack);
+        }
+        Self::from_findings(vec![finding], options)
     }
 }

@@ -287,7 +287,7 @@ pub enum Quant {
 }
 
 /// What a [`Vector`] computes. The binary ones take `src1`, or else the scalar.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, strum::IntoStaticStr)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum VectorOp {

@@ -1,0 +1,103 @@
+//! Every check that needs no tensor data. `docs/checks.md` states the rules and the blind spots.
+//!
+//! The passes go from what one instruction decides to what the whole run does. Once a schedule has
+//! an instruction that cannot run, or hangs, what its output holds says nothing more, and is skipped.
+
+mod bounds;
+mod execution;
+mod modes;
+mod operands;
+mod output;
+mod plane;
+mod poison;
+mod program;
+mod race;
+mod regions;
+mod report;
+mod sync;
+mod transfer;
+
+pub(crate) use self::execution::Execution;
+use self::output::Output;
+use self::program::Program;
+use self::race::Races;
+use self::regions::Regions;
+use self::report::{Report, locations};
+use crate::numerics::Mismatch;
+use crate::schedule::{Raised, Schedule};
+use crate::{Chip, Code, Finding, Severity};
+
+/// A schedule that has been checked, and can be run on numbers.
+pub(crate) struct Checked<'a> {
+    pub execution: Execution<'a>,
+    report: Report,
+    /// Present if every instruction could run, and did.
+    output: Option<Output>,
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(schedule: &'a Schedule, chip: &Chip) -> Self {
+        let mut report = Report::default();
+        let mut program = Program::new(schedule);
+        operands::check(&mut program, chip, &mut report);
+        bounds::check(&mut program, &mut report);
+        let modes = modes::check(&program, &mut report);
+        let regions = Regions::new(&program);
+        let in_use = || program.ops.iter().filter(|facts| facts.uses() > 0);
+        let is_executable = in_use().all(|facts| !facts.is_void)
+            && ![Code::OutOfBounds, Code::BadOperand, Code::Unsupported]
+                .iter()
+                .any(|&code| report.has_error(code));
+        // Without its cross-core flags, a kernel would show races and hangs that it does not have.
+        let loses_flags = schedule.ops.iter().zip(&program.ops).any(|(op, facts)| {
+            facts.is_void && facts.uses() > 0 && op.instruction.accesses().is_empty()
+        });
+        let run = match loses_flags {
+            true => sync::Outcome { rounds: Vec::new(), is_complete: false },
+            false => sync::run(&program, Races::new(&program, &regions, &modes), &mut report),
+        };
+        let execution =
+            Execution { program, modes, rounds: run.rounds, buffer_sizes: regions.buffer_sizes };
+        let output = (is_executable && run.is_complete)
+            .then(|| output::check(&execution, &regions, &mut report));
+        Self { execution, report, output }
+    }
+
+    /// Whether every instruction ran.
+    pub fn ran_to_the_end(&self) -> bool {
+        self.output.is_some()
+    }
+
+    /// Whether every element of the output is written, and from defined bytes alone.
+    pub fn has_defined_output(&self) -> bool {
+        self.ran_to_the_end()
+            && !self.report.has_error(Code::Uninitialised)
+            && !self.report.has_error(Code::Mismatch)
+    }
+
+    pub fn has_race(&self) -> bool {
+        self.report.has_error(Code::Race)
+    }
+
+    pub fn add_mismatch(&mut self, mismatch: Mismatch) {
+        if let Some(output) = &mut self.output {
+            output.blame(&self.execution.program, mismatch, &mut self.report);
+        }
+    }
+
+    pub fn into_findings(self) -> Vec<Finding> {
+        let schedule = self.execution.program.schedule;
+        let raised = schedule.raised.iter().map(|raised| raised_finding(schedule, raised));
+        raised.chain(self.report.into_findings(&schedule.sites)).collect()
+    }
+}
+
+fn raised_finding(schedule: &Schedule, raised: &Raised) -> Finding {
+    let finding = Finding {
+        severity: if raised.warning { Severity::Warning } else { Severity::Error },
+        count: raised.count,
+        ..Finding::new(raised.code.parse().unwrap_or(Code::Unsupported), &raised.message)
+    };
+    let role = raised.core.map_or_else(|| "in host code".to_owned(), |core| format!("on {core}"));
+    finding.with_label(role, locations(&schedule.sites, raised.site))
+}

@@ -1,0 +1,161 @@
+//! State for the bytes of a buffer in GM, kept by rectangle.
+//!
+//! The buffer is folded into rows at the pitch that most of its accesses use. A stored tile is then
+//! one cell, whatever its size, and a tensor of many gigabytes costs as much as its tiles.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::program::Program;
+use crate::schedule::{Buffer, Memory, Pattern};
+
+/// The bytes `row * pitch + column`.
+#[derive(Clone)]
+pub(super) struct Area {
+    rows: Range<u64>,
+    columns: Range<u64>,
+    pitch: u64,
+}
+
+impl Area {
+    pub fn runs(&self) -> impl Iterator<Item = Range<u64>> {
+        let start = |row: u64| row * self.pitch;
+        self.rows
+            .clone()
+            .map(move |row| start(row) + self.columns.start..start(row) + self.columns.end)
+    }
+
+    pub fn first_run(&self) -> Range<u64> {
+        let start = self.rows.start * self.pitch;
+        start + self.columns.start..start + self.columns.end
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.rows.end - self.rows.start) * (self.columns.end - self.columns.start)
+    }
+}
+
+pub(super) struct Plane<T> {
+    pitch: u64,
+    /// From the first row of each band to its cells, each under its first column.
+    bands: BTreeMap<u64, BTreeMap<u64, T>>,
+}
+
+impl<T: Clone + Default> Plane<T> {
+    pub fn new(program: &Program, buffer: Buffer) -> Self {
+        let mut runs_by_pitch = FxHashMap::<u64, u64>::default();
+        for facts in &program.ops {
+            let Some(access) =
+                facts.gm().filter(|access| access.operand.memory == Memory::Gm(buffer))
+            else {
+                continue;
+            };
+            for axis in &access.pattern.axes {
+                *runs_by_pitch.entry(axis.stride).or_default() += axis.count * facts.uses();
+            }
+        }
+        let commonest = runs_by_pitch.into_iter().max_by_key(|&(pitch, runs)| (runs, pitch));
+        Self::with_pitch(commonest.map_or(u64::MAX, |(pitch, _)| pitch))
+    }
+
+    fn with_pitch(pitch: u64) -> Self {
+        Self { pitch, bands: BTreeMap::from([(0, BTreeMap::from([(0, T::default())]))]) }
+    }
+
+    /// Visits the cells of `pattern`, moved by `offset`, after cutting them to fit it.
+    pub fn update(&mut self, pattern: &Pattern, offset: i64, mut visit: impl FnMut(&Area, &mut T)) {
+        let mut starts = pattern.clone();
+        let down = starts.axes.iter().position(|axis| axis.stride == self.pitch);
+        let rows = down.map(|axis| starts.axes.remove(axis).count);
+        for start in starts.run_starts().map(|start| (start + offset) as u64) {
+            let Some(rows) = rows else {
+                self.update_run(start..start + pattern.run, &mut visit);
+                continue;
+            };
+            let (row, column) = (start / self.pitch, start % self.pitch);
+            let end = column + pattern.run;
+            self.update_area(row..row + rows, column..end.min(self.pitch), &mut visit);
+            self.update_area(
+                row + 1..row + 1 + rows,
+                0..end.saturating_sub(self.pitch),
+                &mut visit,
+            );
+        }
+    }
+
+    pub fn update_run(&mut self, run: Range<u64>, visit: &mut impl FnMut(&Area, &mut T)) {
+        let (top, left) = (run.start / self.pitch, run.start % self.pitch);
+        let (bottom, right) = (run.end / self.pitch, run.end % self.pitch);
+        if top == bottom {
+            return self.update_area(top..top + 1, left..right, visit);
+        }
+        if left > 0 {
+            self.update_area(top..top + 1, left..self.pitch, visit);
+        }
+        self.update_area(top + u64::from(left > 0)..bottom, 0..self.pitch, visit);
+        self.update_area(bottom..bottom + 1, 0..right, visit);
+    }
+
+    fn update_area(
+        &mut self,
+        rows: Range<u64>,
+        columns: Range<u64>,
+        visit: &mut impl FnMut(&Area, &mut T),
+    ) {
+        if rows.is_empty() || columns.is_empty() {
+            return;
+        }
+        for (rows, band) in cut(&mut self.bands, rows) {
+            for (columns, cell) in cut(band, columns.clone()) {
+                visit(&Area { rows: rows.clone(), columns, pitch: self.pitch }, cell);
+            }
+        }
+    }
+}
+
+/// Splits the entries that hold the ends of `range`, and yields those inside it with their extents.
+fn cut<V: Clone>(
+    map: &mut BTreeMap<u64, V>,
+    range: Range<u64>,
+) -> impl Iterator<Item = (Range<u64>, &mut V)> {
+    for at in [range.start, range.end] {
+        if let Some((_, value)) = map.range(..=at).next_back().filter(|(start, _)| **start != at) {
+            map.insert(at, value.clone());
+        }
+    }
+    let mut entries = map.range_mut(range.start..=range.end).peekable();
+    std::iter::from_fn(move || {
+        let (&start, value) = entries.next()?;
+        Some((start..*entries.peek()?.0, value))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plane_agrees_with_an_array_of_bytes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for pitch in [1, 7, 16, 40, u64::MAX] {
+            let (mut plane, mut bytes) = (Plane::<u32>::with_pitch(pitch), vec![0; 1024]);
+            for value in 1..200 {
+                let stride = *rng.choice(&[7, 16, 23, 40]).unwrap();
+                let axes = [(rng.u64(1..6), stride), (rng.u64(1..3), 250)];
+                let pattern = Pattern::new(rng.i64(0..100), rng.u64(1..30), &axes).unwrap();
+                let offset = rng.i64(0..300);
+                plane.update(&pattern, offset, |_, cell| *cell = value);
+                for start in pattern.run_starts() {
+                    bytes[(start + offset) as usize..][..pattern.run as usize].fill(value);
+                }
+            }
+            let mut seen = vec![u32::MAX; bytes.len()];
+            plane.update_run(0..bytes.len() as u64, &mut |area, cell| {
+                area.runs().for_each(|run| seen[run.start as usize..run.end as usize].fill(*cell));
+            });
+            assert_eq!(seen, bytes, "pitch {pitch}");
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Two accesses to the same bytes, one of them a write, of which neither happens before the other.
+//!
+//! Each access is compared with the last write to its bytes and the reads since, as in FastTrack
+//! (Flanagan and Freund, PLDI 2009). A pipe starts its instructions in order but may finish them in
+//! any, so a pair on one pipe is a race too, with the exceptions that the hardware makes.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::modes::Modes;
+use super::plane::Plane;
+use super::program::{Place, Program};
+use super::regions::Regions;
+use super::report::{Account, Fault, Report};
+use super::sync::View;
+use crate::Code;
+use crate::schedule::{Access, AccessKind, Buffer, Initial, Instruction, Memory, Pipe};
+
+/// Hardware orders consecutive `Mmad`s into one tile only from this many fractals up.
+const ORDERED_FRACTALS: u16 = 10;
+
+/// The last write to an on-chip region, and the last reads since: by MTE3, and by the one other
+/// pipe that can read its memory.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LocalCell {
+    write: Option<Place>,
+    reads: [Option<Place>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Read,
+    Write,
+    AtomicAdd,
+}
+
+/// The last write to bytes of GM, and the last read and atomic addition of each pipe since.
+type GlobalCell = SmallVec<[(Place, Use); 1]>;
+
+pub(super) struct Races<'a> {
+    program: &'a Program<'a>,
+    regions: &'a Regions,
+    modes: &'a Modes,
+    c: Plane<GlobalCell>,
+    workspace: Plane<GlobalCell>,
+}
+
+impl<'a> Races<'a> {
+    pub fn new(program: &'a Program, regions: &'a Regions, modes: &'a Modes) -> Self {
+        let [c, workspace] =
+            [Buffer::C, Buffer::Workspace].map(|buffer| Plane::new(program, buffer));
+        Self { program, regions, modes, c, workspace }
+    }
+
+    /// The state of a block that has touched nothing.
+    pub fn untouched(&self) -> Vec<LocalCell> {
+        vec![LocalCell::default(); self.regions.cell_count()]
+    }
+
+    /// Checks and records the accesses of `place`, which starts knowing `view`.
+    pub fn access(
+        &mut self,
+        place: Place,
+        view: View,
+        cells: &mut [LocalCell],
+        report: &mut Report,
+    ) {
+        let (program, op) = (self.program, self.program.op_index(place));
+        let facts = &program.ops[op];
+        let sub_block = program.seats[place.core as usize].1.saturating_sub(1) as u32;
+        let mut rivals = Rivals { program, place, view, report, seen: SmallVec::new() };
+        for &touch in &self.regions.touches[op] {
+            let cell = &mut cells[self.regions.cell(touch, sub_block)];
+            let region = || {
+                let region = &self.regions.regions[touch.region as usize];
+                (region.memory, region.spans[0].start as u64..region.spans[0].end as u64)
+            };
+            let now = if touch.kind == AccessKind::Read { Use::Read } else { Use::Write };
+            if let Some(write) = cell.write {
+                rivals.check((write, Use::Write), now, region);
+            }
+            if now == Use::Read {
+                cell.reads[usize::from(facts.pipe == Pipe::Mte3)] = Some(place);
+            } else {
+                cell.reads
+                    .iter()
+                    .flatten()
+                    .for_each(|&read| rivals.check((read, Use::Read), now, region));
+                *cell = LocalCell { write: Some(place), reads: [None; 2] };
+            }
+        }
+        if let Some(access) = facts.gm() {
+            self.access_gm(access, &mut rivals);
+        }
+    }
+
+    fn access_gm(&mut self, access: &Access, rivals: &mut Rivals) {
+        let (program, place, memory) = (self.program, rivals.place, access.operand.memory);
+        let plane = match memory {
+            Memory::Gm(Buffer::C) => &mut self.c,
+            Memory::Gm(Buffer::Workspace) => &mut self.workspace,
+            _ => return,
+        };
+        let now = match access.kind {
+            AccessKind::Read => Use::Read,
+            _ if self.modes.at(place).atomic_add.is_some() => Use::AtomicAdd,
+            _ => Use::Write,
+        };
+        plane.update(&access.pattern, program.gm_offset(place), |area, cell| {
+            for &earlier in cell.iter().filter(|earlier| now == Use::Write || earlier.1 != now) {
+                rivals.check(earlier, now, || (memory, area.first_run()));
+            }
+            // A core has one pipe that reads GM and one that writes it.
+            cell.retain(|earlier| {
+                now != Use::Write && (earlier.0.core, earlier.1) != (place.core, now)
+            });
+            cell.push((place, now));
+        });
+    }
+}
+
+/// Compares one step with the earlier accesses to its bytes.
+struct Rivals<'a> {
+    program: &'a Program<'a>,
+    place: Place,
+    view: View<'a>,
+    report: &'a mut Report,
+    /// Those that it has been reported against already.
+    seen: SmallVec<[Place; 4]>,
+}
+
+impl Rivals<'_> {
+    fn check(
+        &mut self,
+        (earlier, then): (Place, Use),
+        now: Use,
+        bytes: impl Fn() -> (Memory, Range<u64>),
+    ) {
+        let (program, place) = (self.program, self.place);
+        if earlier == place || self.view.has_seen(program, earlier) {
+            return;
+        }
+        let (first, second) = (program.op(earlier), program.op(place));
+        let pipes = [earlier, place].map(|place| program.facts(place).pipe);
+        let small_mmad = match (&first.instruction, &second.instruction) {
+            (Instruction::Mmad(first), Instruction::Mmad(second)) => {
+                let fractals = (first.m / 16).saturating_mul(first.n / 16);
+                if fractals >= ORDERED_FRACTALS || second.initial() != Initial::Accumulator {
+                    return;
+                }
+                true
+            }
+            // The `Mmad` waits for the bits that the `Fixpipe` clears.
+            (Instruction::Fixpipe(first), Instruction::Mmad(second))
+                if first.unit_flag != 0 && second.unit_flag != 0 =>
+            {
+                return;
+            }
+            _ if pipes == [Pipe::V; 2] => return,
+            _ => false,
+        };
+        if self.seen.contains(&earlier) {
+            return;
+        }
+        self.seen.push(earlier);
+        let fault = match small_mmad {
+            true => Fault::warning(Code::Race, "small-mmad"),
+            false => Fault::error(Code::Race, "unordered"),
+        };
+        self.report.add(fault.between(first.site, second.site), || {
+            let (memory, Range { start, end }) = bytes();
+            let (actor, rival) = (program.actor(place), program.actor(earlier));
+            let (verb, rival_verb) = (now.verb(), then.verb());
+            let help = match (small_mmad, earlier.core == place.core, pipes[0] == pipes[1]) {
+                (true, ..) => "put PipeBarrier<PIPE_M>() after an Mmad whose (m / 16) * (n / 16) is under 10",
+                (_, true, true) => "a pipe may finish its instructions in any order; put a PipeBarrier between them",
+                (_, true, false) => "set a flag after the one, and wait for it before the other",
+                (_, false, _) => "order the cores with a cross-core flag or SyncAll, or keep their bytes apart",
+            };
+            let message = format!(
+                "{actor} {verb} {memory}[{start}..{end}] while {rival} {rival_verb} it; nothing orders them"
+            );
+            Account::new(message)
+                .side(second.site, format!("{actor} {verb} it"))
+                .side(first.site, format!("{rival} {rival_verb} it"))
+                .help(help)
+        });
+    }
+}
+
+impl Use {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Read => "reads",
+            Self::Write => "writes",
+            Self::AtomicAdd => "adds to",
+        }
+    }
+}

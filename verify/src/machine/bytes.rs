@@ -1,0 +1,103 @@
+//! Byte buffers that can also be seen as elements.
+
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+use crate::schedule::Memory;
+
+/// Bytes that are aligned for every element type.
+#[derive(Clone, Default)]
+pub(crate) struct Bytes {
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl Bytes {
+    pub fn filled(len: usize, byte: u8) -> Self {
+        Self { words: vec![u64::from_ne_bytes([byte; 8]); len.div_ceil(8)], len }
+    }
+
+    /// The buffer at a new length, with unspecified content.
+    pub fn resized(&mut self, len: usize) -> &mut [u8] {
+        if self.words.len() * 8 < len {
+            self.words.resize(len.div_ceil(8), 0);
+        }
+        self.len = len;
+        self
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &bytemuck::cast_slice(&self.words)[..self.len]
+    }
+}
+
+impl DerefMut for Bytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.len]
+    }
+}
+
+/// One on-chip buffer of a block, which has a cube core and up to two vector cores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Space {
+    L1,
+    L0A,
+    L0B,
+    L0C,
+    Bt,
+    Ub0,
+    Ub1,
+}
+
+impl Space {
+    pub const COUNT: usize = 7;
+
+    /// # Panics
+    ///
+    /// If `memory` is in GM.
+    pub fn of(memory: Memory, sub_block: u32) -> Self {
+        match memory {
+            Memory::L1 => Self::L1,
+            Memory::L0A => Self::L0A,
+            Memory::L0B => Self::L0B,
+            Memory::L0C => Self::L0C,
+            Memory::Bt => Self::Bt,
+            Memory::Ub if sub_block == 0 => Self::Ub0,
+            Memory::Ub => Self::Ub1,
+            Memory::Gm(_) => unreachable!("the operand checks keep GM out of on-chip operands"),
+        }
+    }
+}
+
+/// The on-chip buffers of one block.
+pub(crate) struct OnChip([Bytes; Space::COUNT]);
+
+impl OnChip {
+    pub fn new(sizes: [usize; Space::COUNT], byte: u8) -> Self {
+        Self(sizes.map(|size| Bytes::filled(size, byte)))
+    }
+
+    /// Two different buffers at once.
+    pub fn pair(&mut self, src: Space, dst: Space) -> (&[u8], &mut [u8]) {
+        let pair = self.0.get_disjoint_mut([src as usize, dst as usize]);
+        let [src, dst] = pair.expect("the operand checks allow no such path");
+        (src, dst)
+    }
+}
+
+impl Index<Space> for OnChip {
+    type Output = [u8];
+
+    fn index(&self, space: Space) -> &[u8] {
+        &self.0[space as usize]
+    }
+}
+
+impl IndexMut<Space> for OnChip {
+    fn index_mut(&mut self, space: Space) -> &mut [u8] {
+        &mut self.0[space as usize]
+    }
+}
