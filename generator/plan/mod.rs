@@ -11,6 +11,7 @@ pub(crate) mod pins;
 pub(crate) mod policy;
 pub(crate) mod rejection;
 pub(crate) mod request;
+pub(crate) mod search;
 pub(crate) mod variant;
 
 pub use branch::Branch;

@@ -229,6 +229,11 @@ impl Pins {
         all.filter_map(|&pin| Some((pin, self.get(pin)?)))
     }
 
+    /// Whether the planner may cut the last wave's blocks unasked: not once their size is pinned.
+    pub(crate) fn leave_last_wave_free(&self) -> bool {
+        self.get(Pin::BaseM).is_none() || self.get(Pin::BaseN).is_none()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.iter().all(Option::is_none)
     }

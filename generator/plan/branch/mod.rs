@@ -1,7 +1,19 @@
 //! The seven branches. Each file says which shapes its branch serves and offers candidates.
 
+mod asw;
+mod asw_reduced;
+mod iter_batch;
+mod merge_batch;
+mod special;
+mod stream_k;
+mod to_matmul;
+
 use serde::{Deserialize, Serialize};
 
+use super::pins::Pin;
+use super::rejection::Rejection;
+use super::request::Request;
+use super::search::{Blocks, Candidate, View};
 use crate::rules::choice::{self, Choice};
 
 /// A way to spread a problem over the cores.
@@ -18,7 +30,6 @@ use crate::rules::choice::{self, Choice};
     Deserialize,
     strum::Display,
     strum::FromRepr,
-    strum::VariantArray,
     strum::VariantNames,
 )]
 #[serde(rename_all = "snake_case")]
@@ -43,10 +54,46 @@ pub enum Branch {
 }
 
 impl Branch {
-    pub(crate) const ALL: &'static [Self] = <Self as strum::VariantArray>::VARIANTS;
+    /// Every branch. Of two that cost the same, the earlier wins.
+    pub(crate) const ALL: &'static [Self] = &[
+        Self::Special,
+        Self::ToMatmul,
+        Self::Asw,
+        Self::AswReduced,
+        Self::IterBatch,
+        Self::MergeBatch,
+        Self::StreamK,
+    ];
     pub(crate) const NAMES: &'static [&'static str] = <Self as strum::VariantNames>::VARIANTS;
 
     pub(crate) fn of(choice: &Choice) -> Self {
         Self::from_repr(choice.branch).expect("the rules use only the BRANCH constants")
     }
+}
+
+/// What one branch makes of a problem.
+#[derive(Debug, Clone)]
+pub(crate) struct Offer {
+    pub branch: Branch,
+    /// Never an empty list.
+    pub candidates: Result<Vec<Candidate>, Rejection>,
+}
+
+/// Every branch's offer for a problem whose output is not empty, in the order of [`Branch::ALL`].
+pub(crate) fn offers(request: &Request) -> Vec<Offer> {
+    let view = if request.problem.k == 0 { Err(Rejection::ZeroK) } else { View::batched(request) };
+    let blocks = view.as_ref().map(|view| Blocks::new(request, view)).map_err(|why| *why);
+    let blocks = blocks.as_ref().map_err(|why| *why);
+    let candidates = |branch: Branch| match branch {
+        _ if request.pins.get(Pin::Branch).is_some_and(|pinned| pinned != branch as u64) => Err(Rejection::OtherBranch),
+        Branch::Special => special::offer(request),
+        _ if request.problem.k == 0 => Err(Rejection::ZeroK),
+        Branch::ToMatmul => to_matmul::offer(request),
+        Branch::Asw => asw::offer(request, blocks?),
+        Branch::AswReduced => asw_reduced::offer(request, blocks?),
+        Branch::IterBatch => iter_batch::offer(request, blocks?),
+        Branch::MergeBatch => merge_batch::offer(request, blocks?),
+        Branch::StreamK => stream_k::offer(request, blocks?),
+    };
+    Branch::ALL.iter().map(|&branch| Offer { branch, candidates: candidates(branch) }).collect()
 }

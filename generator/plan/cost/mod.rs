@@ -1,7 +1,18 @@
 //! The closed-form cost of a choice. It reads the chip's constants and shares no code with the
 //! simulator, so that their disagreement means something.
 
-use super::Target;
+mod block;
+mod copy;
+mod cube;
+mod screen;
+mod traffic;
+mod vector;
+
+pub(crate) use screen::{Axis, Screen};
+pub(crate) use traffic::reads_once;
+
+use self::block::BlockCost;
+use super::{Kernel, Target};
 use crate::rules::choice::Choice;
 
 /// Microseconds. A pipe's time is that of the slowest core.
@@ -47,11 +58,13 @@ impl Estimate {
 }
 
 pub(crate) fn estimate(choice: &Choice, target: &Target) -> Estimate {
-    let layout = &choice.tiling.layout;
-    let macs = (layout.batches * layout.m * layout.n) as f64 * layout.k as f64;
-    let mmad_us = macs
-        / choice.tiling.cores as f64
-        / target.chip.fp16_macs_per_cycle
-        / target.chip.cycles_per_us();
-    Estimate { total_us: target.chip.launch_us + mmad_us, mmad_us, ..Estimate::default() }
+    match Kernel::of(choice) {
+        Kernel::Special => vector::special(choice, target),
+        _ => cube::estimate(choice, target),
+    }
+}
+
+/// How long the cube waits for Fixpipe between blocks of `choice`, in cycles.
+pub(crate) fn l0c_stall(choice: &Choice, target: &Target) -> f64 {
+    BlockCost::of_largest(choice, &target.chip).stall
 }

@@ -1,20 +1,76 @@
 //! The lowest estimated time over all branches and tilings.
 
+use crate::plan::branch::{Offer, offers};
+use crate::plan::pins::Pin;
+use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::{Plan, PlanError};
-use crate::rules::arith::padded;
-use crate::rules::choice::plain_choice;
-use crate::rules::layout::stored_layout;
-use crate::rules::memory::placed_in_l1;
-use crate::rules::special::special_choice;
+use crate::plan::search::{Candidate, refine};
+use crate::plan::{Branch, Plan, PlanError};
+
+/// How many candidates, over all branches, have their pipelines varied.
+const FINALISTS: usize = 3;
+
+/// Every branch's candidates, fastest first, or why it has none. The output must not be empty.
+pub(crate) fn survey(request: &Request) -> Vec<Offer> {
+    let mut offers = offers(request);
+    let lists = offers.iter_mut().filter_map(|offer| offer.candidates.as_mut().ok());
+    let mut all: Vec<&mut Candidate> = lists.flatten().collect();
+    all.sort_by(|a, b| a.estimate.total_us.total_cmp(&b.estimate.total_us));
+    for finalist in all.into_iter().take(FINALISTS) {
+        refine(request, finalist);
+    }
+    for candidates in offers.iter_mut().filter_map(|offer| offer.candidates.as_mut().ok()) {
+        candidates.sort_by(|a, b| a.estimate.total_us.total_cmp(&b.estimate.total_us));
+    }
+    offers
+}
+
+/// All candidates of a survey, fastest first.
+pub(crate) fn ranked(offers: &[Offer]) -> Vec<&Candidate> {
+    let mut all: Vec<_> =
+        offers.iter().flat_map(|offer| offer.candidates.iter().flatten()).collect();
+    all.sort_by(|a, b| a.estimate.total_us.total_cmp(&b.estimate.total_us));
+    all
+}
 
 pub(super) fn choose(request: &Request) -> Result<Plan, PlanError> {
-    let (shape, resources) = (&request.shape, &request.resources);
-    let layout = stored_layout(shape);
-    if shape.k == 0 {
-        return Ok(Plan::new(request, special_choice(shape, &layout, resources)));
+    let offers = survey(request);
+    match ranked(&offers).first() {
+        Some(best) => Ok(Plan::new(request, best.choice)),
+        None => Err(refusal(request, &offers)),
     }
-    let (rows, cols) = (padded(shape.m).min(256), padded(shape.n).min(256));
-    let choice = plain_choice(shape, &layout, resources, rows, cols);
-    Ok(Plan::new(request, placed_in_l1(&choice, resources)))
+}
+
+/// The reason of the branch that the pins most plainly ask for.
+fn refusal(request: &Request, offers: &[Offer]) -> PlanError {
+    let pins = request.pins;
+    let splits_k = pins.get(Pin::GridK) > Some(1) || pins.get(Pin::SliceK).is_some();
+    let groups = pins.get(Pin::BatchL1) > Some(1) || pins.get(Pin::BatchL0) > Some(1);
+    let reasons =
+        offers.iter().filter_map(|offer| Some((offer.branch, *offer.candidates.as_ref().err()?)));
+    let relevance = |&(branch, reason): &(Branch, Rejection)| match (branch, reason) {
+        (_, Rejection::OtherBranch) => 0,
+        (
+            _,
+            Rejection::Folds | Rejection::OneBatch | Rejection::BNotShared | Rejection::ATransposed,
+        ) => 1,
+        (
+            _,
+            Rejection::ZeroK
+            | Rejection::KAboveOne(_)
+            | Rejection::LeavesCoresIdle
+            | Rejection::FillsCores(_),
+        ) => 1,
+        (Branch::StreamK, _) if splits_k => 4,
+        (Branch::IterBatch, _) if groups => 4,
+        (Branch::Asw | Branch::AswReduced | Branch::ToMatmul, _) => 3,
+        _ => 2,
+    };
+    let (branch, reason) = reasons.rev().max_by_key(relevance).expect("no branch has a candidate");
+    let reason = reason.to_string();
+    if pins.is_empty() {
+        PlanError::Chip { branch, reason }
+    } else {
+        PlanError::Pins { pins: pins.to_string(), branch, reason }
+    }
 }

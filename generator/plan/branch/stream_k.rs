@@ -1,0 +1,86 @@
+//! stream_k: a long K, and too few blocks to fill the cores or their last wave. Splitting K is the
+//! dearest split, since partial sums must go through GM, but it keeps blocks large.
+
+use super::Branch;
+use crate::plan::pins::Pin;
+use crate::plan::rejection::Rejection;
+use crate::plan::request::Request;
+use crate::plan::search::{Blocks, Candidate, Shortlist};
+use crate::rules::order::block_count;
+use crate::rules::split::{slice_length, split_along_k};
+
+const SHORTLIST: usize = 5;
+/// A shorter slice is not copied at the full rate.
+const LEAST_SLICE_BYTES: u64 = 256;
+/// Slices may take this many rounds, so that 20 blocks can fill 32 cores in thirds.
+const MOST_ROUNDS: u64 = 3;
+
+pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>, Rejection> {
+    candidates(request, blocks, Branch::StreamK)
+}
+
+pub(super) fn candidates(
+    request: &Request,
+    blocks: &Blocks,
+    branch: Branch,
+) -> Result<Vec<Candidate>, Rejection> {
+    let (pins, cores, k) = (request.pins, request.resources.cores, request.problem.k);
+    let pinned_grid = pins.get(Pin::GridK).or(pins.get(Pin::SliceK).map(|slice| k.div_ceil(slice)));
+    if pinned_grid == Some(1) {
+        return Err(Rejection::SplitForbidden);
+    }
+    let required = pinned_grid.is_some() || pins.get(Pin::Branch) == Some(Branch::StreamK as u64);
+    let most = (k * request.shape.in_bytes / LEAST_SLICE_BYTES).min(cores);
+    if most < 2 && !required {
+        return Err(Rejection::KTooShort { k, grid_k: 2 });
+    }
+    let last_wave =
+        |count: u64| pins.get(Pin::SplitBlocks).unwrap_or((count - 1) % cores + 1).min(count);
+
+    let mut shortlist = Shortlist::new(request, SHORTLIST);
+    blocks.for_each(|m, n, count| {
+        let cut = last_wave(count);
+        let cycles =
+            |rounds: f64, grid_k: u64| blocks.screen.cycles(m, n, rounds, 1.0, grid_k as f64);
+        let is_free = cut < cores && (cut == count || pins.leave_last_wave_free());
+        if !required
+            && (!is_free || !shortlist.has_room_for(cycles(count as f64 / cores as f64, 2)))
+        {
+            return;
+        }
+        // The most slices that each number of rounds holds; and fewer, which are cheaper to sum.
+        let filling = (1..=MOST_ROUNDS).map(|rounds| rounds * cores / cut);
+        let grids = filling
+            .chain([cores / cut / 2])
+            .map(|grid| pinned_grid.unwrap_or(grid.min(most).max(2)));
+        let cost = |grid_k: u64| {
+            let rounds = (cut * grid_k).div_ceil(cores);
+            let writes = (rounds - 1) as f64 * blocks.screen.partial_cycles(m, n);
+            (
+                cycles(((count - cut) / cores) as f64 + rounds as f64 / grid_k as f64, grid_k)
+                    + writes,
+                grid_k,
+            )
+        };
+        if let Some((cycles, grid_k)) = grids.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            shortlist.offer(cycles, (m.size, n.size, grid_k));
+        }
+    });
+    shortlist.build(request, Rejection::WavesFull, |&(base_m, base_n, grid_k)| {
+        let slice_k = pins
+            .get(Pin::SliceK)
+            .unwrap_or_else(|| slice_length(k, grid_k, request.shape.in_bytes));
+        if slice_k >= k || pinned_grid.is_some() && k.div_ceil(slice_k) != grid_k {
+            return Err(Rejection::KTooShort { k, grid_k });
+        }
+        let whole = blocks.view.skeleton(&request.resources, base_m, base_n);
+        let mut choice = split_along_k(
+            &whole,
+            &request.resources,
+            last_wave(block_count(&whole.tiling)),
+            slice_k,
+        );
+        choice.branch = branch as u64;
+        Ok(choice)
+    })
+}

@@ -1,0 +1,31 @@
+//! to_matmul: one B for all batches. Stacked, the matrices of A are one tall matrix, so blocks run
+//! across the batches' edges with no padding between, and anything that serves a plain matmul
+//! serves this.
+
+use super::{Branch, asw, stream_k};
+use crate::plan::pins::Pin;
+use crate::plan::rejection::Rejection;
+use crate::plan::request::Request;
+use crate::plan::search::{Blocks, Candidate, View};
+
+pub(super) fn offer(request: &Request) -> Result<Vec<Candidate>, Rejection> {
+    let view = View::folded(request);
+    if request.problem.batch_b.count() > 1 {
+        return Err(Rejection::BNotShared);
+    }
+    if view.layout.batches > 1 {
+        let forbidden = Rejection::Fixed { pin: Pin::Fold, value: view.layout.batches };
+        return Err(if view.shape.trans_a { Rejection::ATransposed } else { forbidden });
+    }
+    if view.layout.m == view.shape.m && request.pins.get(Pin::Branch).is_none() {
+        return Err(Rejection::OneBatch);
+    }
+    let blocks = Blocks::new(request, &view);
+    let whole = asw::candidates(request, &blocks, Branch::ToMatmul, |_| true, Rejection::ZeroK);
+    match (whole, stream_k::candidates(request, &blocks, Branch::ToMatmul)) {
+        (Ok(whole), Ok(split)) => Ok([whole, split].concat()),
+        (Ok(only), Err(_)) | (Err(_), Ok(only)) => Ok(only),
+        (Err(_), Err(why)) if request.pins.get(Pin::GridK) > Some(1) => Err(why),
+        (Err(why), Err(_)) => Err(why),
+    }
+}

@@ -1,0 +1,103 @@
+//! The cost of one accumulator's worth of work, from L1 to GM, with its operands in L1.
+
+use cubesmith_verify::{Chip, Dtype};
+
+use crate::plan::Kernel;
+use crate::rules::arith::{FRACTAL, padded};
+use crate::rules::choice::Choice;
+use crate::rules::memory::{longest_k, mmad_cols, mmad_rows};
+
+/// Instructions in one step along K besides the Mmads: two loads and four flags.
+const INSTRUCTIONS_PER_STEP: f64 = 6.0;
+/// Below this many whole fractals, a barrier parts consecutive Mmads.
+const BARRIER_FRACTALS: u64 = 10;
+
+pub(super) fn macs_per_cycle(chip: &Chip, dtype_code: u64) -> f64 {
+    let dtype = [Dtype::Fp16, Dtype::Bf16, Dtype::Fp32, Dtype::Hf32][dtype_code as usize];
+    chip.macs_per_cycle(dtype)
+}
+
+/// Cycles.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct BlockCost {
+    pub mmad: f64,
+    pub mte1: f64,
+    pub fixpipe: f64,
+    /// All of K, with the waits between MTE1 and the cube.
+    pub k_loop: f64,
+    /// What the next block then waits for L0C.
+    pub stall: f64,
+    /// From the first load's start to the first Mmad's.
+    pub lead: f64,
+    /// From the end of the K loop until the block is in L2.
+    pub tail: f64,
+}
+
+/// The sizes of one block's Mmads and of what it writes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Work {
+    pub rows: u64,
+    pub cols: u64,
+    pub k: u64,
+    pub output_bytes: u64,
+}
+
+impl Work {
+    /// The largest block of `choice`, over `k`, written in elements of `out_bytes`.
+    pub fn largest(choice: &Choice, k: u64, out_bytes: u64) -> Self {
+        let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
+        let row_bytes = (tiling.base_n.min(layout.n) * out_bytes).next_multiple_of(32);
+        let output_bytes = tiling.batch_l0 * tiling.base_m.min(layout.m) * row_bytes;
+        Self { rows: mmad_rows(choice), cols: mmad_cols(choice), k, output_bytes }
+    }
+}
+
+impl BlockCost {
+    pub fn of_largest(choice: &Choice, chip: &Chip) -> Self {
+        Self::of(choice, chip, Work::largest(choice, longest_k(choice), choice.shape.out_bytes))
+    }
+
+    pub fn of(choice: &Choice, chip: &Chip, work: Work) -> Self {
+        let (tiling, bytes) = (&choice.tiling, choice.shape.in_bytes);
+        let stacked =
+            if Kernel::of(choice) == Kernel::IterBatch { tiling.batch_l0 as f64 } else { 1.0 };
+        let (rows, cols) = (padded(work.rows) as f64, padded(work.cols) as f64);
+        let depth = work.k.next_multiple_of(32 / bytes) as f64;
+        let steps = work.k.div_ceil(tiling.base_k) as f64;
+        let rate = macs_per_cycle(chip, choice.shape.dtype);
+        let mmad = stacked * (rows * cols * depth / rate + steps * chip.mmad_gap_cycles);
+        let mte1 = stacked * (rows + cols) * depth * bytes as f64 / chip.mte1_bytes_per_cycle;
+        let fixpipe = work.output_bytes as f64 / chip.fixpipe_bytes_per_cycle;
+
+        let latency = chip.mmad_latency_cycles;
+        let is_small = (work.rows / FRACTAL) * (work.cols / FRACTAL) < BARRIER_FRACTALS;
+        let barriers = if is_small { (steps - 1.0) * latency } else { 0.0 };
+        let loads = mte1 * (1.0 + chip.l1_contention);
+        let round_trips = steps * (chip.mte1_latency_cycles + latency + 2.0 * chip.flag_cycles);
+        let k_loop = (mmad + barriers)
+            .max(loads)
+            .max((loads + mmad + round_trips) / tiling.l0_stages as f64)
+            .max(steps * (INSTRUCTIONS_PER_STEP + stacked) * chip.issue_cycles);
+
+        let first_mmad = mmad * (tiling.base_k as f64 / depth).min(1.0);
+        let last_mmad = mmad - (steps - 1.0) * first_mmad;
+        let written = fixpipe + latency + chip.write_latency_cycles;
+        let handed_back = written + 2.0 * chip.flag_cycles;
+        let period = match (choice.unit_flag, tiling.db_l0c) {
+            (_, 2) if choice.unit_flag => fixpipe,
+            (true, _) if steps == 1.0 => fixpipe.max(latency),
+            (true, _) => k_loop + fixpipe + latency - first_mmad - last_mmad,
+            (false, 2) => fixpipe.max((k_loop + handed_back) / 2.0),
+            (false, _) => k_loop + handed_back,
+        };
+        Self {
+            mmad,
+            mte1,
+            fixpipe,
+            k_loop,
+            stall: (period - k_loop).max(0.0),
+            lead: mte1 / steps + chip.mte1_latency_cycles + 2.0 * chip.flag_cycles,
+            tail: written - if choice.unit_flag { last_mmad.min(fixpipe) } else { 0.0 },
+        }
+    }
+}

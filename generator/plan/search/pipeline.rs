@@ -1,0 +1,193 @@
+//! Completes a skeleton: buffer depths, block order, the form of L0C and cache hints.
+
+use cubesmith_verify::L2State;
+
+use super::knobs::{Hold, Knobs, Walk};
+use crate::plan::capacity::{self, FIELD_LIMIT};
+use crate::plan::pins::Pin;
+use crate::plan::rejection::Rejection;
+use crate::plan::request::Request;
+use crate::plan::{Kernel, cost};
+use crate::rules::arith::{FRACTAL, padded, round_down};
+use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, window_rows};
+use crate::rules::memory::{l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1};
+use crate::rules::order::block_count;
+use crate::rules::tiling::{DEAL_RUNS, DEAL_TURNS, L2Bypass, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW};
+
+const MOST_L1_STAGES: u64 = 4;
+/// A stage this large keeps a core's path from GM busy through the latency of the next.
+const USUAL_STAGE_BYTES: u64 = 32 * 1024;
+/// Shorter rows than this are copied at less than the full rate.
+const FULL_RATE_ROW_BYTES: u64 = 256;
+
+pub(super) fn complete(request: &Request, skeleton: &Choice, knobs: &Knobs) -> Result<Choice, Rejection> {
+    let mut choice = *skeleton;
+    if Kernel::of(&choice) != Kernel::Special {
+        set_depths(request, &mut choice, knobs);
+        set_stages(request, &mut choice, knobs);
+        set_order(request, &mut choice, knobs);
+        // The costs that decide the rest assume a choice that fits.
+        choice.unit_flag = false;
+        capacity::check(&choice, &request.resources)?;
+        set_l0c_form(request, &mut choice, knobs);
+        set_hints(request, &mut choice, knobs);
+        choice = placed_in_l1(&choice, &request.resources);
+    }
+    if !request.pins.is_empty() {
+        request.pins.admit(&choice)?;
+    }
+    capacity::check(&choice, &request.resources)?;
+    Ok(choice)
+}
+
+fn previous_power_of_two(value: u64) -> u64 {
+    1 << value.max(1).ilog2()
+}
+
+/// K elements in an Mmad and in an L1 slot.
+fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
+    let (pins, resources, shape) = (request.pins, &request.resources, choice.shape);
+    let k = longest_k(choice);
+    let (rows, cols) = (mmad_rows(choice), mmad_cols(choice));
+    let is_resident = Kernel::of(choice) == Kernel::IterBatch;
+    let tiling = &mut choice.tiling;
+
+    let stacked = if is_resident { tiling.batch_l0 } else { 1 };
+    let in_l0 = (resources.l0a / rows.max(tiling.base_m)).min(resources.l0b / cols.max(tiling.base_n));
+    let in_l0 = in_l0 / shape.in_bytes / stacked;
+    let bias_fits_twice = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.bias_table;
+    let fits_twice = bias_fits_twice && 2 * pins.get(Pin::BaseK).unwrap_or(FRACTAL) <= in_l0;
+    tiling.l0_stages = pins.get(Pin::L0Stages).unwrap_or(1 + u64::from(fits_twice));
+
+    let usual = if is_resident {
+        k
+    } else {
+        let bytes_per_k = (rows + cols) * shape.in_bytes;
+        let has_k_rows = !shape.trans_a || shape.trans_b;
+        let least = if has_k_rows { FULL_RATE_ROW_BYTES / shape.in_bytes } else { FRACTAL };
+        let depth = (USUAL_STAGE_BYTES / bytes_per_k).next_power_of_two().max(least);
+        let depth = depth.min(k.next_power_of_two());
+        let depth = if knobs.deeper >= 0 { depth << knobs.deeper } else { depth >> -knobs.deeper };
+        let bias = u64::from(shape.bias) * cols * shape.out_bytes;
+        let stage_bytes = resources.l1 / pins.get(Pin::L1Stages).unwrap_or(2);
+        let depth = depth.min(previous_power_of_two(stage_bytes.saturating_sub(bias) / bytes_per_k));
+        let unit = pins.get(Pin::BaseK).unwrap_or(FRACTAL);
+        round_down(depth, unit).max(unit).min(k.max(unit))
+    };
+    tiling.a.k = pins.get(Pin::KL1A).unwrap_or(usual);
+    tiling.b.k = pins.get(Pin::KL1B).unwrap_or(usual);
+
+    let deepest = round_down((in_l0 / tiling.l0_stages).min(FIELD_LIMIT), FRACTAL).max(FRACTAL);
+    let depths = [tiling.a.k, tiling.b.k];
+    let divides = |base_k: &u64| depths.iter().all(|&depth| depth >= k || depth.is_multiple_of(*base_k));
+    let most = padded(k.div_ceil(k.div_ceil(deepest)));
+    let most = if depths.iter().all(|&depth| depth >= k) { most } else { deepest.min(depths[0]).min(depths[1]) };
+    let mut descending = (1..=most / FRACTAL).rev().map(|steps| steps * FRACTAL);
+    tiling.base_k = pins.get(Pin::BaseK).or_else(|| descending.find(divides)).unwrap_or(FRACTAL);
+}
+
+/// As many stages as fit beside whatever is held.
+fn set_stages(request: &Request, choice: &mut Choice, knobs: &Knobs) {
+    let pins = request.pins;
+    let k = longest_k(choice);
+    let kernel = Kernel::of(choice);
+    let can_hold_matrix = matches!(kernel, Kernel::Asw | Kernel::IterBatchStreamed);
+    let is_whole = |side: usize| match pins.get(Pin::Resident) {
+        Some(set) => can_hold_matrix && set >> side & 1 == 1,
+        None => knobs.hold[side] == Hold::Matrix,
+    };
+    choice.tiling.a.whole = is_whole(0).into();
+    choice.tiling.b.whole = is_whole(1).into();
+    let slots = |side: usize, pin: Pin, depth: u64, stages: u64| {
+        let held = is_whole(side) || knobs.hold[side] == Hold::Panel;
+        let pinned = pins.get(pin).filter(|_| kernel != Kernel::IterBatch);
+        pinned.unwrap_or(if held { k.div_ceil(depth).max(stages) } else { stages })
+    };
+    let pinned = pins.get(Pin::L1Stages);
+    let fewest_slots = [Pin::SlotsA, Pin::SlotsB].into_iter().filter_map(|pin| pins.get(pin)).min();
+    let most = pinned.or(fewest_slots).unwrap_or(MOST_L1_STAGES).min(MOST_L1_STAGES);
+    for stages in (pinned.unwrap_or(1)..=most).rev() {
+        let tiling = &mut choice.tiling;
+        tiling.l1_stages = stages;
+        tiling.a.slots = slots(0, Pin::SlotsA, tiling.a.k, stages);
+        tiling.b.slots = slots(1, Pin::SlotsB, tiling.b.k, stages);
+        if l1_bytes(choice) <= request.resources.l1 {
+            break;
+        }
+    }
+}
+
+fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
+    let pins = request.pins;
+    let kernel = Kernel::of(choice);
+    let tiling = &mut choice.tiling;
+    let rows = tiling.layout.m.div_ceil(tiling.base_m);
+    let deal = if matches!(kernel, Kernel::Asw | Kernel::StreamK) { DEAL_TURNS } else { DEAL_RUNS };
+    let window = window_rows(request.resources.cores);
+    let (swizzle, height, deal) = match knobs.walk {
+        Walk::Window => (SWIZZLE_WINDOW, window, deal),
+        Walk::WindowOf(height) => (SWIZZLE_WINDOW, height, deal),
+        Walk::Diagonal => (SWIZZLE_DIAGONAL, window, deal),
+        Walk::RowRuns => (SWIZZLE_NONE, window, DEAL_RUNS),
+        Walk::ColumnRuns => (SWIZZLE_WINDOW, rows, DEAL_RUNS),
+    };
+    let swizzle = pins.get(Pin::Swizzle).unwrap_or(swizzle);
+    let (height, width) = if swizzle == SWIZZLE_DIAGONAL {
+        // A region's bands of A and of B get a third of L2 each, and its output the rest.
+        let bands = |base: u64, extent: u64| {
+            let count = extent.div_ceil(base);
+            let fit = request.resources.l2 / 3 / (base * tiling.layout.k * choice.shape.in_bytes);
+            count.div_ceil(count.div_ceil(fit.max(1)))
+        };
+        (bands(tiling.base_m, tiling.layout.m), bands(tiling.base_n, tiling.layout.n))
+    } else {
+        (height, 1)
+    };
+    tiling.order = Order {
+        swizzle,
+        rows: pins.get(Pin::OrderRows).unwrap_or(height),
+        cols: pins.get(Pin::OrderCols).unwrap_or(width),
+        // Slices must all start in the first rounds.
+        deal: if kernel == Kernel::StreamK { DEAL_TURNS } else { pins.get(Pin::Deal).unwrap_or(deal) },
+    };
+}
+
+/// UnitFlag wherever it hides Fixpipe, else two buffers if they fit. The two together are never
+/// chosen: the vendor's libraries do not combine them, so no device is known to have run that.
+fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
+    let (pins, tiling) = (request.pins, choice.tiling);
+    let block = (tiling.base_m * tiling.base_n * ACCUMULATOR_BYTES).max(l0c_bytes(choice));
+    let fits_twice = 2 * block <= request.resources.l0c;
+    let can_flag = Kernel::of(choice) != Kernel::MergeBatch && tiling.batch_l0 == 1;
+    choice.unit_flag = true;
+    let unit_flag = match (pins.get(Pin::UnitFlag), pins.get(Pin::DbL0c)) {
+        (Some(flag), _) => flag == 1,
+        (None, Some(buffers)) => can_flag && buffers == 1,
+        (None, None) => {
+            let has_next_block = block_count(&tiling) > tiling.cores;
+            let stalls = || has_next_block && cost::l0c_stall(choice, request.target) > 0.0;
+            can_flag && (!fits_twice || stalls() == knobs.other_l0c_form)
+        }
+    };
+    choice.unit_flag = unit_flag;
+    choice.tiling.db_l0c = pins.get(Pin::DbL0c).unwrap_or(1 + u64::from(fits_twice && !unit_flag));
+}
+
+/// An input that is read once gains nothing from L2, and would push out what does.
+fn set_hints(request: &Request, choice: &mut Choice, knobs: &Knobs) {
+    let (problem, target) = (request.problem, request.target);
+    let set = request.pins.get(Pin::L2Bypass).unwrap_or_else(|| {
+        let all_fits = problem.a_bytes() + problem.b_bytes() + problem.c_bytes() <= request.resources.l2;
+        let usually = match target.l2 {
+            L2State::Warm => false,
+            L2State::Dirty => true,
+            _ => !all_fits,
+        };
+        let [a, b] = if usually == knobs.other_input_hint { [false; 2] } else { cost::reads_once(choice) };
+        // Rows that share a sector with their neighbours would each fetch it again.
+        let aligned = |pitch: u64| (pitch * choice.shape.in_bytes).is_multiple_of(target.chip.sector_bytes);
+        let layout = &choice.tiling.layout;
+        u64::from(a && aligned(layout.pitch_a)) + 2 * u64::from(b && aligned(layout.pitch_b)) + 4 * u64::from(knobs.bypass_output)
+    });
+    choice.tiling.bypass = L2Bypass { a: set & 1, b: set >> 1 & 1, c: set >> 2 };
+}

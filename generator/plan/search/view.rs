@@ -1,0 +1,67 @@
+//! Ways to read a problem that give the same result from the same memory.
+
+use crate::plan::pins::Pin;
+use crate::plan::rejection::Rejection;
+use crate::plan::request::Request;
+use crate::rules::choice::{Choice, Resources, plain_choice};
+use crate::rules::layout::{Shape, can_fold, folded, matrix_layout, stored_layout, with_inner_axis};
+use crate::rules::tiling::Layout;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct View {
+    pub shape: Shape,
+    pub layout: Layout,
+}
+
+impl View {
+    /// With the batches as they are. A single row or column is read along K, in long rows.
+    pub fn unfolded(request: &Request) -> Self {
+        let mut shape = request.shape;
+        shape.trans_a &= shape.m > 1;
+        shape.trans_b |= shape.n == 1;
+        Self { shape, layout: stored_layout(&shape) }
+    }
+
+    /// With an axis that shares one B folded into M, if there is one and no pin forbids it.
+    pub fn folded(request: &Request) -> Self {
+        let view = Self::unfolded(request);
+        let layout = if request.pins.get(Pin::Fold) == Some(1) {
+            None
+        } else if can_fold(&view.shape, &view.layout) {
+            Some(folded(&view.layout))
+        } else {
+            view.with_rows_gathered()
+        };
+        Self { layout: layout.unwrap_or(view.layout), ..view }
+    }
+
+    /// For the branches other than to_matmul, which owns a problem that folds completely.
+    pub fn batched(request: &Request) -> Result<Self, Rejection> {
+        let view = Self::folded(request);
+        if view.layout.batches > 1 || view.layout.m == view.shape.m {
+            return Ok(view);
+        }
+        request.pins.get(Pin::Branch).map(|_| Self::unfolded(request)).ok_or(Rejection::Folds)
+    }
+
+    /// Matrices of one row can fold along an outer axis too, which then gives the rows' pitch.
+    fn with_rows_gathered(&self) -> Option<Layout> {
+        let layout = &self.layout;
+        // Fixpipe holds its strides in 32 bits.
+        if layout.m > 1 || layout.batches * layout.n > u64::from(u32::MAX) {
+            return None;
+        }
+        let axes = [layout.axis3, layout.axis2, layout.axis1, layout.axis0];
+        let shares_b = |at: &usize| axes[*at].count > 1 && axes[*at].stride_b == 0;
+        let chosen = (0..axes.len()).filter(shares_b).max_by_key(|&at| axes[at].count)?;
+        let rows = axes[chosen];
+        let matrix = Layout { m: rows.count, pitch_a: rows.stride_a, pitch_c: rows.stride_c, ..matrix_layout(&self.shape) };
+        let others = (0..axes.len()).filter(|&at| at != chosen);
+        Some(others.fold(matrix, |layout, at| with_inner_axis(&layout, &axes[at])))
+    }
+
+    /// The asw skeleton on blocks of this size.
+    pub fn skeleton(&self, resources: &Resources, base_m: u64, base_n: u64) -> Choice {
+        plain_choice(&self.shape, &self.layout, resources, base_m, base_n)
+    }
+}
