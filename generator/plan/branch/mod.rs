@@ -85,7 +85,9 @@ pub(crate) fn offers(request: &Request) -> Vec<Offer> {
     let blocks = view.as_ref().map(|view| Blocks::new(request, view)).map_err(|why| *why);
     let blocks = blocks.as_ref().map_err(|why| *why);
     let candidates = |branch: Branch| match branch {
-        _ if request.pins.get(Pin::Branch).is_some_and(|pinned| pinned != branch as u64) => Err(Rejection::OtherBranch),
+        _ if request.pins.get(Pin::Branch).is_some_and(|pinned| pinned != branch as u64) => {
+            Err(Rejection::OtherBranch)
+        }
         Branch::Special => special::offer(request),
         _ if request.problem.k == 0 => Err(Rejection::ZeroK),
         Branch::ToMatmul => to_matmul::offer(request),

@@ -72,9 +72,12 @@ impl<'a> Screen<'a> {
     ) -> Axis {
         let (chip, bytes) = (&self.target.chip, self.shape.in_bytes);
         let used = size.min(extent);
-        let depth = self.layout.k.min(512 / bytes).min(1 << (chip.l1_bytes / 3 / (size * bytes)).max(1).ilog2());
-        let charge =
-            Charge::of_chunk(chip, k_inner, used, depth, pitch, bytes);
+        let depth = self
+            .layout
+            .k
+            .min(512 / bytes)
+            .min(1 << (chip.l1_bytes / 3 / (size * bytes)).max(1).ilog2());
+        let charge = Charge::of_chunk(chip, k_inner, used, depth, pitch, bytes);
         let all = super::traffic::matrices(self.layout, stride) * extent * bytes;
         let cold = if self.target.l2 == L2State::Warm { 0.0 } else { 1.0 };
         Axis {

@@ -27,7 +27,8 @@ impl<'a> Blocks<'a> {
         let (resources, layout) = (&request.resources, &view.layout);
         let screen = Screen::new(request.target, &view.shape, layout);
         let in_l0 = |bytes: u64| bytes / 2 / (FRACTAL * view.shape.in_bytes);
-        let in_table = if view.shape.bias { resources.bias_table / 2 / ACCUMULATOR_BYTES } else { u64::MAX };
+        let in_table =
+            if view.shape.bias { resources.bias_table / 2 / ACCUMULATOR_BYTES } else { u64::MAX };
         let rows = sizes(request, Pin::BaseM, layout.m, in_l0(resources.l0a));
         let cols = sizes(request, Pin::BaseN, layout.n, in_l0(resources.l0b).min(in_table));
         let rows = rows.into_iter().map(|size| screen.along_m(size)).collect();
@@ -43,14 +44,19 @@ impl<'a> Blocks<'a> {
         for m in &self.rows {
             for n in &self.cols {
                 // A pinned block that cannot fit goes on, to be refused with its reason.
-                let last_resort = pinned && self.cols.last().is_some_and(|last| last.size == n.size);
+                let last_resort =
+                    pinned && self.cols.last().is_some_and(|last| last.size == n.size);
                 if m.size * n.size > most_elements && !last_resort {
                     continue;
                 }
                 let count = layout.batches * m.count * n.count;
                 let narrow = m.size < NARROW && m.count > 1 || n.size < NARROW && n.count > 1;
                 let largest = m.size == self.rows[0].size;
-                if narrow && count > MANY_ROUNDS * resources.cores && !pinned && !(largest && n.size == self.cols[0].size) {
+                if narrow
+                    && count > MANY_ROUNDS * resources.cores
+                    && !pinned
+                    && !(largest && n.size == self.cols[0].size)
+                {
                     break;
                 }
                 visit(m, n, count);
@@ -82,7 +88,8 @@ pub(crate) struct Shortlist<T> {
 
 impl<T> Shortlist<T> {
     pub fn new(request: &Request, length: usize) -> Self {
-        let (slack, length) = if request.pins.is_empty() { (1.25, length) } else { (f64::INFINITY, 8 * length) };
+        let (slack, length) =
+            if request.pins.is_empty() { (1.25, length) } else { (f64::INFINITY, 8 * length) };
         Self { proposals: Vec::new(), lowest: f64::INFINITY, slack, length }
     }
 

@@ -12,7 +12,9 @@ use crate::rules::arith::{FRACTAL, padded, round_down};
 use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, window_rows};
 use crate::rules::memory::{l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1};
 use crate::rules::order::block_count;
-use crate::rules::tiling::{DEAL_RUNS, DEAL_TURNS, L2Bypass, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW};
+use crate::rules::tiling::{
+    DEAL_RUNS, DEAL_TURNS, L2Bypass, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
+};
 
 const MOST_L1_STAGES: u64 = 4;
 /// A stage this large keeps a core's path from GM busy through the latency of the next.
@@ -20,7 +22,11 @@ const USUAL_STAGE_BYTES: u64 = 32 * 1024;
 /// Shorter rows than this are copied at less than the full rate.
 const FULL_RATE_ROW_BYTES: u64 = 256;
 
-pub(super) fn complete(request: &Request, skeleton: &Choice, knobs: &Knobs) -> Result<Choice, Rejection> {
+pub(super) fn complete(
+    request: &Request,
+    skeleton: &Choice,
+    knobs: &Knobs,
+) -> Result<Choice, Rejection> {
     let mut choice = *skeleton;
     if Kernel::of(&choice) != Kernel::Special {
         set_depths(request, &mut choice, knobs);
@@ -53,7 +59,8 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let tiling = &mut choice.tiling;
 
     let stacked = if is_resident { tiling.batch_l0 } else { 1 };
-    let in_l0 = (resources.l0a / rows.max(tiling.base_m)).min(resources.l0b / cols.max(tiling.base_n));
+    let in_l0 =
+        (resources.l0a / rows.max(tiling.base_m)).min(resources.l0b / cols.max(tiling.base_n));
     let in_l0 = in_l0 / shape.in_bytes / stacked;
     let bias_fits_twice = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.bias_table;
     let fits_twice = bias_fits_twice && 2 * pins.get(Pin::BaseK).unwrap_or(FRACTAL) <= in_l0;
@@ -70,7 +77,8 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         let depth = if knobs.deeper >= 0 { depth << knobs.deeper } else { depth >> -knobs.deeper };
         let bias = u64::from(shape.bias) * cols * shape.out_bytes;
         let stage_bytes = resources.l1 / pins.get(Pin::L1Stages).unwrap_or(2);
-        let depth = depth.min(previous_power_of_two(stage_bytes.saturating_sub(bias) / bytes_per_k));
+        let depth =
+            depth.min(previous_power_of_two(stage_bytes.saturating_sub(bias) / bytes_per_k));
         let unit = pins.get(Pin::BaseK).unwrap_or(FRACTAL);
         round_down(depth, unit).max(unit).min(k.max(unit))
     };
@@ -79,9 +87,14 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
 
     let deepest = round_down((in_l0 / tiling.l0_stages).min(FIELD_LIMIT), FRACTAL).max(FRACTAL);
     let depths = [tiling.a.k, tiling.b.k];
-    let divides = |base_k: &u64| depths.iter().all(|&depth| depth >= k || depth.is_multiple_of(*base_k));
+    let divides =
+        |base_k: &u64| depths.iter().all(|&depth| depth >= k || depth.is_multiple_of(*base_k));
     let most = padded(k.div_ceil(k.div_ceil(deepest)));
-    let most = if depths.iter().all(|&depth| depth >= k) { most } else { deepest.min(depths[0]).min(depths[1]) };
+    let most = if depths.iter().all(|&depth| depth >= k) {
+        most
+    } else {
+        deepest.min(depths[0]).min(depths[1])
+    };
     let mut descending = (1..=most / FRACTAL).rev().map(|steps| steps * FRACTAL);
     tiling.base_k = pins.get(Pin::BaseK).or_else(|| descending.find(divides)).unwrap_or(FRACTAL);
 }
@@ -148,7 +161,11 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         rows: pins.get(Pin::OrderRows).unwrap_or(height),
         cols: pins.get(Pin::OrderCols).unwrap_or(width),
         // Slices must all start in the first rounds.
-        deal: if kernel == Kernel::StreamK { DEAL_TURNS } else { pins.get(Pin::Deal).unwrap_or(deal) },
+        deal: if kernel == Kernel::StreamK {
+            DEAL_TURNS
+        } else {
+            pins.get(Pin::Deal).unwrap_or(deal)
+        },
     };
 }
 
@@ -177,17 +194,22 @@ fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
 fn set_hints(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let (problem, target) = (request.problem, request.target);
     let set = request.pins.get(Pin::L2Bypass).unwrap_or_else(|| {
-        let all_fits = problem.a_bytes() + problem.b_bytes() + problem.c_bytes() <= request.resources.l2;
+        let all_fits =
+            problem.a_bytes() + problem.b_bytes() + problem.c_bytes() <= request.resources.l2;
         let usually = match target.l2 {
             L2State::Warm => false,
             L2State::Dirty => true,
             _ => !all_fits,
         };
-        let [a, b] = if usually == knobs.other_input_hint { [false; 2] } else { cost::reads_once(choice) };
+        let [a, b] =
+            if usually == knobs.other_input_hint { [false; 2] } else { cost::reads_once(choice) };
         // Rows that share a sector with their neighbours would each fetch it again.
-        let aligned = |pitch: u64| (pitch * choice.shape.in_bytes).is_multiple_of(target.chip.sector_bytes);
+        let aligned =
+            |pitch: u64| (pitch * choice.shape.in_bytes).is_multiple_of(target.chip.sector_bytes);
         let layout = &choice.tiling.layout;
-        u64::from(a && aligned(layout.pitch_a)) + 2 * u64::from(b && aligned(layout.pitch_b)) + 4 * u64::from(knobs.bypass_output)
+        u64::from(a && aligned(layout.pitch_a))
+            + 2 * u64::from(b && aligned(layout.pitch_b))
+            + 4 * u64::from(knobs.bypass_output)
     });
     choice.tiling.bypass = L2Bypass { a: set & 1, b: set >> 1 & 1, c: set >> 2 };
 }

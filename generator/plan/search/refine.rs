@@ -35,8 +35,10 @@ impl Candidate {
         skeletons: impl IntoIterator<Item = Result<Choice, Rejection>>,
     ) -> Result<Vec<Self>, Rejection> {
         let mut reason = None;
-        let built = skeletons.into_iter().map(|skeleton| Self::new(request, &skeleton?, Knobs::default()));
-        let holding = built.filter_map(|built| built.map_err(|why| *reason.get_or_insert(why)).ok());
+        let built =
+            skeletons.into_iter().map(|skeleton| Self::new(request, &skeleton?, Knobs::default()));
+        let holding =
+            built.filter_map(|built| built.map_err(|why| *reason.get_or_insert(why)).ok());
         let candidates: Vec<Self> = holding.take(count).collect();
         if candidates.is_empty() { Err(reason.unwrap_or(none)) } else { Ok(candidates) }
     }
@@ -79,7 +81,8 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     let start = best.knobs;
     if several_rounds && matches!(kernel, Kernel::Asw | Kernel::IterBatchStreamed) {
         let panel_fits = |side: usize| {
-            [tiling.base_m, tiling.base_n][side] * problem.k * problem.dtype.bytes() < request.resources.l1
+            [tiling.base_m, tiling.base_n][side] * problem.k * problem.dtype.bytes()
+                < request.resources.l1
         };
         for (walk, hold) in REUSES {
             if (0..2).all(|side| hold[side] == Hold::Chunk || panel_fits(side)) {
@@ -89,7 +92,11 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     }
     if problem.a_bytes() + problem.b_bytes() + problem.c_bytes() > request.resources.l2 {
         if best.knobs.walk == Walk::Window && several_rounds && tiling.layout.m > tiling.base_m {
-            for walk in [Walk::Diagonal, Walk::WindowOf(2 * tiling.order.rows), Walk::WindowOf(4 * tiling.order.rows)] {
+            for walk in [
+                Walk::Diagonal,
+                Walk::WindowOf(2 * tiling.order.rows),
+                Walk::WindowOf(4 * tiling.order.rows),
+            ] {
                 best.attempt(request, Knobs { walk, ..best.knobs });
             }
         }

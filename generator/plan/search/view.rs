@@ -4,7 +4,9 @@ use crate::plan::pins::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::choice::{Choice, Resources, plain_choice};
-use crate::rules::layout::{Shape, can_fold, folded, matrix_layout, stored_layout, with_inner_axis};
+use crate::rules::layout::{
+    Shape, can_fold, folded, matrix_layout, stored_layout, with_inner_axis,
+};
 use crate::rules::tiling::Layout;
 
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +57,12 @@ impl View {
         let shares_b = |at: &usize| axes[*at].count > 1 && axes[*at].stride_b == 0;
         let chosen = (0..axes.len()).filter(shares_b).max_by_key(|&at| axes[at].count)?;
         let rows = axes[chosen];
-        let matrix = Layout { m: rows.count, pitch_a: rows.stride_a, pitch_c: rows.stride_c, ..matrix_layout(&self.shape) };
+        let matrix = Layout {
+            m: rows.count,
+            pitch_a: rows.stride_a,
+            pitch_c: rows.stride_c,
+            ..matrix_layout(&self.shape)
+        };
         let others = (0..axes.len()).filter(|&at| at != chosen);
         Some(others.fold(matrix, |layout, at| with_inner_axis(&layout, &axes[at])))
     }
