@@ -22,7 +22,11 @@ pub(crate) fn problem(problem: &Problem) -> String {
 
 /// A field's value without JSON's quotes; empty if it is absent.
 pub(crate) fn field(plan: &PlanFields, key: &str) -> String {
-    match plan.get(key) {
+    value(plan.get(key))
+}
+
+pub(crate) fn value(value: Option<&Value>) -> String {
+    match value {
         Some(Value::String(text)) => text.clone(),
         None | Some(Value::Null) => String::new(),
         Some(value) => value.to_string(),

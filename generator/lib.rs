@@ -1,13 +1,17 @@
 //! Plans, emits and verifies batch matmul kernels for the Ascend 950PR.
 
+mod bundle;
 mod catalog;
 mod cli;
 mod describe;
+mod diff;
 mod emit;
 mod error;
+mod patch;
 mod plan;
 mod planned;
 mod rules;
+mod run;
 mod table;
 mod text;
 

@@ -1,17 +1,22 @@
 //! Argument groups that several commands share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use cubesmith_verify::record::RecordLimits;
 use cubesmith_verify::{Chip, L2State};
 use strum::VariantNames;
 
 use super::output;
+use crate::bundle::Manifest;
+use crate::catalog::value::whole;
 use crate::catalog::{self, Case, Reader};
 use crate::plan::{Api, Policy, Target};
 use crate::planned::{Planned, plan_all};
+use crate::run::Runner;
 use crate::text::nearest;
 
 /// The formats of a command whose results are rows.
@@ -92,6 +97,56 @@ impl TargetArgs {
             l2: self.l2,
             api: self.api,
         })
+    }
+}
+
+/// The chip that existing kernels are timed on.
+#[derive(clap::Args)]
+pub(super) struct BundleChipArgs {
+    /// A built-in chip, or a chip file [default: the bundle's, else 950pr]
+    #[arg(long, value_name = "NAME|FILE.toml")]
+    chip: Option<PathBuf>,
+    /// What L2 holds at launch [default: the bundle's, else cold]
+    #[arg(long, value_parser = l2_state(), ignore_case = true)]
+    l2: Option<L2State>,
+}
+
+impl BundleChipArgs {
+    pub fn resolve(&self, manifest: Option<&Manifest>) -> Result<(Chip, L2State)> {
+        let chip = match (&self.chip, manifest) {
+            (Some(chip), _) => Chip::load(chip)?,
+            (None, Some(manifest)) => manifest.load_chip()?,
+            (None, None) => Chip::default(),
+        };
+        Ok((chip, self.l2.or(manifest.map(|it| it.l2)).unwrap_or_default()))
+    }
+}
+
+/// The limits of any command that compiles and records kernels.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub(super) struct RunArgs {
+    /// Stop a case that issues more instructions
+    #[arg(long, value_name = "N", default_value_t = RecordLimits::default().instructions, value_parser = whole)]
+    max_instructions: u64,
+    /// Stop a case whose recording takes more processor time
+    #[arg(long, value_name = "N", default_value_t = RecordLimits::default().time.as_secs())]
+    max_record_seconds: u64,
+    /// Stop a case whose recording takes more memory
+    #[arg(long, value_name = "SIZE", default_value_t = RecordLimits::default().memory_bytes, value_parser = size)]
+    max_record_bytes: u64,
+    /// Run fewer cases at once rather than hold more than about this
+    #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = size)]
+    memory: u64,
+}
+
+impl RunArgs {
+    pub fn runner(&self) -> Runner {
+        let mut runner = Runner { memory_bytes: self.memory, ..Runner::default() };
+        runner.limits.instructions = self.max_instructions;
+        runner.limits.time = Duration::from_secs(self.max_record_seconds);
+        runner.limits.memory_bytes = self.max_record_bytes;
+        runner
     }
 }
 

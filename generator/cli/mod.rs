@@ -1,14 +1,18 @@
 //! The command line: one file a command.
 
 mod args;
+mod diff;
+mod generate;
 mod output;
 mod plan;
+mod verify;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use cubesmith_verify::record::RecordError;
 
 use crate::error::LimitExceeded;
 
@@ -38,6 +42,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Plan(plan::Args),
+    Generate(generate::Args),
+    Verify(verify::Args),
+    Diff(diff::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(cubesmith completions bash)")]
     Completions {
@@ -73,6 +80,9 @@ fn run(cli: Cli) -> Result<Exit> {
     }
     match cli.command {
         Command::Plan(args) => plan::run(&args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cubesmith", &mut script);
@@ -83,7 +93,9 @@ fn run(cli: Cli) -> Result<Exit> {
 }
 
 fn exit_for(error: &anyhow::Error) -> Exit {
-    if error.is::<LimitExceeded>() { Exit::CouldNotJudge } else { Exit::BadInput }
+    let machines_fault =
+        matches!(error.downcast_ref(), Some(RecordError::NoCompiler(_) | RecordError::System(_)));
+    if machines_fault || error.is::<LimitExceeded>() { Exit::CouldNotJudge } else { Exit::BadInput }
 }
 
 #[cfg(test)]

@@ -1,0 +1,165 @@
+//! `manifest.json`. It is read leniently, so that any release can open any other's bundle: unknown
+//! fields are ignored, and plans and option names stay plain JSON.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::{Context, Result, bail, ensure};
+use cubesmith_verify::{Chip, L2State, Problem};
+use serde::{Deserialize, Serialize};
+
+use super::BundlePath;
+use crate::describe::PlanFields;
+use crate::emit::{Entry, Project};
+use crate::plan::Target;
+use crate::planned::Planned;
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+const FORMAT: u64 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format: u64,
+    #[serde(default)]
+    pub tool_version: String,
+    /// The hash of this file with this field empty, by which an edit is noticed.
+    #[serde(default)]
+    hash: String,
+    pub chip: String,
+    /// The whole chip, unless `chip` names a built-in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    chip_file: Option<serde_json::Value>,
+    #[serde(default)]
+    pub policy: String,
+    #[serde(default)]
+    pub api: String,
+    #[serde(default)]
+    pub project: String,
+    #[serde(default)]
+    pub l2: L2State,
+    pub entry: Entry,
+    pub cases: Vec<ManifestCase>,
+    pub files: BTreeMap<BundlePath, String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ManifestCase {
+    pub name: String,
+    #[serde(default = "one")]
+    pub count: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measured_us: Option<f64>,
+    pub problem: Problem,
+    /// The pins that the catalog gave, as opposed to the planner's choices.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub pins: BTreeMap<String, String>,
+    #[serde(default)]
+    pub plan: PlanFields,
+}
+
+fn one() -> u64 {
+    1
+}
+
+pub(super) fn hash(bytes: &[u8]) -> String {
+    format!("blake3:{}", blake3::hash(bytes))
+}
+
+/// A built-in chip, never a file: a manifest must not lead a command out of its bundle.
+fn built_in_chip(name: &str) -> Option<Chip> {
+    Chip::built_in_names().contains(&name).then(|| Chip::load(name).ok())?
+}
+
+impl Manifest {
+    pub(super) fn new(
+        cases: &[Planned],
+        target: &Target,
+        project: Project,
+        entry: Entry,
+        files: &BTreeMap<BundlePath, String>,
+    ) -> Self {
+        let chip = &target.chip;
+        let is_built_in = built_in_chip(&chip.name).as_ref() == Some(chip);
+        let case = |planned: &Planned| ManifestCase {
+            name: planned.case.name.clone(),
+            count: planned.case.count,
+            measured_us: planned.case.measured_us,
+            problem: planned.case.problem,
+            pins: planned.case.pins.entries().map(|(key, text)| (key.to_owned(), text)).collect(),
+            plan: planned.plan_fields(),
+        };
+        Self {
+            format: FORMAT,
+            tool_version: env!("CARGO_PKG_VERSION").to_owned(),
+            hash: String::new(),
+            chip: chip.name.clone(),
+            chip_file: (!is_built_in).then(|| serde_json::json!(chip)),
+            policy: target.policy.to_string(),
+            api: target.api.to_string(),
+            project: serde_json::json!(project).as_str().unwrap_or_default().to_owned(),
+            l2: target.l2,
+            entry,
+            cases: cases.iter().map(case).collect(),
+            files: files.iter().map(|(path, text)| (path.clone(), hash(text.as_bytes()))).collect(),
+        }
+    }
+
+    pub(super) fn to_text(&self) -> String {
+        let text = serde_json::to_string_pretty(self).expect("a manifest is plain data") + "\n";
+        let sealed = format!(r#""hash": "{}""#, hash(text.as_bytes()));
+        text.replacen(r#""hash": """#, &sealed, 1)
+    }
+
+    /// Whether `bytes`, from which this was parsed, are as a release wrote them.
+    pub(super) fn is_unedited(&self, bytes: &[u8]) -> bool {
+        let unsealed = String::from_utf8_lossy(bytes).replacen(&self.hash, "", 1);
+        hash(unsealed.as_bytes()) == self.hash
+    }
+
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let Version { format } = serde_json::from_str(&text)?;
+        if format != FORMAT {
+            bail!(
+                "it has format {format}, and this release reads format {FORMAT}; upgrade cubesmith"
+            );
+        }
+        let manifest: Self = serde_json::from_str(&text)?;
+        let mut names = HashSet::new();
+        for ManifestCase { name, problem, .. } in &manifest.cases {
+            problem.validate().with_context(|| format!("case {name:?}"))?;
+            ensure!(names.insert(name), "two cases are named {name:?}");
+        }
+        Ok(manifest)
+    }
+
+    /// What it was generated by and for.
+    pub fn settings(&self) -> PlanFields {
+        let Self { tool_version, chip, policy, api, project, l2, .. } = self;
+        let settings = [
+            ("tool_version", tool_version),
+            ("chip", chip),
+            ("policy", policy),
+            ("api", api),
+            ("project", project),
+            ("l2", &l2.to_string()),
+        ];
+        settings.into_iter().map(|(key, text)| (key.to_owned(), text.as_str().into())).collect()
+    }
+
+    /// The chip that the bundle was planned for. A built-in one is this release's model of it.
+    pub fn load_chip(&self) -> Result<Chip> {
+        match &self.chip_file {
+            Some(file) => Chip::deserialize(file).context("the manifest's chip_file is not valid"),
+            None => built_in_chip(&self.chip).with_context(|| {
+                format!(
+                    "the bundle's chip {:?} is not built into this release; pass --chip",
+                    self.chip
+                )
+            }),
+        }
+    }
+}

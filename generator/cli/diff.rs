@@ -1,0 +1,99 @@
+//! `cubesmith diff`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use super::args::{BundleChipArgs, RunArgs};
+use super::{Exit, output};
+use crate::bundle::Bundle;
+use crate::describe::microseconds;
+use crate::diff::{self, CaseDiff, Change, Comparison, Diff};
+use crate::text::printable;
+
+/// Compare two bundles, from any two releases: plans, schedules, modelled times and files
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cubesmith diff old-kernels kernels
+  cubesmith diff old-kernels kernels --format markdown --fail-slower 2
+  cubesmith diff old-kernels kernels --patch | git apply --directory old-kernels")]
+pub(super) struct Args {
+    /// The earlier bundle's folder
+    old: PathBuf,
+    /// The later bundle's folder
+    new: PathBuf,
+    /// Add a unified diff of the files
+    #[arg(long)]
+    patch: bool,
+    /// Exit 1 only for a case that is slower by more than this, or gone
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_slower: Option<f64>,
+    #[command(flatten)]
+    chip: BundleChipArgs,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().trim_end_matches('%').parse().ok();
+    number
+        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .ok_or("expected a percentage such as 2 or 0.5")
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    ensure!(
+        !args.patch || args.format != Format::Csv,
+        "CSV cannot hold a patch; use another --format"
+    );
+    let (old, new) = (Bundle::open(&args.old)?, Bundle::open(&args.new)?);
+    let (chip, l2) = args.chip.resolve(Some(&new.manifest))?;
+    let comparison =
+        Comparison { chip: &chip, l2, runner: &args.run.runner(), with_patch: args.patch };
+    let diff = comparison.of(&old, &new)?;
+    match args.format {
+        Format::Table => output::print(&diff::text(&diff))?,
+        Format::Markdown => output::print(&diff::markdown(&diff))?,
+        Format::Csv => output::print(&diff::csv(&diff))?,
+        Format::Json => output::json(&diff)?,
+    }
+    let found = match args.fail_slower {
+        Some(limit) => report_regressions(&diff, limit),
+        None => !diff.is_empty(),
+    };
+    Ok(if found {
+        Exit::Found
+    } else if diff.cases.iter().any(CaseDiff::lacks_a_time) {
+        Exit::CouldNotJudge
+    } else {
+        Exit::Success
+    })
+}
+
+/// Names each case that fails the gate, and says whether there is one.
+fn report_regressions(diff: &Diff, limit_percent: f64) -> bool {
+    let regressions = diff.cases.iter().filter_map(|case| {
+        let name = printable(&case.name);
+        if case.change == Change::Removed {
+            return Some(format!("case `{name}` is gone"));
+        }
+        let percent = Some(100.0 * case.slowdown()?).filter(|&percent| percent > limit_percent)?;
+        let (old, new) = (microseconds(case.old_us?), microseconds(case.new_us?));
+        Some(format!("case `{name}` is {percent:.1}% slower: {old} -> {new} us, modelled"))
+    });
+    regressions.map(|regression| output::note(format_args!("error: {regression}"))).count() > 0
+}

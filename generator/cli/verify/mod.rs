@@ -1,0 +1,224 @@
+//! `cubesmith verify`, on a bundle, anyone's kernel or a saved schedule.
+
+mod junit;
+mod results;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use cubesmith_verify::record::{FileProgram, Program};
+use cubesmith_verify::schedule::Schedule;
+use cubesmith_verify::{Chip, Inputs, L2State, Options};
+
+use super::args::{BundleChipArgs, Format, RunArgs, select, size};
+use super::{Exit, output};
+use crate::bundle::{Bundle, MANIFEST, Manifest};
+use crate::catalog::{Case, Place, Reader};
+use crate::run::{Job, Judge, Judged, Shard, write_file};
+
+const FOREIGN: &str = "Anyone's kernel";
+
+/// Judge a bundle, anyone's kernel or a saved schedule: numerics, hazards and modelled time
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cubesmith verify kernels
+  cubesmith verify kernels --shape m=100,n=200,k=300,dtype=bf16,trans_b=1
+  cubesmith verify kernels --timing-only --shard 2/4 --junit results.xml
+  cubesmith verify kernels --case decode_qkv --schedule qkv.schedule --trace qkv.json
+  cubesmith verify qkv.schedule
+  cubesmith verify matmul.asc --launch 'matmul<<<32>>>(a, b, c)' --shape m=512,n=512,k=512")]
+pub(super) struct Args {
+    /// A bundle's folder, a kernel's source file, or a .schedule file
+    #[arg(value_name = "DIR|FILE")]
+    subject: PathBuf,
+    /// Only this case; repeatable
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    case: Vec<String>,
+    /// A problem to try, under the catalog's keys, in place of a bundle's own cases; repeatable
+    #[arg(long, value_name = "KEY=VALUE,...")]
+    shape: Vec<String>,
+    #[command(flatten)]
+    chip: BundleChipArgs,
+    /// Write the one case's instructions as a listing that `verify` can replay
+    #[arg(long, value_name = "FILE")]
+    schedule: Option<PathBuf>,
+    /// Write the one case's modelled timeline, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    judging: JudgeArgs,
+    /// The launch, which may name a, b, c, bias, workspace, m, n, k and batch
+    #[arg(long, value_name = "CALL", requires = "shape", help_heading = FOREIGN)]
+    launch: Option<String>,
+    /// A folder to search for includes; repeatable
+    #[arg(short = 'I', value_name = "DIR", requires = "launch", help_heading = FOREIGN)]
+    include: Vec<PathBuf>,
+    /// A macro to define; repeatable
+    #[arg(short = 'D', value_name = "NAME=VALUE", requires = "launch", help_heading = FOREIGN)]
+    define: Vec<String>,
+    /// The size of `workspace`
+    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = size, help_heading = FOREIGN)]
+    workspace: u64,
+}
+
+/// What `verify` and `generate --verify` share.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Judging")]
+pub(super) struct JudgeArgs {
+    /// Compute no tensors; every check but `mismatch` still runs
+    #[arg(long)]
+    timing_only: bool,
+    /// Small integers compared bit for bit, or floats under an error bound [default: exact]
+    #[arg(long, value_parser = inputs(), ignore_case = true)]
+    inputs: Option<Inputs>,
+    /// The seed of the inputs [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Fail a case that has warnings
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Write DIR/<case>/{a,b,bias,c}.npy
+    #[arg(long, value_name = "DIR", conflicts_with = "timing_only")]
+    dump: Option<PathBuf>,
+    /// Write the verdicts as JUnit XML too
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Only the I-th of N parts of the cases, balanced by cost; I counts from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Judge every case afresh, even one that passed unchanged before
+    #[arg(long)]
+    no_cache: bool,
+    /// Refuse numerics on a case whose tensors are larger
+    #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = size, help_heading = "Limits")]
+    max_tensor_bytes: u64,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+fn inputs() -> impl TypedValueParser<Value = Inputs> {
+    PossibleValuesParser::new(["exact", "random"]).try_map(|it| it.to_lowercase().parse::<Inputs>())
+}
+
+impl JudgeArgs {
+    /// Whether any flag asks for something that only a verification gives.
+    pub fn any_given(&self) -> bool {
+        let valued = [self.inputs.is_some(), self.seed.is_some(), self.shard.is_some()];
+        let files = [&self.dump, &self.junit].map(Option::is_some);
+        self.timing_only || self.deny_warnings || valued.contains(&true) || files.contains(&true)
+    }
+
+    pub fn judge(&self, chip: Chip, l2: L2State) -> Judge {
+        let mut options = Options::default();
+        options.inputs = self.inputs.unwrap_or(options.inputs);
+        options.seed = self.seed.unwrap_or(options.seed);
+        options.timing_only = self.timing_only;
+        options.deny_warnings = self.deny_warnings;
+        options.max_tensor_bytes = self.max_tensor_bytes;
+        options.dump.clone_from(&self.dump);
+        options.l2 = l2;
+        Judge { chip, options, use_cache: !self.no_cache, schedule_file: None, trace_file: None }
+    }
+
+    /// Judges this shard's part of `jobs` and prints the results.
+    pub fn run(
+        &self,
+        judge: &Judge,
+        program: &Program,
+        jobs: Vec<Job>,
+        format: Format,
+    ) -> Result<Exit> {
+        let jobs = match self.shard {
+            Some(shard) => shard.take(jobs, Job::cost),
+            None => jobs,
+        };
+        self.report(judge, &judge.all(&self.run.runner(), program, jobs)?, format)
+    }
+
+    fn report(&self, judge: &Judge, judged: &[Judged], format: Format) -> Result<Exit> {
+        results::print(judged, judge, format)?;
+        if let Some(path) = &self.junit {
+            write_file(path, |file| junit::write(judged, file))?;
+        }
+        Ok(results::exit(judged))
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    let subject = &args.subject;
+    let metadata =
+        subject.metadata().with_context(|| format!("cannot open {}", subject.display()))?;
+    let is_bundle = metadata.is_dir() || subject.ends_with(MANIFEST);
+    let is_listing = subject.extension().is_some_and(|it| it.eq_ignore_ascii_case("schedule"));
+    match &args.launch {
+        None if is_bundle => args.bundle(&Bundle::open(subject)?),
+        None if is_listing => args.listing(subject),
+        Some(launch) if !is_bundle && !is_listing => args.foreign(launch),
+        Some(_) => {
+            bail!("--launch is for a kernel's source file, and {} is not one", subject.display())
+        }
+        None => bail!(
+            "{} is neither a bundle nor a .schedule file. For a kernel's source, add --launch and \
+             --shape; for a catalog, use `generate --verify`",
+            subject.display()
+        ),
+    }
+}
+
+impl Args {
+    fn bundle(&self, bundle: &Bundle) -> Result<Exit> {
+        let mut jobs = self.shapes()?;
+        if jobs.is_empty() || !self.case.is_empty() {
+            jobs.splice(..0, select(Job::listed(&bundle.manifest), &self.case, |job| &job.name)?);
+        }
+        let judge = self.judge(Some(&bundle.manifest))?;
+        self.judging.run(&judge, &bundle.program()?, jobs, self.format)
+    }
+
+    fn foreign(&self, launch: &str) -> Result<Exit> {
+        let mut program = FileProgram::new(self.subject.clone(), launch.to_owned());
+        program.include_dirs.clone_from(&self.include);
+        program.defines.clone_from(&self.define);
+        program.workspace_bytes = self.workspace;
+        let jobs = select(self.shapes()?, &self.case, |job| &job.name)?;
+        let judge = self.judge(None)?;
+        self.judging.run(&judge, &Program::File(program), jobs, self.format)
+    }
+
+    fn listing(&self, path: &Path) -> Result<Exit> {
+        ensure!(
+            self.shape.is_empty() && self.case.is_empty() && self.judging.shard.is_none(),
+            "a schedule holds its one problem, so --shape, --case and --shard do not apply"
+        );
+        let schedule: Schedule = None.context("listings are not available")?;
+        let mut case = Case::new(schedule.problem, Place::new(&path.to_string_lossy()));
+        case.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let judge = self.judge(None)?;
+        let judged = judge.replay(Job::unlisted(&case), &schedule)?;
+        self.judging.report(&judge, &[judged], self.format)
+    }
+
+    fn shapes(&self) -> Result<Vec<Job>> {
+        let cases = Reader::default().read(None, &self.shape)?.cases;
+        for case in cases.iter().filter(|case| !case.pins.is_empty()) {
+            output::warn(&format!(
+                "{}: pins have no effect here, as nothing is planned",
+                case.place
+            ));
+        }
+        Ok(cases.iter().map(Job::unlisted).collect())
+    }
+
+    fn judge(&self, manifest: Option<&Manifest>) -> Result<Judge> {
+        let (chip, l2) = self.chip.resolve(manifest)?;
+        Ok(Judge {
+            schedule_file: self.schedule.clone(),
+            trace_file: self.trace.clone(),
+            ..self.judging.judge(chip, l2)
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! One case to run, and what can be said of its size beforehand.
+
+use cubesmith_verify::record::RecordError;
+use cubesmith_verify::{Chip, Problem};
+
+use crate::bundle::Manifest;
+use crate::catalog::Case;
+use crate::describe::PlanFields;
+
+/// An `Mmad` comes with at least a load and a pair of flags each way.
+const LEAST_INSTRUCTIONS_PER_MMAD: f64 = 5.0;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Job {
+    pub name: String,
+    pub problem: Problem,
+    pub count: u64,
+    pub measured_us: Option<f64>,
+    /// Its index in the bundle's table. Without one, the host code is asked by shape.
+    pub index: Option<u32>,
+    /// For display and for sizing only; empty if unknown. A verdict never rests on it.
+    pub plan: PlanFields,
+}
+
+impl Job {
+    pub fn listed(manifest: &Manifest) -> Vec<Self> {
+        let jobs = (0..).zip(&manifest.cases).map(|(index, case)| Self {
+            name: case.name.clone(),
+            problem: case.problem,
+            count: case.count,
+            measured_us: case.measured_us,
+            index: Some(index),
+            plan: case.plan.clone(),
+        });
+        jobs.collect()
+    }
+
+    pub fn unlisted(case: &Case) -> Self {
+        let Case { problem, count, measured_us, .. } = *case;
+        Self {
+            name: case.name.clone(),
+            problem,
+            count,
+            measured_us,
+            index: None,
+            plan: PlanFields::new(),
+        }
+    }
+
+    pub fn tensor_bytes(&self) -> u64 {
+        let problem = &self.problem;
+        problem.a_bytes() + problem.b_bytes() + problem.c_bytes() + problem.bias_bytes()
+    }
+
+    /// The work of judging it, in arbitrary units, from the problem alone.
+    pub fn cost(&self) -> u64 {
+        // Filling, moving and comparing a byte takes about as long as 200 FLOP of the interpreter's,
+        // and starting the recorder as long as 1e8.
+        (self.problem.flop() + 200.0 * self.tensor_bytes() as f64 + 1e8) as u64
+    }
+
+    /// Refuses a case that is sure to pass the instruction limit, without recording it that far.
+    pub(super) fn past_limit(&self, chip: &Chip, limit: u64) -> Option<RecordError> {
+        let planned = |key| self.plan.get(key)?.as_f64().filter(|&size| size > 0.0);
+        let sizes = ["base_m", "base_n", "base_k", "batch_l0"].map(planned);
+        let planned_macs: Option<f64> = sizes.into_iter().product();
+        // No Mmad can be larger than its three operands' buffers allow.
+        let elements = [chip.l0a_bytes / 2, chip.l0b_bytes / 2, chip.l0c_bytes / 4];
+        let most_macs = elements.iter().map(|&count| count as f64).product::<f64>().sqrt();
+        let macs = self.problem.flop() / 2.0;
+        let least =
+            planned_macs.map_or(macs / most_macs, |it| LEAST_INSTRUCTIONS_PER_MMAD * macs / it);
+        (least > limit as f64).then(|| RecordError::Limit {
+            message: format!(
+                "this case needs at least {least:.0} instructions, and the limit is {limit}; raise \
+                 it with --max-instructions"
+            ),
+            frames: Vec::new(),
+        })
+    }
+}
