@@ -162,7 +162,7 @@ impl Printer<'_> {
                 _ => self.expression(argument)?.text,
             });
         }
-        let text = format!("{}({})", function.cpp_name(), arguments.join(", "));
+        let text = format!("{}({})", function.cpp_name, arguments.join(", "));
         Ok(Value::primary(text, returns.clone()))
     }
 

@@ -33,7 +33,7 @@ pub(super) fn print(
         (syn::Item::Const(constant), _) => printer.constant(constant)?,
         (syn::Item::Struct(definition), _) => printer.definition(definition)?,
         (syn::Item::Fn(function), ItemKind::Function { returns }) => {
-            printer.function(function, returns, side)?;
+            printer.function(function, &item.cpp_name, returns, side)?;
         }
         (other, _) => return Err(outside_subset(other, "this item")),
     }
@@ -97,7 +97,13 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    fn function(&mut self, function: &syn::ItemFn, returns: &Type, side: Side) -> syn::Result<()> {
+    fn function(
+        &mut self,
+        function: &syn::ItemFn,
+        name: &str,
+        returns: &Type,
+        side: Side,
+    ) -> syn::Result<()> {
         let signature = &function.sig;
         if let syn::ReturnType::Type(_, ty) = &signature.output {
             self.use_type(ty)?;
@@ -115,9 +121,8 @@ impl<'a> Printer<'a> {
         };
         self.lines.docs(&function.attrs);
         self.lines.push(&format!(
-            "{qualifiers} {} {}({})",
+            "{qualifiers} {} {name}({})",
             returns.cpp(),
-            names::function(&signature.ident.to_string()),
             parameters.join(", ")
         ));
         self.lines.open("{");

@@ -10,8 +10,10 @@ const RESERVED: &str = "alignas alignof and asm auto bitand bitor bool case catc
     register requires short signed sizeof switch template this throw typedef typeid typename union \
     unsigned using void volatile xor";
 
-pub(crate) fn function(rust: &str) -> String {
-    rust.to_upper_camel_case()
+/// A function that is named after one of `structs` would hide it, and so gets a prefix.
+pub(super) fn function(rust: &str, structs: &[String]) -> String {
+    let name = rust.to_upper_camel_case();
+    if structs.contains(&name) { format!("Make{name}") } else { name }
 }
 
 /// The spelling of a field, parameter or local.

@@ -12,18 +12,10 @@ pub(crate) enum ItemKind {
 
 pub(crate) struct Item {
     pub name: String,
+    pub cpp_name: String,
     pub kind: ItemKind,
     pub source: Source,
     pub syntax: syn::Item,
-}
-
-impl Item {
-    pub(super) fn cpp_name(&self) -> String {
-        match self.kind {
-            ItemKind::Function { .. } => names::function(&self.name),
-            _ => self.name.clone(),
-        }
-    }
 }
 
 /// Parsed rule files. They share one namespace, as they will in C++.
@@ -31,11 +23,12 @@ pub(crate) struct Rules {
     items: Vec<Item>,
     /// The constants that are plain integers, which may be array lengths.
     lengths: Vec<(Ident, usize)>,
+    structs: Vec<String>,
 }
 
 impl Rules {
     pub(crate) fn parse(sources: &[Source]) -> Result<Self, Refusal> {
-        let mut rules = Self { items: Vec::new(), lengths: Vec::new() };
+        let mut rules = Self { items: Vec::new(), lengths: Vec::new(), structs: Vec::new() };
         let mut syntax = Vec::new();
         for source in sources {
             let file = syn::parse_file(source.text).map_err(|e| Refusal::new(source, &e))?;
@@ -44,6 +37,9 @@ impl Rules {
                     && let Some(value) = rules.length(&constant.expr)
                 {
                     rules.lengths.push((constant.ident.clone(), value));
+                }
+                if let syn::Item::Struct(definition) = &item {
+                    rules.structs.push(definition.ident.to_string());
                 }
                 syntax.push((*source, item));
             }
@@ -89,16 +85,19 @@ impl Rules {
 
     fn add(&mut self, source: Source, syntax: syn::Item) -> syn::Result<()> {
         let (ident, kind) = self.declaration(&syntax)?;
-        let item = Item { name: ident.to_string(), kind, source, syntax };
-        let name = item.cpp_name();
-        if let Some(other) = self.items.iter().find(|other| other.cpp_name() == name) {
+        let name = ident.to_string();
+        let cpp_name = match kind {
+            ItemKind::Function { .. } => names::function(&name, &self.structs),
+            _ => name.clone(),
+        };
+        if let Some(other) = self.items.iter().find(|other| other.cpp_name == cpp_name) {
             let reason = format!(
-                "`{}` of {} is also spelled `{name}` in C++",
+                "`{}` of {} is also spelled `{cpp_name}` in C++",
                 other.name, other.source.path
             );
             return Err(syn::Error::new(ident.span(), reason));
         }
-        self.items.push(item);
+        self.items.push(Item { name, cpp_name, kind, source, syntax });
         Ok(())
     }
 

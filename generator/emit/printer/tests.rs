@@ -152,7 +152,7 @@ inline uint64_t F(uint64_t n)
 fn struct_literals_follow_the_declared_order_and_read_the_old_value() {
     check(
         "struct P { x: u64, y: u64 }
-        fn swap(p: &mut P, x: u64) {
+        fn p(p: &mut P, x: u64) {
             let q = P { y: 1, x };
             *p = P { y: p.x, ..q };
         }",
@@ -162,7 +162,7 @@ struct P {
     uint64_t y;
 };
 
-inline void Swap(P& p, uint64_t x)
+inline void MakeP(P& p, uint64_t x)
 {
     const P q = P{x, /*y=*/1};
     P result = q;
@@ -197,7 +197,7 @@ fn what_is_outside_the_subset_is_refused_with_its_line() {
         ("struct S { a: [u64; 2] } fn f(s: S) -> bool {\n s.a == s.a }", "an array as a value"),
         ("fn f(\n a: [u64; 2]) {}", "an array by value"),
         ("struct S {\n a: i8 }", "this type"),
-        ("struct Tile {}\n fn tile() {}", "also spelled `Tile`"),
+        ("fn l_1() {}\n fn l1() {}", "also spelled `L1`"),
         ("\n fn f<T>() {}", "a generic item"),
         ("\n fn f() { f(); }", "recursion"),
         ("\n enum E { A }", "this item"),

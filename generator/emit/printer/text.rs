@@ -124,7 +124,7 @@ impl<'a> Lines<'a> {
         });
         match self.rules.find(word) {
             _ if is_field => names::variable(word),
-            Some(function) => function.cpp_name(),
+            Some(function) => function.cpp_name.clone(),
             None => word.to_owned(),
         }
     }
