@@ -50,7 +50,6 @@ pub(super) struct Layout {
 pub(super) struct Field {
     pub name: String,
     pub cpp_name: String,
-    pub ty: Type,
     pub offset: usize,
 }
 
@@ -74,7 +73,7 @@ fn size_of_type(rules: &Rules, ty: &Type, layouts: &mut Vec<Layout>) -> usize {
     let (mut bytes, mut fields) = (0, Vec::new());
     for (name, ty) in rules.fields(name) {
         let cpp_name = names::variable(name);
-        fields.push(Field { name: name.clone(), cpp_name, ty: ty.clone(), offset: bytes });
+        fields.push(Field { name: name.clone(), cpp_name, offset: bytes });
         bytes += size_of_type(rules, ty, layouts);
     }
     layouts.push(Layout { name: name.clone(), bytes, fields });

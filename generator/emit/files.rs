@@ -6,15 +6,15 @@ use askama::Template;
 
 use super::EmitError;
 
-/// Adds a file of `templates/` that has no fields.
+/// Adds templates that have no fields, each at the path that it has under `$folder`.
 macro_rules! copy {
-    ($files:expr, $template:literal => $path:expr) => {
+    ($files:expr, $folder:expr, $($path:literal),+) => {$(
         $files.add(
             $path,
-            concat!("templates/", $template),
-            include_str!(concat!("../../templates/", $template)),
-        )
-    };
+            concat!($folder, $path),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $folder, $path)),
+        );
+    )+};
 }
 pub(super) use copy;
 
@@ -34,14 +34,14 @@ impl Files {
         self.0.insert(path.to_owned(), format!("{notice}\n{}\n", text.trim_end()));
     }
 
-    /// Renders the template that lies at `templates/<origin>`.
+    /// Adds a template at the path that it has under `folder`.
     pub fn render(
         &mut self,
+        folder: &str,
         path: &str,
-        origin: &str,
         template: &impl Template,
     ) -> Result<(), EmitError> {
-        self.add(path, &format!("templates/{origin}"), &template.render()?);
+        self.add(path, &format!("{folder}{path}"), &template.render()?);
         Ok(())
     }
 

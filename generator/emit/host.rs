@@ -8,6 +8,7 @@ use super::files::{Files, copy};
 use super::table::{self, Row};
 use super::{Contents, EmitError, literal, rules};
 use crate::plan::Variant;
+use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::resources_of;
 
 pub(super) const HEADER: &str = "include/cubesmith.h";
@@ -38,8 +39,8 @@ struct Header {
 }
 
 #[derive(Template)]
-#[template(path = "host/api.cpp", escape = "none")]
-struct Api {
+#[template(path = "host/status.h", escape = "none")]
+struct StatusText {
     statuses: &'static [Status],
 }
 
@@ -65,6 +66,7 @@ struct Launchers<'a> {
 #[template(path = "host/catalog.cpp", escape = "none")]
 struct Catalog<'a> {
     resources: String,
+    figures: String,
     families: Vec<String>,
     kernels: &'a [Kernel],
     rows: Vec<Row>,
@@ -75,6 +77,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     let kernels: &[Kernel] = &Vec::from_iter(contents.variants.iter().map(Kernel::new));
     let catalog = Catalog {
         resources: literal::initialiser(&resources_of(chip, None), CONSTANT_INDENT)?,
+        figures: literal::initialiser(&figures_of(chip), CONSTANT_INDENT)?,
         families: contents.families.iter().map(|problem| table::family_test(problem)).collect(),
         kernels,
         rows: contents.cases.iter().map(Row::new).collect::<Result<_, _>>()?,
@@ -82,17 +85,22 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     let statuses = Status::VARIANTS;
     let layouts = rules::tiling_layouts()?;
 
-    files.render(HEADER, "host/cubesmith.h", &Header { statuses })?;
-    files.render("host/api.cpp", "host/api.cpp", &Api { statuses })?;
-    files.render("host/catalog.cpp", "host/catalog.cpp", &catalog)?;
-    files.render("host/launchers.cpp", "host/launchers.cpp", &Launchers { kernels })?;
-    files.render("host/tiling_keys.h", "host/tiling_keys.h", &TilingKeys { kernels })?;
-    files.render("host/tiling_layout.h", "host/tiling_layout.h", &TilingLayout { layouts })?;
-    copy!(files, "host/catalog.h" => "host/catalog.h");
-    copy!(files, "host/launchers.h" => "host/launchers.h");
-    copy!(files, "host/lookup.cpp" => "host/lookup.cpp");
-    copy!(files, "host/problem.h" => "host/problem.h");
-    copy!(files, "host/tiling.cpp" => "host/tiling.cpp");
-    copy!(files, "host/tiling.h" => "host/tiling.h");
+    files.add(HEADER, "templates/host/cubesmith.h", &Header { statuses }.render()?);
+    files.render("templates/", "host/status.h", &StatusText { statuses })?;
+    files.render("templates/", "host/catalog.cpp", &catalog)?;
+    files.render("templates/", "host/launchers.cpp", &Launchers { kernels })?;
+    files.render("templates/", "host/tiling_keys.h", &TilingKeys { kernels })?;
+    files.render("templates/", "host/tiling_layout.h", &TilingLayout { layouts })?;
+    copy!(
+        files,
+        "templates/",
+        "host/api.cpp",
+        "host/catalog.h",
+        "host/launchers.h",
+        "host/lookup.cpp",
+        "host/problem.h",
+        "host/tiling.cpp",
+        "host/tiling.h"
+    );
     Ok(())
 }

@@ -6,8 +6,11 @@ mod host;
 mod kernel;
 mod literal;
 mod printer;
+mod project;
 mod rules;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -62,6 +65,8 @@ pub(crate) enum EmitError {
     Template(#[from] askama::Error),
     #[error("cannot print a value as C++: {0}")]
     Value(#[from] serde_json::Error),
+    #[error("cannot print the Rust bindings: {0}")]
+    Bindings(#[from] syn::Error),
 }
 
 /// What a bundle serves.
@@ -107,8 +112,8 @@ pub(crate) fn bundle(
     let family = |p: &Problem| (p.dtype, p.out_dtype, p.trans_a, p.trans_b, p.bias);
     let families: BTreeMap<_, _> = cases.iter().map(|c| (family(c.problem), c.problem)).collect();
     let contents = Contents::new(cases, target, families.into_values().collect());
-    let (files, entry) = contents.library()?;
-    let _ = project;
+    let (mut files, entry) = contents.library()?;
+    project::emit(&contents, &entry, project, &mut files)?;
     Ok(Sources { files: files.into_map(), entry })
 }
 

@@ -19,7 +19,7 @@ macro_rules! source {
     };
 }
 
-const TILING: Source = source!("tiling.rs");
+pub(super) const TILING: Source = source!("tiling.rs");
 const ARITH: Source = source!("arith.rs");
 const ORDER: Source = source!("order.rs");
 const SOURCES: &[Source] = &[
@@ -44,8 +44,7 @@ const SOURCES: &[Source] = &[
 const DEVICE_ROOTS: &[&str] =
     &["VECTOR_MAX_ROWS", "VECTOR_MAX_COLS", "VECTOR_MAX_ELEMENTS", "REDUCE_MAX_ELEMENTS"];
 /// What `templates/host/tiling.cpp` calls.
-const HOST_ROOTS: &[&str] =
-    &["Resources", "tiling_key", "workspace_bytes", "analysis_choice", "general_choice"];
+const HOST_ROOTS: &[&str] = &["tiling_key", "workspace_bytes", "analysis_choice", "general_choice"];
 
 struct Printed {
     tiling_data: String,

@@ -4,6 +4,7 @@
 #include "../include/cubesmith.h"
 #include "catalog.h"
 #include "launchers.h"
+#include "status.h"
 #include "tiling.h"
 #include "tiling_layout.h"
 
@@ -162,12 +163,5 @@ uint32_t cubesmith_cube_cores(void)
 
 const char* cubesmith_status_text(int status)
 {
-    switch (status) {
-{%- for status in statuses %}
-        case CUBESMITH_{{ status.name() }}:
-            return "{{ status.text() }}";
-{%- endfor %}
-        default:
-            return "unknown status";
-    }
+    return StatusText(status);
 }

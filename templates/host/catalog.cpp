@@ -7,6 +7,8 @@ namespace cubesmith::host {
 
 const Resources RESOURCES =
     {{ resources }};
+const Figures FIGURES =
+    {{ figures }};
 
 bool ServesEverySize([[maybe_unused]] const cubesmith_problem& p)
 {

@@ -16,6 +16,7 @@ struct Case {
 };
 
 extern const Resources RESOURCES;
+extern const Figures FIGURES;
 
 // In the catalog's order.
 extern const Case* const CASES;

@@ -7,6 +7,9 @@
 #include "../include/cubesmith.h"
 #include "../kernel/tiling_data.h"
 
+static_assert(sizeof(cubesmith_problem) == 112);
+static_assert(sizeof(cubesmith_plan) == 24);
+
 namespace cubesmith {
 {% for layout in layouts %}
 static_assert(sizeof({{ layout.name }}) == {{ layout.bytes }});

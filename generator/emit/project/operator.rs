@@ -1,0 +1,84 @@
+//! The CANN custom-operator project. It shares the tiling and the kernels with the direct launch.
+
+use std::collections::BTreeSet;
+
+use askama::Template;
+use cubesmith_verify::Dtype;
+
+use crate::emit::files::{Files, copy};
+use crate::emit::kernel::{CoreKind, Entry};
+use crate::emit::{Contents, EmitError};
+use crate::plan::Variant;
+
+#[derive(Template)]
+#[template(path = "project/operator/op_host/definition.cpp", escape = "none")]
+struct Definition {
+    input_types: Vec<&'static str>,
+    output_types: Vec<&'static str>,
+}
+
+#[derive(Template)]
+#[template(path = "project/operator/op_kernel/cubesmith_batch_matmul.cpp", escape = "none")]
+struct Kernel {
+    headers: BTreeSet<String>,
+    branches: Vec<Branch>,
+}
+
+/// What the kernel does for one tiling key.
+struct Branch {
+    key: u64,
+    task_type: &'static str,
+    entry: Entry,
+}
+
+impl Branch {
+    fn new(variant: &Variant) -> Self {
+        let entry = Entry::of(variant);
+        let task_type = match entry.cores {
+            CoreKind::Cube => "KERNEL_TYPE_AIC_ONLY",
+            CoreKind::Vector => "KERNEL_TYPE_AIV_ONLY",
+            CoreKind::Mixed => "KERNEL_TYPE_MIX_AIC_1_2",
+        };
+        Self { key: variant.key(), task_type, entry }
+    }
+}
+
+fn graph_type(dtype: Dtype) -> &'static str {
+    match dtype {
+        Dtype::Fp16 => "ge::DT_FLOAT16",
+        Dtype::Bf16 => "ge::DT_BF16",
+        _ => "ge::DT_FLOAT",
+    }
+}
+
+pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
+    let families = contents.families.iter();
+    let types: BTreeSet<_> = families
+        .map(|problem| (graph_type(problem.dtype), graph_type(problem.out_dtype)))
+        .collect();
+    let (input_types, output_types) = types.into_iter().unzip();
+    files.render(
+        "templates/project/",
+        "operator/op_host/definition.cpp",
+        &Definition { input_types, output_types },
+    )?;
+
+    let branches: Vec<_> = contents.variants.iter().map(Branch::new).collect();
+    let headers = branches.iter().map(|branch| branch.entry.header.clone()).collect();
+    files.render(
+        "templates/project/",
+        "operator/op_kernel/cubesmith_batch_matmul.cpp",
+        &Kernel { headers, branches },
+    )?;
+
+    copy!(
+        files,
+        "templates/project/",
+        "operator/CMakeLists.txt",
+        "operator/op_host/CMakeLists.txt",
+        "operator/op_host/callbacks.cpp",
+        "operator/op_host/callbacks.h",
+        "operator/op_kernel/CMakeLists.txt"
+    );
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Holds the emitted run-time tiling, compiled, to the planner.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use cubesmith_verify::{Batch, Dtype, Problem};
+use serde_json::Value;
+
+use super::cases_only;
+use crate::plan::policy::analysis::figures_of;
+use crate::plan::request::Request;
+use crate::plan::{Pins, Plan, Policy, Target, Variant, plan};
+use crate::rules::analysis::general_choice;
+
+/// What the compiled rules print for each problem.
+fn compiled_plans(problems: &[Problem], target: &Target) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let mut files = cases_only(&[], target).unwrap().files;
+    files.insert("main.cpp".into(), include_str!("../../tests/cann/print_plans.cpp").into());
+    files.insert("problems".into(), problems.iter().map(|p| line(&problem_words(p))).collect());
+    for (path, text) in files {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let run = |command: &mut Command| {
+        let output = command.current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let mut compiler = Command::new(std::env::var_os("CXX").unwrap_or("c++".into()));
+    compiler.args(["-std=c++17", "-Wall", "-Wextra", "-Werror", "-o", "print_plans"]);
+    run(compiler.args(["main.cpp", "host/catalog.cpp", "host/lookup.cpp"]));
+    let input = File::open(folder.path().join("problems")).unwrap();
+    run(Command::new(folder.path().join("print_plans")).stdin(input))
+}
+
+fn line(words: &[u64]) -> String {
+    words.iter().map(u64::to_string).collect::<Vec<_>>().join(" ") + "\n"
+}
+
+fn problem_words(p: &Problem) -> Vec<u64> {
+    let types = [p.dtype as u64, p.out_dtype as u64];
+    let flags = [p.trans_a, p.trans_b, p.bias].map(u64::from);
+    [&[p.m, p.n, p.k][..], &p.batch_a.padded(), &p.batch_b.padded(), &types, &flags].concat()
+}
+
+fn push_plan(plan: &Plan, words: &mut Vec<u64>) {
+    fn flatten(value: &Value, words: &mut Vec<u64>) {
+        match value.as_object() {
+            Some(fields) => fields.values().for_each(|field| flatten(field, words)),
+            None => words.push(value.as_u64().unwrap()),
+        }
+    }
+    words.extend([plan.variant().unwrap().key(), plan.blocks(), plan.workspace_bytes()]);
+    flatten(&serde_json::to_value(plan.tiling()).unwrap(), words);
+}
+
+fn assert_same_plans(problems: &[Problem]) {
+    let target = Target { policy: Policy::Analysis, ..Target::default() };
+    let (pins, figures) = (Pins::default(), figures_of(&target.chip));
+    let compiled = compiled_plans(problems, &target);
+    assert_eq!(compiled.lines().count(), problems.len());
+    for (problem, compiled) in problems.iter().zip(compiled.split_inclusive('\n')) {
+        let is_valid = problem.validate().is_ok();
+        let mut words = vec![u64::from(is_valid)];
+        if is_valid && !problem.is_empty() {
+            let request = Request::new(problem, &pins, &target);
+            let general = general_choice(&request.shape, &request.resources, &figures);
+            let general = Plan::new(&request, general);
+            assert!(Variant::general(problem, target.api).contains(&general.variant().unwrap()));
+            push_plan(&plan(problem, &pins, &target).unwrap(), &mut words);
+            push_plan(&general, &mut words);
+        }
+        assert_eq!(compiled, line(&words), "{problem:?}");
+    }
+}
+
+#[test]
+fn the_compiled_rules_agree_up_to_the_limits_and_on_what_is_invalid() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut problem = || {
+        let mut size = |bits: u32| {
+            let most = 1 << random.u32(0..=bits);
+            if random.bool() { most } else { random.u64(0..most + 2) }
+        };
+        let mut problem = Problem::new(size(24), size(24), size(31));
+        let axes = [size(2), size(3), size(6), size(31)];
+        let mut batch = || Batch::new(&axes.map(|axis| if random.bool() { axis } else { 1 }));
+        (problem.batch_a, problem.batch_b) = (batch().unwrap(), batch().unwrap());
+        problem = problem.with_dtype(
+            random.choice([Dtype::Fp16, Dtype::Bf16, Dtype::Fp32, Dtype::Hf32]).unwrap(),
+        );
+        problem.out_dtype =
+            *random.choice(&[problem.out_dtype, problem.dtype, Dtype::Fp32]).unwrap();
+        [problem.trans_a, problem.trans_b, problem.bias] = [(); 3].map(|()| random.bool());
+        problem
+    };
+    let problems: Vec<_> = (0..30_000).map(|_| problem()).collect();
+    let served = problems.iter().filter(|p| p.validate().is_ok() && !p.is_empty()).count();
+    assert!((5_000..25_000).contains(&served), "{served} are served");
+    assert_same_plans(&problems);
+}

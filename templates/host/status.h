@@ -1,0 +1,23 @@
+// What each status means, for the C API and the operator alike.
+#ifndef CUBESMITH_HOST_STATUS_H
+#define CUBESMITH_HOST_STATUS_H
+
+#include "../include/cubesmith.h"
+
+namespace cubesmith::host {
+
+inline const char* StatusText(int status)
+{
+    switch (status) {
+{%- for status in statuses %}
+        case CUBESMITH_{{ status.name() }}:
+            return "{{ status.text() }}";
+{%- endfor %}
+        default:
+            return "unknown status";
+    }
+}
+
+} // namespace cubesmith::host
+
+#endif // CUBESMITH_HOST_STATUS_H

@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.16)
+
+# Must come before find_package, or the kernels are built for the default architecture.
+set(CMAKE_ASC_ARCHITECTURES dav-3510 CACHE STRING "NPU architecture")
+find_package(ASC REQUIRED)
+project(cubesmith LANGUAGES ASC CXX)
+
+option(CUBESMITH_TORCH "Build the PyTorch binding" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+
+add_library(cubesmith SHARED
+{%- for source in sources %}
+    {{ source }}
+{%- endfor %}
+)
+target_include_directories(cubesmith PUBLIC include)
+target_compile_options(cubesmith PRIVATE
+    $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=${CMAKE_ASC_ARCHITECTURES} -fPIC>
+    $<$<COMPILE_LANGUAGE:CXX>:-O2>
+)
+
+add_executable(cubesmith_run runner/main.cpp runner/rows.cpp)
+target_include_directories(cubesmith_run PRIVATE $ENV{ASCEND_HOME_PATH}/include)
+target_compile_options(cubesmith_run PRIVATE -O2)
+target_link_libraries(cubesmith_run PRIVATE cubesmith)
+
+# The AscendC compiler's link step adds the runtime libraries.
+set_target_properties(cubesmith cubesmith_run PROPERTIES LINKER_LANGUAGE ASC)
+
+if(CUBESMITH_TORCH)
+    add_subdirectory(bindings/torch)
+endif()

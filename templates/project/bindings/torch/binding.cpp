@@ -1,0 +1,74 @@
+// torch.ops.cubesmith.matmul, for inference: it has no backward pass.
+#include <ATen/core/Tensor.h>
+#include <ATen/ops/empty.h>
+#include <c10/core/DeviceGuard.h>
+#include <torch/library.h>
+
+#include "../../host/shapes.h"
+#include "../../include/cubesmith.h"
+#include "torch_npu/csrc/core/npu/NPUStream.h"
+
+namespace cubesmith {
+namespace {
+
+int32_t DtypeOf(at::ScalarType type)
+{
+    TORCH_CHECK(type == at::kHalf || type == at::kBFloat16 || type == at::kFloat, "cubesmith: no kernel takes ", type);
+    return type == at::kHalf ? CUBESMITH_FP16 : type == at::kBFloat16 ? CUBESMITH_BF16 : CUBESMITH_FP32;
+}
+
+void CheckStatus(int status)
+{
+    TORCH_CHECK(status == CUBESMITH_OK, "cubesmith: ", cubesmith_status_text(status));
+}
+
+at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<at::Tensor>& bias, bool transA,
+    bool transB, bool fp32Output, bool hf32)
+{
+    const at::ScalarType outType = fp32Output ? at::kFloat : a.scalar_type();
+    TORCH_CHECK(b.device() == a.device() && (!bias || bias->device() == a.device()),
+        "cubesmith: the tensors are on different devices");
+    TORCH_CHECK(b.scalar_type() == a.scalar_type() && (!bias || bias->scalar_type() == outType),
+        "cubesmith: b needs the type of a, and the bias that of the output");
+    TORCH_CHECK(!hf32 || a.scalar_type() == at::kFloat, "cubesmith: hf32 needs float32 inputs");
+
+    cubesmith_problem problem{};
+    problem.dtype = hf32 ? CUBESMITH_HF32 : DtypeOf(a.scalar_type());
+    problem.out_dtype = DtypeOf(outType);
+    problem.trans_a = transA;
+    problem.trans_b = transB;
+    const auto biasSizes = bias ? std::optional(bias->sizes().vec()) : std::nullopt;
+    const auto sizes = host::ReadShapes(a.sizes().vec(), b.sizes().vec(), biasSizes, problem);
+    TORCH_CHECK(sizes, "cubesmith: ", host::SHAPE_RULE, "; got ", a.sizes(), " and ", b.sizes());
+    uint64_t workspaceBytes = 0;
+    CheckStatus(cubesmith_workspace_size(&problem, &workspaceBytes));
+
+    // The allocator reuses a freed block only in stream order, so these may go before the kernel runs.
+    const c10::DeviceGuard guard(a.device());
+    const at::Tensor denseA = a.contiguous();
+    const at::Tensor denseB = b.contiguous();
+    const at::Tensor denseBias = bias ? bias->contiguous() : at::Tensor();
+    const at::Tensor workspace = at::empty({static_cast<int64_t>(workspaceBytes)}, a.options().dtype(at::kByte));
+    at::Tensor c = at::empty(*sizes, a.options().dtype(outType));
+
+    // Unlike stream(false), stream() first submits the operators that torch_npu still holds on the
+    // host, which may be those that produce the inputs.
+    void* stream = c10_npu::getCurrentNPUStream().stream();
+    CheckStatus(cubesmith_launch(&problem, denseA.data_ptr(), denseB.data_ptr(), bias ? denseBias.data_ptr() : nullptr,
+        c.data_ptr(), workspace.data_ptr(), stream));
+    return c;
+}
+
+} // namespace
+} // namespace cubesmith
+
+TORCH_LIBRARY(cubesmith, library)
+{
+    library.def("matmul(Tensor a, Tensor b, Tensor? bias=None, *, bool trans_a=False, bool trans_b=False, "
+                "bool fp32_output=False, bool hf32=False) -> Tensor");
+}
+
+TORCH_LIBRARY_IMPL(cubesmith, PrivateUse1, library)
+{
+    library.impl("matmul", TORCH_FN(cubesmith::Matmul));
+}

@@ -1,0 +1,27 @@
+// The operator's kernel. CANN compiles it once for each tiling key.
+#include "kernel_operator.h"
+#include "tiling_data.h"
+{%- for header in headers %}
+#include "{{ header }}"
+{%- endfor %}
+
+extern "C" __global__ __aicore__ void cubesmith_batch_matmul(
+    GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c, GM_ADDR workspace, GM_ADDR tiling)
+{
+    using namespace cubesmith;
+    REGISTER_TILING_DEFAULT(cubesmith::Tiling);
+    GET_TILING_DATA(tilingData, tiling);
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+
+    AscendC::InitSocState();
+    if (TILING_KEY_IS(0)) {
+        // The output is empty.
+{%- for branch in branches %}
+    } else if (TILING_KEY_IS({{ branch.key }})) {
+        KERNEL_TASK_TYPE({{ branch.key }}, {{ branch.task_type }});
+        using Config = {{ branch.entry.config }};
+        {{ branch.entry.function }}(Tensors<Config>(a, b, bias, c, workspace, tilingData.bypass), tilingData);
+{%- endfor %}
+    }
+    AscendC::PipeBarrier<PIPE_ALL>();
+}

@@ -1,0 +1,18 @@
+// The timings file, but for what is measured.
+#ifndef CUBESMITH_RUNNER_ROWS_H
+#define CUBESMITH_RUNNER_ROWS_H
+
+namespace cubesmith::runner {
+
+// The cells of a row before and after `time_us`.
+struct Row {
+    const char* before;
+    const char* after;
+};
+
+// The header, and then one row a case.
+extern const Row ROWS[];
+
+} // namespace cubesmith::runner
+
+#endif // CUBESMITH_RUNNER_ROWS_H
