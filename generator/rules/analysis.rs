@@ -26,6 +26,11 @@ pub fn plain_layout(shape: &Shape) -> Layout {
     stored
 }
 
+/// Whether `layout` is a plain matmul.
+pub fn single_matrix(layout: &Layout) -> Condition {
+    at_most(layout.batches, 1)
+}
+
 /// The first branch whose conditions hold. The output must not be empty.
 pub fn analysis_choice(shape: &Shape, resources: &Resources, figures: &Figures) -> Choice {
     if vector_k(shape, figures).met {
@@ -46,7 +51,7 @@ pub fn analysis_choice(shape: &Shape, resources: &Resources, figures: &Figures) 
     } else {
         sliding_choice(shape, &layout, resources, figures)
     };
-    if layout.batches == 1 {
+    if single_matrix(&layout).met {
         choice.branch = BRANCH_TO_MATMUL;
     }
     choice

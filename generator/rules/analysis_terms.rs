@@ -42,28 +42,35 @@ pub fn cube_ratios(shape: &Shape, figures: &Figures) -> CubeRatios {
     if shape.dtype == DTYPE_HF32 { figures.hf32 } else { figures.narrow }
 }
 
+pub const RELATION_AT_LEAST: u64 = 0;
+pub const RELATION_AT_MOST: u64 = 1;
+pub const RELATION_ABOVE: u64 = 2;
+pub const RELATION_BELOW: u64 = 3;
+
 /// A comparison that keeps its operands, so that an explanation shows the numbers that decided.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Condition {
     pub value: u64,
+    /// One of the RELATION constants.
+    pub relation: u64,
     pub limit: u64,
     pub met: bool,
 }
 
 pub fn at_least(value: u64, limit: u64) -> Condition {
-    Condition { value, limit, met: value >= limit }
+    Condition { value, relation: RELATION_AT_LEAST, limit, met: value >= limit }
 }
 
 pub fn at_most(value: u64, limit: u64) -> Condition {
-    Condition { value, limit, met: value <= limit }
+    Condition { value, relation: RELATION_AT_MOST, limit, met: value <= limit }
 }
 
 pub fn above(value: u64, limit: u64) -> Condition {
-    Condition { value, limit, met: value > limit }
+    Condition { value, relation: RELATION_ABOVE, limit, met: value > limit }
 }
 
 pub fn below(value: u64, limit: u64) -> Condition {
-    Condition { value, limit, met: value < limit }
+    Condition { value, relation: RELATION_BELOW, limit, met: value < limit }
 }
 
 /// FLOP for each element read, if a matrix of `m` by `n` reads its inputs once; in thousandths.

@@ -5,7 +5,7 @@ use cubesmith_verify::{Chip, Dtype};
 
 use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
 use crate::plan::request::Request;
-use crate::rules::analysis::{analysis_choice, plain_layout};
+use crate::rules::analysis::{analysis_choice, plain_layout, single_matrix};
 use crate::rules::analysis_asw::sliding_choice;
 use crate::rules::analysis_block::full_block_choice;
 use crate::rules::analysis_iter::{L1_FORM_NONE, iter_conditions, iterating_choice, l1_form};
@@ -59,7 +59,7 @@ pub(super) fn strategies(request: &Request) -> Vec<Choice> {
     let sliced = (grid_k > 1).then(|| slicing_choice(shape, layout, resources, grid_k));
     for mut choice in sliced.into_iter().chain([sliding_choice(shape, layout, resources, figures)])
     {
-        if layout.batches == 1 {
+        if single_matrix(layout).met {
             choice.branch = BRANCH_TO_MATMUL;
         }
         choices.push(choice);

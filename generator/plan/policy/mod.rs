@@ -1,8 +1,10 @@
 //! How one plan is chosen among those that would work.
 
 pub(crate) mod analysis;
-mod best;
+pub(crate) mod best;
 mod listed;
+#[cfg(test)]
+mod tests;
 pub(crate) mod vendor;
 
 use serde::{Deserialize, Serialize};
