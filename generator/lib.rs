@@ -7,11 +7,13 @@ mod describe;
 mod diff;
 mod emit;
 mod error;
+mod explain;
 mod patch;
 mod plan;
 mod planned;
 mod rules;
 mod run;
+mod sweep;
 mod table;
 mod text;
 

@@ -2,9 +2,11 @@
 
 mod args;
 mod diff;
+mod explain;
 mod generate;
 mod output;
 mod plan;
+mod sweep;
 mod verify;
 
 use std::num::NonZeroUsize;
@@ -45,6 +47,8 @@ enum Command {
     Generate(generate::Args),
     Verify(verify::Args),
     Diff(diff::Args),
+    Explain(explain::Args),
+    Sweep(sweep::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(cubesmith completions bash)")]
     Completions {
@@ -83,6 +87,8 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Generate(args) => generate::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Sweep(args) => sweep::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cubesmith", &mut script);

@@ -1,4 +1,7 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
+mod explain;
 mod plan;
+mod policies;
 mod support;
+mod sweep;

@@ -2,6 +2,7 @@
 //! `cargo test`; run them with `cargo test --test shared_data`.
 
 mod profiles;
+mod vendor_plans;
 // Each test binary uses its own part of the helpers.
 #[allow(dead_code)]
 #[path = "../e2e/support.rs"]

@@ -1,0 +1,75 @@
+//! `cubesmith sweep`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use cubesmith_verify::Dtype;
+use serde_json::{Map, json};
+
+use super::args::{Format, TargetArgs};
+use super::{Exit, output};
+use crate::catalog::pinned_csv;
+use crate::planned::{Planned, plan_all};
+use crate::sweep;
+use crate::table::Table;
+use crate::text::{counted, printable};
+
+/// Plan a logarithmic grid of batch, M, N and K, and count the branches
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cubesmith sweep --policy analysis
+  cubesmith sweep --map branches.svg
+  cubesmith sweep --format csv > grid.csv")]
+pub(super) struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+    /// The type of A, B and C
+    #[arg(long, default_value = "fp16")]
+    dtype: Dtype,
+    /// Also draw where each branch lives
+    #[arg(long, value_name = "FILE.svg")]
+    map: Option<PathBuf>,
+    /// `csv` prints every case as a catalog row, with its plan as pins
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    let target = args.target.target()?;
+    let planned = plan_all(sweep::cases(args.dtype), &target)?;
+    let mut notes = planned.iter().filter_map(|it| Some((&it.case.name, it.plan.note()?)));
+    if let Some((name, note)) = notes.next() {
+        let others = counted(notes.count(), "other case");
+        output::warn(&format!("case `{name}`, and {others} alike: {note}"));
+    }
+    if let Some(path) = &args.map {
+        let chip = printable(&target.chip.name);
+        let title = format!("Branches of the {} policy: {}, {chip}", target.policy, args.dtype);
+        fs::write(path, sweep::branch_map(&planned, &title)?)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    match args.format {
+        Format::Table => output::print(&table(&planned).to_text()),
+        Format::Csv => output::print(&pinned_csv(&planned)),
+        Format::Json => {
+            let counts = sweep::counts(&planned).into_iter();
+            let branches: Map<_, _> =
+                counts.map(|(branch, count)| (branch.to_string(), count.into())).collect();
+            output::json(&json!({ "total": planned.len(), "branches": branches }))
+        }
+    }?;
+    Ok(Exit::Success)
+}
+
+fn table(planned: &[Planned]) -> Table {
+    let total = planned.len();
+    let mut table = Table::new(["branch", "cases", "share"]);
+    let counts = sweep::counts(planned).into_iter();
+    let rows = counts.map(|(branch, count)| (branch.to_string(), count));
+    for (name, count) in rows.chain([("total".to_owned(), total)]) {
+        table.push([name, count.to_string(), sweep::share(count, total)]);
+    }
+    table
+}
