@@ -1,6 +1,7 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
 mod explain;
+mod host_code;
 mod plan;
 mod policies;
 mod support;
