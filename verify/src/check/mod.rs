@@ -15,6 +15,8 @@ mod race;
 mod regions;
 mod report;
 mod sync;
+#[cfg(test)]
+mod tests;
 mod transfer;
 
 pub(crate) use self::execution::Execution;

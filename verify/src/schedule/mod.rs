@@ -11,6 +11,8 @@ mod footprint;
 mod instruction;
 mod operand;
 mod site;
+#[cfg(test)]
+pub(crate) mod sketch;
 
 use std::fmt;
 
