@@ -78,6 +78,9 @@ enum Domain {
 /// Sets of tensors, at the position with bit 0 for A, bit 1 for B and bit 2 for C.
 const TENSOR_SETS: &[&str] = &["none", "a", "b", "ab", "c", "ac", "bc", "abc"];
 
+/// `ab` in those sets.
+pub(crate) const BOTH_OPERANDS: u64 = 3;
+
 impl Pin {
     fn domain(self) -> Domain {
         match self {
@@ -162,6 +165,7 @@ impl Pin {
             (Self::BatchL0, _) => Some(tiling.batch_l0),
             (Self::SlotsA, _) => streams.then_some(tiling.a.slots),
             (Self::SlotsB, _) => streams.then_some(tiling.b.slots),
+            (Self::Resident, Kernel::IterBatch) => Some(BOTH_OPERANDS),
             (Self::Resident, _) => Some(tiling.a.whole + 2 * tiling.b.whole),
             (Self::Deal, _) => Some(tiling.order.deal),
             (Self::OrderRows, _) => Some(tiling.order.rows),

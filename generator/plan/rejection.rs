@@ -80,7 +80,7 @@ pub(crate) enum Rejection {
     FillsCores(u64),
     #[error("its blocks leave cores idle, which makes this asw_reduced")]
     LeavesCoresIdle,
-    #[error("{batches} batches leave most of {cores} cores idle")]
+    #[error("a batch count of {batches} leaves most of {cores} cores idle")]
     FewBatches { batches: u64, cores: u64 },
     #[error("the waves are full, so a split has no idle core to use")]
     WavesFull,

@@ -3,7 +3,7 @@
 //! larger ones keep one operand, or stream both along K.
 
 use super::Branch;
-use crate::plan::pins::Pin;
+use crate::plan::pins::{BOTH_OPERANDS, Pin};
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::plan::search::{Blocks, Candidate, Shortlist};
@@ -43,7 +43,10 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
     let whole = sizes.flat_map(|(base_m, base_n)| {
         groups(request, skeleton(request, blocks, KERNEL_ITER_BATCH, base_m, base_n))
     });
+    let wants_whole_batches = request.pins.get(Pin::Resident) == Some(BOTH_OPERANDS);
     match (Candidate::first(request, usize::MAX, Rejection::ZeroK, whole.map(Ok)), streamed) {
+        // Only slots tell a printed plan of the streaming kernel from one of whole batches.
+        (Ok(whole), _) if wants_whole_batches => Ok(whole),
         (Ok(whole), Ok(streamed)) => Ok([whole, streamed].concat()),
         (Ok(only), Err(_)) | (Err(_), Ok(only)) => Ok(only),
         (Err(why), Err(_)) if request.pins.get(Pin::BatchL1) > Some(1) => Err(why),
