@@ -74,7 +74,7 @@ fn ground(request: &Request) -> &'static str {
     match request.target.policy {
         Policy::Best => "The best policy goes by the estimates.",
         Policy::Analysis => {
-            "The analysis takes UnitFlag wherever it is allowed, and two buffers if they fit."
+            "The analysis takes UnitFlag wherever it is allowed, and two buffers elsewhere."
         }
         Policy::Vendor => {
             "The vendor never has both: StreamK takes UnitFlag, and the rest two buffers if they fit."

@@ -1,9 +1,7 @@
 //! The analysis's tiling, which needs no search: the largest block, as deep as its buffers allow.
 
 use super::arith::{FRACTAL, max, min, padded, round_down};
-use super::choice::{
-    ACCUMULATOR_BYTES, Choice, Resources, deepest_base_k, l0c_buffers, plain_choice,
-};
+use super::choice::{ACCUMULATOR_BYTES, Choice, Resources, deepest_base_k, plain_choice};
 use super::layout::Shape;
 use super::tiling::Layout;
 
@@ -39,13 +37,12 @@ pub fn stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -
     if room >= padded(shape.k) { padded(shape.k) } else { round_down(room, base_k) }
 }
 
-/// Sets the depths and the L0C buffers of a choice whose Mmad is `rows` by `cols`.
+/// Sets the depths of a choice whose Mmad is `rows` by `cols`.
 pub fn deepened(choice: &Choice, resources: &Resources, rows: u64, cols: u64) -> Choice {
     let mut deep = *choice;
     deep.tiling.base_k = mmad_depth(&choice.shape, resources, rows, cols);
     deep.tiling.a.k = stage_depth(&choice.shape, resources, rows, cols);
     deep.tiling.b.k = deep.tiling.a.k;
-    deep.tiling.db_l0c = l0c_buffers(rows, cols, resources.l0c);
     deep
 }
 

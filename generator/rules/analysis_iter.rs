@@ -74,9 +74,14 @@ fn grouped_batches(single: &Choice, resources: &Resources, figures: &Figures) ->
         let row_bytes = 2 * tiling.base_k * shape.in_bytes;
         let in_l0a = resources.l0a / (tiling.base_m * row_bytes);
         let in_l0b = resources.l0b / (tiling.base_n * row_bytes);
-        let in_l0c = resources.l0c / (tiling.db_l0c * l0c_bytes(single));
-        choice.tiling.batch_l0 = min(min(in_l0a, in_l0b), min(in_l0c, choice.tiling.batch_l1));
-        choice.unit_flag = choice.tiling.batch_l0 == 1;
+        let in_l0c = resources.l0c / (2 * l0c_bytes(single));
+        let stacked = min(min(in_l0a, in_l0b), min(in_l0c, choice.tiling.batch_l1));
+        // Batches that share a Fixpipe cannot use UnitFlag, and fall back on two L0C buffers.
+        if stacked > 1 {
+            choice.tiling.batch_l0 = stacked;
+            choice.unit_flag = false;
+            choice.tiling.db_l0c = 2;
+        }
     }
     choice
 }

@@ -6,7 +6,8 @@ use super::analysis_terms::{
 };
 use super::arith::{FRACTAL, max, min, padded};
 use super::choice::{
-    ACCUMULATOR_BYTES, BRANCH_MERGE_BATCH, Choice, KERNEL_MERGE_BATCH, Resources, plain_choice,
+    ACCUMULATOR_BYTES, BRANCH_MERGE_BATCH, Choice, KERNEL_MERGE_BATCH, Resources, l0c_buffers,
+    plain_choice,
 };
 use super::layout::Shape;
 use super::memory::placed_in_l1;
@@ -91,11 +92,13 @@ pub fn merging_choice(
     merged: u64,
 ) -> Choice {
     let single = plain_choice(shape, layout, resources, padded(shape.m), padded(shape.n));
-    let mut choice =
-        deepened(&single, resources, merged_rows(shape, merged), merged * padded(shape.n));
+    let rows = merged_rows(shape, merged);
+    let cols = merged * padded(shape.n);
+    let mut choice = deepened(&single, resources, rows, cols);
     choice.branch = BRANCH_MERGE_BATCH;
     choice.kernel = KERNEL_MERGE_BATCH;
     choice.unit_flag = false;
+    choice.tiling.db_l0c = l0c_buffers(rows, cols, resources.l0c);
     choice.tiling.batch_l1 = merged;
     choice.tiling.batch_l0 = merged;
     choice.tiling.order.deal = DEAL_RUNS;
