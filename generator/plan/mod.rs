@@ -14,6 +14,9 @@ pub(crate) mod request;
 pub(crate) mod search;
 pub(crate) mod variant;
 
+#[cfg(test)]
+mod tests;
+
 pub use branch::Branch;
 pub use outcome::Plan;
 pub use pins::{PinError, Pins};

@@ -19,4 +19,7 @@ pub(crate) mod special;
 pub(crate) mod split;
 pub(crate) mod tiling;
 
+#[cfg(test)]
+mod tests;
+
 pub(crate) use tiling::Tiling;
