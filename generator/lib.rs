@@ -1,5 +1,6 @@
 //! Plans, emits and verifies batch matmul kernels for the Ascend 950PR.
 
+mod bench;
 mod bundle;
 mod catalog;
 mod cli;
@@ -16,6 +17,7 @@ mod run;
 mod sweep;
 mod table;
 mod text;
+mod tune;
 
 #[doc(hidden)]
 pub use cli::run_command_line;

@@ -14,6 +14,7 @@ use crate::patch;
 use crate::run::Job;
 use crate::table::Table;
 use crate::text::counted;
+use crate::tune::tune;
 
 /// Write a bundle: kernels, host tiling, build files and a manifest
 #[derive(clap::Args)]
@@ -36,6 +37,9 @@ pub(super) struct Args {
     /// Then judge the bundle, as `verify` does; any flag under "Judging" implies this
     #[arg(long)]
     verify: bool,
+    /// Simulate each case's best few plans, the vendor's among them, and keep the fastest
+    #[arg(long)]
+    tune: bool,
     /// Write nothing; fail, and show the diff, if the folder is not what would be written
     #[arg(long)]
     check: bool,
@@ -50,7 +54,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     let target = args.target.target()?;
-    let cases = args.catalog.planned(&target)?;
+    let mut cases = args.catalog.planned(&target)?;
+    if args.tune {
+        cases = tune(&cases, &target, &args.judging.running.runner())?;
+    }
     let contents = Contents::render(&cases, &target, args.project)?;
     let verifies = args.verify || args.judging.any_given();
     let (out, files) = (args.out.display(), counted(contents.file_count(), "file"));

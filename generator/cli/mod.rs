@@ -1,6 +1,7 @@
 //! The command line: one file a command.
 
 mod args;
+mod bench;
 mod diff;
 mod explain;
 mod generate;
@@ -49,6 +50,7 @@ enum Command {
     Diff(diff::Args),
     Explain(explain::Args),
     Sweep(sweep::Args),
+    Bench(bench::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(cubesmith completions bash)")]
     Completions {
@@ -89,6 +91,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Diff(args) => diff::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Sweep(args) => sweep::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cubesmith", &mut script);

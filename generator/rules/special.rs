@@ -26,6 +26,7 @@ pub fn special_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> 
     choice.unit_flag = false;
     choice.tiling.base_k = 0;
     choice.tiling.order.swizzle = SWIZZLE_NONE;
+    choice.tiling.order.rows = 1;
     // Whole matrices that follow one another in both operands move together.
     let dense = layout.axis0.stride_a == layout.m * layout.k
         && layout.axis0.stride_b == layout.k * layout.n;

@@ -2,6 +2,7 @@
 
 mod explain;
 mod host_code;
+mod kernels;
 mod plan;
 mod policies;
 mod support;
