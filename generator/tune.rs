@@ -23,7 +23,8 @@ fn rivals(planned: &Planned, target: &Target) -> Vec<Plan> {
     let offers = survey(&request);
     let favourites = ranked(&offers).into_iter().take(FAVOURITES);
     let favourites = favourites.map(|candidate| Plan::new(&request, candidate.choice));
-    let listed = [Policy::Vendor, Policy::Analysis].map(|policy| Target { policy, ..target.clone() });
+    let listed =
+        [Policy::Vendor, Policy::Analysis].map(|policy| Target { policy, ..target.clone() });
     let listed = listed.iter().filter_map(|target| plan(problem, pins, target).ok());
     for rival in favourites.chain(listed.filter(|plan| plan.note().is_none())) {
         if plans.iter().all(|known| known.choice != rival.choice) {

@@ -36,13 +36,18 @@ impl Kind {
         let is_the_bound = |us: f64| us >= 0.999 * bound_us(problem, chip, target.l2);
         match self {
             Self::Large => {
-                let flop_per_us = 2.0 * chip.cube_cores as f64 * chip.macs_per_cycle(problem.dtype) * chip.cycles_per_us();
+                let flop_per_us = 2.0
+                    * chip.cube_cores as f64
+                    * chip.macs_per_cycle(problem.dtype)
+                    * chip.cycles_per_us();
                 problem.flop() > 1e11 && is_the_bound(chip.launch_us + problem.flop() / flop_per_us)
             }
             Self::Decode => m <= FRACTAL,
             Self::SmallBatched => problem.batch().count() > 1 && m.max(n) <= 256,
             Self::HugeK => k >= 8192 && k >= 4 * m.max(n),
-            Self::Ragged => [m, n, k].iter().any(|size| *size > FRACTAL && !size.is_multiple_of(FRACTAL)),
+            Self::Ragged => {
+                [m, n, k].iter().any(|size| *size > FRACTAL && !size.is_multiple_of(FRACTAL))
+            }
             Self::WriteBound => {
                 let mut only_output = *problem;
                 (only_output.k, only_output.bias) = (0, false);

@@ -47,7 +47,12 @@ pub(crate) struct Extras {
 }
 
 /// A row for each case that launches a kernel.
-pub(crate) fn measure(mut cases: Vec<Case>, target: &Target, runner: &Runner, extras: Extras) -> Result<Vec<Row>> {
+pub(crate) fn measure(
+    mut cases: Vec<Case>,
+    target: &Target,
+    runner: &Runner,
+    extras: Extras,
+) -> Result<Vec<Row>> {
     cases.retain(|case| !case.problem.is_empty());
     let under = |policy| plan_all(cases.clone(), &Target { policy, ..target.clone() });
     let best = under(Policy::Best)?;
@@ -58,7 +63,8 @@ pub(crate) fn measure(mut cases: Vec<Case>, target: &Target, runner: &Runner, ex
     let moved = factors.map(|&factor| target.chip.with_assumed_scaled(factor));
     let chips: Vec<Chip> = std::iter::once(target.chip.clone()).chain(moved).collect();
     let times: Vec<Vec<f64>> = runner.record_plans(&all, target, |at, recorded| {
-        let schedule = recorded.map_err(|error| anyhow!("case `{}`: {error}", all[at].case.name))?;
+        let schedule =
+            recorded.map_err(|error| anyhow!("case `{}`: {error}", all[at].case.name))?;
         let time = |chip| Ok(timing::simulate(&schedule, chip, target.l2, false)?.time_us);
         chips.iter().map(time).collect()
     })?;
@@ -75,7 +81,12 @@ pub(crate) fn measure(mut cases: Vec<Case>, target: &Target, runner: &Runner, ex
             analysis_us: analysis[0],
             vendor_us: vendor[0],
             tuned_us: times.get(3 * cases.len() + at).map(|tuned| tuned[0]),
-            moved_speedups: vendor.iter().zip(best).skip(1).map(|(vendor, best)| vendor / best).collect(),
+            moved_speedups: vendor
+                .iter()
+                .zip(best)
+                .skip(1)
+                .map(|(vendor, best)| vendor / best)
+                .collect(),
         }
     };
     Ok(all.iter().take(cases.len()).enumerate().map(row).collect())

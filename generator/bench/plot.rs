@@ -36,7 +36,9 @@ pub(crate) fn plot(rows: &[Row]) -> String {
     let doublings = largest(|row| (row.vendor_us.max(row.best_us) / row.bound_us).log2()).ceil();
     let x = |us: f64| (LEFT + (RIGHT - LEFT) * us.log10().max(0.0) / decades).round();
     let y = |ratio: f64| (BOTTOM - (BOTTOM - TOP) * ratio.log2() / doublings).round();
-    let point = |row: &'_ Row| (x(row.bound_us), y(row.best_us / row.bound_us), y(row.vendor_us / row.bound_us));
+    let point = |row: &'_ Row| {
+        (x(row.bound_us), y(row.best_us / row.bound_us), y(row.vendor_us / row.bound_us))
+    };
     let points = rows.iter().map(|row| {
         let (x, best, vendor) = point(row);
         Point { name: &row.name, x, best, vendor }

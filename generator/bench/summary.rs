@@ -37,7 +37,8 @@ pub(crate) struct Summary {
 }
 
 fn geometric_mean(ratios: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = ratios.into_iter().fold((0.0, 0.0), |(sum, count), ratio| (sum + ratio.ln(), count + 1.0));
+    let (sum, count) =
+        ratios.into_iter().fold((0.0, 0.0), |(sum, count), ratio| (sum + ratio.ln(), count + 1.0));
     f64::exp(sum / count)
 }
 
@@ -78,7 +79,9 @@ impl Summary {
         let moved = |at: usize| geometric_mean(rows.iter().map(|row| row.moved_speedups[at]));
         Some(Self {
             groups: std::iter::once(all).chain(of_kind.filter(|group| group.cases > 0)).collect(),
-            top_quarter_speedup: geometric_mean(speedups.iter().rev().take(rows.len().div_ceil(4)).copied()),
+            top_quarter_speedup: geometric_mean(
+                speedups.iter().rev().take(rows.len().div_ceil(4)).copied(),
+            ),
             least_speedup: speedups[0],
             median_estimate_error: percentile(50),
             p95_estimate_error: percentile(95),
@@ -112,7 +115,15 @@ mod tests {
     fn ratios_are_geometric_means_of_each_group() {
         let summary = Summary::of(&[row(&[Kind::Decode], 2.0, 16.0), row(&[], 8.0, 4.0)]).unwrap();
         let [all, decode] = &summary.groups[..] else { panic!("{summary:?}") };
-        let found = [all.best_speedup, all.best_over_bound, decode.best_speedup, summary.top_quarter_speedup, summary.least_speedup, summary.median_estimate_error, summary.p95_estimate_error];
+        let found = [
+            all.best_speedup,
+            all.best_over_bound,
+            decode.best_speedup,
+            summary.top_quarter_speedup,
+            summary.least_speedup,
+            summary.median_estimate_error,
+            summary.p95_estimate_error,
+        ];
         for (found, expected) in found.into_iter().zip([2.0, 4.0, 8.0, 8.0, 0.5, 0.0, 0.75]) {
             assert!((found - expected).abs() < 1e-12, "{summary:?}");
         }

@@ -54,7 +54,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let target = Target { chip: Chip::load(&args.chip)?, l2: args.l2, ..Target::default() };
     let extras = Extras { tune: args.tune, sensitivity: args.sensitivity };
     let rows = bench::measure(args.catalog.cases()?, &target, &args.running.runner(), extras)?;
-    let summary = Summary::of(&rows).context("every case has an empty output, so there is nothing to time")?;
+    let summary = Summary::of(&rows)
+        .context("every case has an empty output, so there is nothing to time")?;
     if let Some(path) = &args.plot {
         write_file(path, |file| file.write_all(bench::plot(&rows).as_bytes()))?;
     }
@@ -71,10 +72,28 @@ fn three_places(value: f64) -> String {
 }
 
 fn groups(groups: &[Figures]) -> Table {
-    let mut table = Table::new(["kind", "cases", "vendor/best", "vendor/analysis", "best/bound", "analysis/bound", "vendor/bound"]);
+    let mut table = Table::new([
+        "kind",
+        "cases",
+        "vendor/best",
+        "vendor/analysis",
+        "best/bound",
+        "analysis/bound",
+        "vendor/bound",
+    ]);
     for group in groups {
-        let ratios = [group.best_speedup, group.analysis_speedup, group.best_over_bound, group.analysis_over_bound, group.vendor_over_bound];
-        table.push([group.kind.clone(), group.cases.to_string()].into_iter().chain(ratios.map(three_places)));
+        let ratios = [
+            group.best_speedup,
+            group.analysis_speedup,
+            group.best_over_bound,
+            group.analysis_over_bound,
+            group.vendor_over_bound,
+        ];
+        table.push(
+            [group.kind.clone(), group.cases.to_string()]
+                .into_iter()
+                .chain(ratios.map(three_places)),
+        );
     }
     table
 }
@@ -82,7 +101,10 @@ fn groups(groups: &[Figures]) -> Table {
 fn remarks(summary: &Summary) -> String {
     let mut lines = vec![
         "\nRatios of modelled times, as geometric means.".to_owned(),
-        format!("vendor/best: {:.3} over the best quarter, {:.3} at the least", summary.top_quarter_speedup, summary.least_speedup),
+        format!(
+            "vendor/best: {:.3} over the best quarter, {:.3} at the least",
+            summary.top_quarter_speedup, summary.least_speedup
+        ),
         format!(
             "estimate against simulation: {:.1}% at the median, {:.1}% at the 95th percentile",
             100.0 * summary.median_estimate_error,
@@ -91,17 +113,33 @@ fn remarks(summary: &Summary) -> String {
     ];
     lines.extend(summary.tuning_speedup.map(|speedup| format!("best/tuned: {speedup:.3}")));
     if let [lowered, raised] = summary.moved_speedups[..] {
-        lines.push(format!("vendor/best with the assumed constants at -30%: {lowered:.3}, at +30%: {raised:.3}"));
+        lines.push(format!(
+            "vendor/best with the assumed constants at -30%: {lowered:.3}, at +30%: {raised:.3}"
+        ));
     }
     lines.join("\n") + "\n"
 }
 
 fn cases(rows: &[Row]) -> Table {
-    let mut table = Table::new(["name", "branch", "bound_us", "estimate_us", "best_us", "analysis_us", "vendor_us", "tuned_us"]);
+    let mut table = Table::new([
+        "name",
+        "branch",
+        "bound_us",
+        "estimate_us",
+        "best_us",
+        "analysis_us",
+        "vendor_us",
+        "tuned_us",
+    ]);
     for row in rows {
         let times = [row.bound_us, row.estimate_us, row.best_us, row.analysis_us, row.vendor_us];
         let tuned = row.tuned_us.map(three_places).unwrap_or_default();
-        table.push([row.name.clone(), row.branch.to_string()].into_iter().chain(times.map(three_places)).chain([tuned]));
+        table.push(
+            [row.name.clone(), row.branch.to_string()]
+                .into_iter()
+                .chain(times.map(three_places))
+                .chain([tuned]),
+        );
     }
     table.without_empty_columns()
 }

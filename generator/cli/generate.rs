@@ -56,7 +56,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let target = args.target.target()?;
     let mut cases = args.catalog.planned(&target)?;
     if args.tune {
-        cases = tune(&cases, &target, &args.judging.running.runner())?;
+        cases = tune(&cases, &target, &args.judging.run.runner())?;
     }
     let contents = Contents::render(&cases, &target, args.project)?;
     let verifies = args.verify || args.judging.any_given();

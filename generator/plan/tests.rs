@@ -41,9 +41,11 @@ fn random_problem(random: &mut fastrand::Rng) -> Problem {
     let (m, n, k, outer, inner) = (size(13), size(13), size(15), size(5), size(6));
     let dtype = random.choice([Dtype::Fp16, Dtype::Bf16, Dtype::Fp32, Dtype::Hf32]).unwrap();
     let mut problem = Problem::new(m, n, k).with_dtype(dtype);
-    let mut batch = || Batch::new(&[outer, inner].map(|axis| if random.u8(..4) == 0 { 1 } else { axis }));
+    let mut batch =
+        || Batch::new(&[outer, inner].map(|axis| if random.u8(..4) == 0 { 1 } else { axis }));
     (problem.batch_a, problem.batch_b) = (batch().unwrap(), batch().unwrap());
-    (problem.trans_a, problem.trans_b, problem.bias) = (random.bool(), random.bool(), random.bool());
+    (problem.trans_a, problem.trans_b, problem.bias) =
+        (random.bool(), random.bool(), random.bool());
     problem
 }
 
@@ -104,11 +106,18 @@ fn a_pinned_branch_keeps_its_name() {
 #[test]
 fn a_pin_that_cannot_hold_says_why() {
     let problem = Problem::new(1024, 1024, 1024);
-    let overflow = |buffer, need: u64, have: u64| Rejection::Overflow { buffer, need: Bytes(need << 10), have: Bytes(have << 10) };
+    let overflow = |buffer, need: u64, have: u64| Rejection::Overflow {
+        buffer,
+        need: Bytes(need << 10),
+        have: Bytes(have << 10),
+    };
     let reasons = [
         ("base_m=256,base_n=256,db_l0c=2", overflow(Buffer::L0C, 512, 256)),
         ("base_m=256,base_n=256,base_k=256", overflow(Buffer::L0A, 128, 64)),
-        ("base_m=256,base_n=256,k_l1_a=512,k_l1_b=512,l1_stages=2", overflow(Buffer::L1, 1024, 512)),
+        (
+            "base_m=256,base_n=256,k_l1_a=512,k_l1_b=512,l1_stages=2",
+            overflow(Buffer::L1, 1024, 512),
+        ),
     ];
     for (text, reason) in reasons {
         assert_eq!(rejection(&problem, &format!("branch=asw,{text}"), Branch::Asw), reason);
@@ -116,7 +125,10 @@ fn a_pin_that_cannot_hold_says_why() {
         assert!(error.to_string().contains(&reason.to_string()), "{error}");
     }
     let merged = Problem::new(16, 16, 64).with_batch(256);
-    assert_eq!(rejection(&merged, "unit_flag=1", Branch::MergeBatch), Rejection::UnitFlagWithBatches);
+    assert_eq!(
+        rejection(&merged, "unit_flag=1", Branch::MergeBatch),
+        Rejection::UnitFlagWithBatches
+    );
     assert_eq!(rejection(&problem, "grid_k=1", Branch::StreamK), Rejection::SplitForbidden);
     assert_eq!(rejection(&merged, "", Branch::ToMatmul), Rejection::BNotShared);
 }
@@ -129,7 +141,8 @@ fn a_plan_is_reproduced_by_its_pins_and_never_beats_the_bound() {
         let problem = random_problem(&mut random);
         let free = plan(&problem, &Pins::default(), &target).unwrap();
         assert!(free.estimate_us() >= free.bound_us(), "{free:?}");
-        let pinned = plan(&problem, &free.pins(), &target).map_err(|error| format!("{problem:?}: {error}"));
+        let pinned =
+            plan(&problem, &free.pins(), &target).map_err(|error| format!("{problem:?}: {error}"));
         assert_eq!(pinned.unwrap().choice, free.choice);
     }
 }
@@ -151,7 +164,23 @@ fn any_one_pin_of_a_plan_can_hold_alone() {
 #[test]
 fn extreme_pins_and_sizes_never_panic() {
     let mut random = fastrand::Rng::with_seed(4);
-    let values = ["1", "2", "3", "16", "48", "256", "4096", "16384", "4294967295", "ab", "diagonal", "runs", "stream_k", "iter_batch", "merge_batch"];
+    let values = [
+        "1",
+        "2",
+        "3",
+        "16",
+        "48",
+        "256",
+        "4096",
+        "16384",
+        "4294967295",
+        "ab",
+        "diagonal",
+        "runs",
+        "stream_k",
+        "iter_batch",
+        "merge_batch",
+    ];
     let extremes = [1, 17, 65_537, (1 << 31) - 1];
     let (mut planned, mut refused) = (0, 0);
     for _ in 0..3000 {

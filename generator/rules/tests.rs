@@ -39,7 +39,14 @@ fn only_odd_windows_run_backwards() {
 fn on_diagonals_two_cores_share_a_band_where_the_window_has_eight() {
     let sharing = |swizzle, span| {
         let wave = &walk(swizzle, span, 16, 16)[..32];
-        wave.iter().map(|one| wave.iter().filter(|it| it.row == one.row).count().max(wave.iter().filter(|it| it.col == one.col).count())).max()
+        wave.iter()
+            .map(|one| {
+                wave.iter()
+                    .filter(|it| it.row == one.row)
+                    .count()
+                    .max(wave.iter().filter(|it| it.col == one.col).count())
+            })
+            .max()
     };
     assert_eq!(sharing(SWIZZLE_DIAGONAL, (16, 16)), Some(2));
     assert_eq!(sharing(SWIZZLE_WINDOW, (4, 1)), Some(8));

@@ -38,21 +38,39 @@ fn one_of<'a>(random: &mut Rng, options: &[&'a str]) -> &'a str {
 fn pipeline(random: &mut Rng) -> String {
     let base_k = 16 * random.u64(1..4);
     let [k_l1_a, k_l1_b] = [(); 2].map(|()| base_k * random.u64(1..4));
-    format!("base_k={base_k},k_l1_a={k_l1_a},k_l1_b={k_l1_b},l1_stages={},l0_stages={}", random.u8(1..5), random.u8(1..3))
+    format!(
+        "base_k={base_k},k_l1_a={k_l1_a},k_l1_b={k_l1_b},l1_stages={},l0_stages={}",
+        random.u8(1..5),
+        random.u8(1..3)
+    )
 }
 
 fn blocks(random: &mut Rng) -> String {
     let [base_m, base_n] = [(); 2].map(|()| 16 * random.u64(1..5));
-    let order = one_of(random, &["swizzle=none", "swizzle=window,order_rows=2", "swizzle=diagonal,order_rows=2,order_cols=3"]);
+    let order = one_of(
+        random,
+        &[
+            "swizzle=none",
+            "swizzle=window,order_rows=2",
+            "swizzle=diagonal,order_rows=2,order_cols=3",
+        ],
+    );
     format!("base_m={base_m},base_n={base_n},{order},cores={}", random.u8(1..8))
 }
 
 fn random_case(random: &mut Rng, branch: &str, family: &str) -> String {
     let (m, n, k) = (size(random, 130), size(random, 130), size(random, 150));
     let sizes = format!("m={m},n={n},k={k}");
-    let held = ["deal=turns", "deal=runs,slots_a=10", "deal=runs,slots_b=10", "resident=a", "resident=b"];
+    let held =
+        ["deal=turns", "deal=runs,slots_a=10", "deal=runs,slots_b=10", "resident=a", "resident=b"];
     let pins = match branch {
-        "special" => format!("m={},n={},k={},{}", size(random, 600), size(random, 1200), random.u8(..2), batches(random, 3)),
+        "special" => format!(
+            "m={},n={},k={},{}",
+            size(random, 600),
+            size(random, 1200),
+            random.u8(..2),
+            batches(random, 3)
+        ),
         "to_matmul" => {
             let batch = if family.contains("trans_a") { 1 } else { random.u64(1..9) };
             format!("{sizes},batch_a={batch},{}", blocks(random))
@@ -63,17 +81,44 @@ fn random_case(random: &mut Rng, branch: &str, family: &str) -> String {
         }
         "asw_reduced" => format!("{sizes},{}", batches(random, 2)),
         "stream_k" => {
-            let sizes = format!("m={m},n={n},k={},grid_k={}", 30 + size(random, 400), random.u8(2..6));
+            let sizes =
+                format!("m={m},n={n},k={},grid_k={}", 30 + size(random, 400), random.u8(2..6));
             format!("{sizes},{},{},{}", batches(random, 2), blocks(random), pipeline(random))
         }
         "iter_batch" => match random.u8(..3) {
-            0 => format!("m={},n={},k={},{},batch_l1=5,cores=2", m % 40 + 1, n % 40 + 1, k % 50 + 1, batches(random, 17)),
-            1 => format!("{sizes},{},{},batch_l1=2,batch_l0=1,base_k=32,l1_stages=1", batches(random, 5), blocks(random)),
-            _ => format!("{sizes},{},{},{},{}", batches(random, 5), blocks(random), pipeline(random), one_of(random, &held)),
+            0 => format!(
+                "m={},n={},k={},{},batch_l1=5,cores=2",
+                m % 40 + 1,
+                n % 40 + 1,
+                k % 50 + 1,
+                batches(random, 17)
+            ),
+            1 => format!(
+                "{sizes},{},{},batch_l1=2,batch_l0=1,base_k=32,l1_stages=1",
+                batches(random, 5),
+                blocks(random)
+            ),
+            _ => format!(
+                "{sizes},{},{},{},{}",
+                batches(random, 5),
+                blocks(random),
+                pipeline(random),
+                one_of(random, &held)
+            ),
         },
         _ => {
-            let merged = format!("batch_l0={},cores=3,{}", random.u8(2..5), one_of(random, &["deal=turns", "deal=runs"]));
-            format!("m={},n={},k={k},{},{merged},{}", m % 30 + 1, n % 30 + 1, batches(random, 17), pipeline(random))
+            let merged = format!(
+                "batch_l0={},cores=3,{}",
+                random.u8(2..5),
+                one_of(random, &["deal=turns", "deal=runs"])
+            );
+            format!(
+                "m={},n={},k={k},{},{merged},{}",
+                m % 30 + 1,
+                n % 30 + 1,
+                batches(random, 17),
+                pipeline(random)
+            )
         }
     };
     format!("{family},branch={branch},{pins}")
@@ -103,7 +148,9 @@ fn assert_all_pass(shapes: &[String], options: &str) {
 fn random_problems_pass_in_every_branch() {
     let mut random = Rng::with_seed(0x950);
     let mut shapes = Vec::new();
-    for branch in ["special", "to_matmul", "iter_batch", "merge_batch", "asw", "stream_k", "asw_reduced"] {
+    for branch in
+        ["special", "to_matmul", "iter_batch", "merge_batch", "asw", "stream_k", "asw_reduced"]
+    {
         for family in FAMILIES {
             shapes.extend((0..8).map(|_| random_case(&mut random, branch, family)));
         }
@@ -114,7 +161,12 @@ fn random_problems_pass_in_every_branch() {
 
 #[test]
 fn every_form_of_l0c_passes() {
-    let forms = ["unit_flag=0,db_l0c=1", "unit_flag=0,db_l0c=2", "unit_flag=1,db_l0c=1", "unit_flag=1,db_l0c=2"];
+    let forms = [
+        "unit_flag=0,db_l0c=1",
+        "unit_flag=0,db_l0c=2",
+        "unit_flag=1,db_l0c=1",
+        "unit_flag=1,db_l0c=2",
+    ];
     let shapes = forms.map(|form| format!("m=257,n=200,k=200,base_m=128,base_n=64,cores=2,{form}"));
     assert_all_pass(&shapes, "");
 }

@@ -97,7 +97,7 @@ pub(super) struct JudgeArgs {
     #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = size, help_heading = "Limits")]
     max_tensor_bytes: u64,
     #[command(flatten)]
-    run: RunArgs,
+    pub run: RunArgs,
 }
 
 fn inputs() -> impl TypedValueParser<Value = Inputs> {

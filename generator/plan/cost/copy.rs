@@ -16,11 +16,8 @@ impl Charge {
         let sector = chip.sector_bytes;
         let is_aligned = |bytes: u64| bytes.is_multiple_of(sector);
         let charged = |bytes: u64, aligned: bool| {
-            let moved = if aligned {
-                bytes.next_multiple_of(sector) as f64
-            } else {
-                bytes as f64 + chip.unaligned_row_bytes
-            };
+            let misalignment = if aligned { 0.0 } else { chip.unaligned_row_bytes };
+            let moved = bytes.next_multiple_of(sector) as f64 + misalignment;
             moved.max(chip.short_row_bytes) / bytes as f64
         };
         if row >= pitch || rows == 1 {
