@@ -1,8 +1,9 @@
 //! `cubesmith sweep`.
 
 use std::collections::BTreeMap;
+use std::fs;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, repository};
 
 #[test]
 fn the_analysis_reaches_all_seven_branches_and_the_table_agrees() {
@@ -71,4 +72,17 @@ fn the_map_gives_each_branch_its_cases_area_and_keeps_a_chips_name_as_text() {
         assert_eq!(pixels / 5, count.as_u64().unwrap(), "{branch}");
     }
     scratch.run("sweep --policy analysis --map missing/map.svg").exits(2).says("cannot write");
+}
+
+#[test]
+fn the_map_in_the_docs_is_current() {
+    let scratch = Scratch::new();
+    let line = "sweep --policy analysis --map docs/branch-map.svg";
+    scratch.write("docs/branch-map.svg", "");
+    scratch.run(line).exits(0);
+    let committed = fs::read_to_string(repository("docs/branch-map.svg")).unwrap();
+    assert!(
+        committed == scratch.read("docs/branch-map.svg"),
+        "run `cubesmith {line}`, and check the shares in docs/policies.md"
+    );
 }
