@@ -20,7 +20,7 @@ pub(crate) struct Case {
     pub count: u64,
     /// The mean time of a call, where a profile gives it.
     pub measured_us: Option<f64>,
-    /// The non-empty cells of [`Reader::extra_columns`].
+    /// The non-empty cells of [`Reader::extra_columns`]. Those named `_us` are plain numbers.
     pub extra: BTreeMap<&'static str, String>,
     pub place: Place,
 }
@@ -142,8 +142,13 @@ impl<'a> RowParser<'a> {
         for key in Pins::KEYS.iter() {
             self.optional(key, |text| case.pins.set(key, &value::pin(text)));
         }
-        let extra = extra_columns.iter().filter_map(|column| self.cell(column));
-        case.extra = extra.map(|cell| (cell.column, cell.text.to_owned())).collect();
+        for &column in extra_columns {
+            let text = self.optional(column, |text| match column.ends_with("_us") {
+                true => value::microseconds(text, decimal_comma).map(|us| us.to_string()),
+                false => Ok(text.to_owned()),
+            });
+            case.extra.extend(text.map(|text| (column, text)));
+        }
         case
     }
 }

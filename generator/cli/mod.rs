@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod calibrate;
 mod diff;
 mod explain;
 mod generate;
@@ -51,6 +52,7 @@ enum Command {
     Explain(explain::Args),
     Sweep(sweep::Args),
     Bench(bench::Args),
+    Calibrate(calibrate::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(cubesmith completions bash)")]
     Completions {
@@ -92,6 +94,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Explain(args) => explain::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Calibrate(args) => calibrate::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cubesmith", &mut script);

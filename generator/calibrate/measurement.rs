@@ -1,0 +1,181 @@
+//! Measured rows: a catalog with a time, and with how that time was taken.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use cubesmith_verify::timing::ProfiledPipe;
+use cubesmith_verify::{Chip, L2State};
+use rayon::prelude::*;
+use strum::VariantNames;
+
+use super::clock::Clock;
+use super::fit::Observation;
+use crate::catalog::{BadCatalog, Case, Issue};
+use crate::plan::{Policy, Target, plan};
+use crate::planned::Planned;
+
+/// What a file of measurements may hold beyond a catalog's columns.
+pub(crate) const COLUMNS: &[&str] = &[
+    "time_us",
+    "clock",
+    "l2",
+    "policy",
+    "chip",
+    "mac_us",
+    "mte1_us",
+    "mte2_us",
+    "fixpipe_us",
+    "scalar_us",
+    "source",
+    "remark",
+];
+
+/// The busy times that the model can be held to. The profiler's Fixpipe counter includes waiting,
+/// and its scalar counter depends on the compiler.
+pub(crate) const COMPARED_PIPES: [(ProfiledPipe, &str); 3] = [
+    (ProfiledPipe::Mac, "mac_us"),
+    (ProfiledPipe::Mte1, "mte1_us"),
+    (ProfiledPipe::Mte2, "mte2_us"),
+];
+
+/// A row that gives a block size and no branch describes a kernel from elsewhere. Unless the row
+/// says otherwise, the planner may not improve on it in these ways.
+const PLAIN_KERNEL: [(&str, &str); 5] = [
+    ("grid_m", "1"),
+    ("grid_n", "1"),
+    ("grid_k", "1"),
+    ("resident", "none"),
+    ("l2_bypass", "none"),
+];
+
+#[derive(Debug, Clone)]
+pub(crate) struct Measurement {
+    pub planned: Planned,
+    pub l2: L2State,
+    pub(super) observed: Observation,
+    /// In the order of [`COMPARED_PIPES`].
+    pub busy_us: [Option<f64>; 3],
+}
+
+impl Measurement {
+    /// The name up to its first underscore.
+    pub fn family(&self) -> &str {
+        let name = &self.planned.case.name;
+        name.split_once('_').map_or(name, |(family, _)| family)
+    }
+
+    pub(super) fn describe(&self) -> String {
+        format!("{}: case `{}`", self.planned.case.place, self.planned.case.name)
+    }
+
+    /// Roughly how many `Mmad`s its schedule holds, which is what simulating it costs.
+    pub(super) fn mmads(&self) -> f64 {
+        let tiling = self.planned.plan.tiling();
+        let step = tiling.map_or(0, |it| it.base_m * it.base_n * it.base_k);
+        if step == 0 { 0.0 } else { self.planned.case.problem.flop() / 2.0 / step as f64 }
+    }
+}
+
+/// Plans the kernel that each row timed. `target` holds what a row does not say.
+pub(crate) fn read(
+    mut cases: Vec<Case>,
+    target: &Target,
+    mut warn: impl FnMut(&str),
+) -> Result<Vec<Measurement>> {
+    if cases.iter().all(|case| time_of(case).is_none()) {
+        bail!("no row has a measured time; give it in a column named `time_us`");
+    }
+    let main_chip = commonest_chip(&cases);
+    cases.retain(|case| {
+        let reason = match named_chip(case) {
+            _ if time_of(case).is_none() => "it has no `time_us`".to_owned(),
+            _ if case.problem.is_empty() => "an empty output launches nothing".to_owned(),
+            Some(chip) if Some(figures(&chip)) != main_chip => {
+                format!("it was measured on a {}, unlike most rows", chip.name)
+            }
+            _ => return true,
+        };
+        warn(&format!("{}: leaving out `{}`: {reason}", case.place, case.name));
+        false
+    });
+    let rows = cases.into_par_iter().map(|case| measurement(case, target));
+    let (issues, rows): (Vec<_>, Vec<_>) = rows.partition_map(Into::into);
+    if !issues.is_empty() {
+        bail!(BadCatalog { issues, warnings: Vec::new() });
+    }
+    Ok(rows)
+}
+
+fn time_of(case: &Case) -> Option<f64> {
+    microseconds(case, "time_us").or(case.measured_us)
+}
+
+fn microseconds(case: &Case, column: &str) -> Option<f64> {
+    case.extra.get(column)?.parse().ok()
+}
+
+/// Only built-in names count, so that a cell never names a file to open.
+fn named_chip(case: &Case) -> Option<Chip> {
+    Chip::built_in(case.extra.get("chip")?)
+}
+
+/// What tells chips apart. The core count does not, as the `cores` column gives it.
+fn figures(chip: &Chip) -> [u64; 3] {
+    [chip.clock_ghz.to_bits(), chip.gm_tbps.to_bits(), chip.l2_bytes]
+}
+
+fn commonest_chip(cases: &[Case]) -> Option<[u64; 3]> {
+    let mut rows = BTreeMap::<_, usize>::new();
+    for chip in cases.iter().filter_map(named_chip) {
+        *rows.entry(figures(&chip)).or_default() += 1;
+    }
+    rows.into_iter().max_by_key(|&(_, count)| count).map(|(figures, _)| figures)
+}
+
+fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Issue> {
+    let Some(time_us) = time_of(&case).filter(|&time| time > 0.0) else {
+        return Err(case.place.issue(Some("time_us"), "a measured time must be above 0"));
+    };
+    let observed = Observation { time_us, clock: word(&case, "clock")?.unwrap_or(Clock::Task) };
+    let mut target = defaults.clone();
+    target.l2 = word(&case, "l2")?.unwrap_or(defaults.l2);
+    target.policy = policy(&case)?.unwrap_or(defaults.policy);
+
+    if is_pinned(&case, "base_m") && is_pinned(&case, "base_n") && !is_pinned(&case, "branch") {
+        for (key, value) in PLAIN_KERNEL {
+            if !is_pinned(&case, key) {
+                case.pins.set(key, value).expect("a plain kernel's pins are valid");
+            }
+        }
+    }
+    let plan = plan(&case.problem, &case.pins, &target)
+        .map_err(|error| case.place.issue(None, format!("case `{}`: {error}", case.name)))?;
+    let busy_us = COMPARED_PIPES.map(|(_, column)| microseconds(&case, column));
+    let busy_us = busy_us.map(|busy| busy.filter(|&us| us > 0.0));
+    Ok(Measurement { planned: Planned { case, plan }, l2: target.l2, observed, busy_us })
+}
+
+fn is_pinned(case: &Case, key: &str) -> bool {
+    case.pins.entries().any(|(pinned, _)| pinned == key)
+}
+
+/// The policy that a row names, in its own column or by calling itself the vendor's.
+fn policy(case: &Case) -> Result<Option<Policy>, Issue> {
+    if let Some(text) = case.extra.get("policy") {
+        let cause = |_| format!("`{text}` is not a policy; use best, analysis or vendor");
+        let policy = <Policy as ValueEnum>::from_str(text, true).map_err(cause);
+        return policy.map(Some).map_err(|cause| case.place.issue(Some("policy"), cause));
+    }
+    let remark = case.extra.get("remark").map(|it| it.to_lowercase()).unwrap_or_default();
+    Ok((remark.contains("vendor") && !is_pinned(case, "base_m")).then_some(Policy::Vendor))
+}
+
+fn word<T: FromStr + VariantNames>(case: &Case, column: &str) -> Result<Option<T>, Issue> {
+    let parse = |text: &String| {
+        let cause = || format!("`{text}` is not one of {}", T::VARIANTS.join(", "));
+        text.replace([' ', '-'], "_").parse().map_err(|_| case.place.issue(Some(column), cause()))
+    };
+    case.extra.get(column).map(parse).transpose()
+}

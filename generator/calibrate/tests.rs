@@ -1,0 +1,96 @@
+//! The fit, on closed-form stand-ins for the simulator.
+
+use super::fit::Observation;
+use super::select::Undetermined;
+use super::*;
+
+/// Launch, then `steps` dependent loads, then a store of `bytes`.
+fn time(chip: &Chip, row: usize) -> Result<f64> {
+    let (steps, bytes) = ((row % 5 * 4) as f64, (row / 5 * 200_000) as f64);
+    let load = chip.read_latency_cycles + chip.gm_latency_cycles;
+    let cycles = steps * load + bytes / chip.fixpipe_bytes_per_cycle;
+    Ok(chip.launch_us + cycles / chip.cycles_per_us())
+}
+
+fn device() -> Chip {
+    let mut chip = Chip::default();
+    chip.launch_us *= 2.5;
+    chip.fixpipe_bytes_per_cycle *= 0.7;
+    chip.read_latency_cycles *= 1.4;
+    chip
+}
+
+fn observations(clock: Clock, offset: f64) -> Vec<Observation> {
+    (0..30)
+        .map(|row| Observation { time_us: time(&device(), row).unwrap() + offset, clock })
+        .collect()
+}
+
+fn fit(observations: &[Observation]) -> Fit<'_> {
+    let chip = Chip::default();
+    Fit::new(Rows { observations, simulate: &time }, &chip, candidates(&chip, &[]).unwrap())
+        .unwrap()
+}
+
+fn why_kept(fit: &Fit, name: &str) -> Option<Undetermined> {
+    fit.selection.kept.iter().find(|kept| kept.0 == name).map(|kept| kept.1.clone())
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64, share: f64) {
+    assert!((found / expected - 1.0).abs() < share, "{found} is not near {expected}");
+}
+
+#[test]
+fn of_two_constants_that_always_add_one_is_fitted_and_the_other_named() {
+    let observations = observations(Clock::Task, 0.0);
+    let fit = fit(&observations);
+    let (chip, device) = (&fit.model().chip, device());
+    assert_near(chip.launch_us, device.launch_us, 0.01);
+    assert_near(chip.fixpipe_bytes_per_cycle, device.fixpipe_bytes_per_cycle, 0.01);
+    assert_near(chip.read_latency_cycles, device.read_latency_cycles, 0.01);
+    let twin = Undetermined::Confounded("read_latency_cycles".to_owned());
+    assert_eq!(why_kept(&fit, "gm_latency_cycles"), Some(twin));
+    assert_eq!(why_kept(&fit, "dirty_share"), Some(Undetermined::NoEffect));
+    assert_eq!(chip.gm_latency_cycles, device.gm_latency_cycles);
+}
+
+#[test]
+fn host_times_alone_say_nothing_of_the_launch() {
+    let observations = observations(Clock::Host, 6.0);
+    let fit = fit(&observations);
+    let twin = Undetermined::Confounded("the host clock's offset".to_owned());
+    assert_eq!(why_kept(&fit, "launch_us"), Some(twin));
+    let model = fit.model();
+    assert_near(
+        model.offsets.of(Clock::Host) + model.chip.launch_us,
+        6.0 + device().launch_us,
+        0.01,
+    );
+}
+
+#[test]
+fn one_wild_row_does_not_drag_the_fit() {
+    let mut observations = observations(Clock::Task, 0.0);
+    observations[27].time_us *= 10.0;
+    let found = fit(&observations).model().chip.fixpipe_bytes_per_cycle;
+    assert_near(found, device().fixpipe_bytes_per_cycle, 0.02);
+}
+
+#[test]
+fn a_row_that_is_left_out_has_no_say() {
+    let mut observations = observations(Clock::Task, 0.0);
+    // The only row that is all launch.
+    observations[0].time_us *= 1.03;
+    let fit = fit(&observations);
+    assert!(fit.model().chip.launch_us > 1.005 * device().launch_us);
+    assert_near(fit.without(|row| row == 0).unwrap().chip.launch_us, device().launch_us, 0.001);
+}
+
+#[test]
+fn rows_that_are_all_noise_move_nothing() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let noisy = |_| Observation { time_us: (6.0 * random.f64()).exp(), clock: Clock::Task };
+    let observations: Vec<Observation> = (0..30).map(noisy).collect();
+    assert_eq!(fit(&observations).model().chip, Chip::default());
+}

@@ -1,0 +1,162 @@
+//! `cubesmith calibrate`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+
+use super::args::{Format, TargetArgs};
+use super::{Exit, output};
+use crate::calibrate::{self, Calibration, Options, RowResult, Spread, measurement};
+use crate::catalog::Reader;
+use crate::describe::microseconds;
+use crate::table::Table;
+use crate::text::counted;
+
+/// Fit a chip file's timing constants to measured times
+#[derive(clap::Args)]
+#[command(after_help = "\
+A row's own l2 and policy columns outrank --l2 and --policy.
+
+Examples:
+  cubesmith calibrate timings.csv --out lab.toml
+  cubesmith calibrate timings.csv --out lab.toml --chip 950pr_957b --fit gm_tbps,launch_us
+  cubesmith verify kernels --chip lab.toml --timing-only")]
+pub(super) struct Args {
+    /// A catalog with a time_us column, such as a bundle's runner writes; `-` is standard input
+    measurements: PathBuf,
+    /// The chip file to write
+    #[arg(long, short, value_name = "CHIP.toml")]
+    out: PathBuf,
+    /// Fit only these constants [default: all that are not documented]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    fit: Vec<String>,
+    /// Report these families without fitting them; a family is a name up to its first underscore
+    #[arg(long, value_name = "FAMILY,...", value_delimiter = ',')]
+    hold_out: Vec<String>,
+    #[command(flatten)]
+    target: TargetArgs,
+    /// `csv` prints each row's measured and modelled times
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// Fit the smallest rows that hold this many Mmads in all, and only report the rest
+    #[arg(long, value_name = "N", default_value_t = calibrate::DEFAULT_MAX_MMADS, help_heading = "Limits")]
+    max_mmads: u64,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    let out = args.out.display();
+    if args.out.canonicalize().is_ok_and(|out| args.measurements.canonicalize().ok() == Some(out)) {
+        bail!("--out {out} would overwrite the measurements");
+    }
+    if args.out.is_dir() {
+        bail!("--out {out} is a folder; name a file, such as lab.toml");
+    }
+    let target = args.target.target()?;
+    let reader = Reader { extra_columns: measurement::COLUMNS, ..Reader::default() };
+    let catalog = reader.read(Some(&args.measurements), &[])?;
+    catalog.warnings.iter().for_each(|warning| output::warn(warning));
+    let rows = measurement::read(catalog.cases, &target, output::warn)?;
+
+    let options = Options {
+        constants: args.fit.clone(),
+        held_out: args.hold_out.clone(),
+        max_mmads: args.max_mmads,
+    };
+    let mut calibration = calibrate::calibrate(&rows, &target, &options)?;
+    if calibration.fitted.is_empty() {
+        bail!(
+            "these rows determine no constant, so {out} was not written:\n{}Measure more shapes \
+             and more varied ones, from the smallest to some that take 100 us.",
+            kept(&calibration)
+        );
+    }
+    if let Some(all) = calibration.families.last()
+        && all.held_out.median > all.before.median
+    {
+        output::warn("on rows left out of it, the fit is no better than the starting chip");
+    }
+
+    let name = args.out.file_stem().unwrap_or_default();
+    calibration.chip.name = name.to_string_lossy().into_owned();
+    let fitted: Vec<&str> = calibration.fitted.iter().map(|constant| constant.name).collect();
+    let header = format!("# Fitted by `cubesmith calibrate`: {}.\n\n", fitted.join(", "));
+    std::fs::create_dir_all(args.out.parent().unwrap_or(&args.out))
+        .and_then(|()| std::fs::write(&args.out, header + &calibration.chip.to_toml()))
+        .with_context(|| format!("cannot write {out}"))?;
+
+    match args.format {
+        Format::Table => output::print(&summary(&calibration)),
+        Format::Json => output::json(&calibration),
+        Format::Csv => output::print(&cases(&calibration.cases).to_csv()),
+    }?;
+    output::note(format_args!("wrote {out}"));
+    Ok(Exit::Success)
+}
+
+fn summary(calibration: &Calibration) -> String {
+    let mut constants = Table::new(["constant", "before", "after"]);
+    for it in &calibration.fitted {
+        constants.push([it.name.to_owned(), it.before.to_string(), it.after.to_string()]);
+    }
+    let offset = |(clock, us)| format!("The {clock} clock adds {} us.\n", microseconds(us));
+    let offsets: String = calibration.offsets_us.clone().into_iter().map(offset).collect();
+
+    let mut families = Table::new([
+        "family",
+        "rows",
+        "before",
+        "after",
+        "cross-validated",
+        "worst cross-validated",
+    ]);
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    for it in &calibration.families {
+        let Spread { median, worst } = it.held_out;
+        let errors = [it.before.median, it.after.median, median, worst].map(percent);
+        families.push([it.name.clone(), it.rows.to_string()].into_iter().chain(errors));
+    }
+    let fitted = calibration.cases.iter().filter(|row| row.fitted).count();
+    format!(
+        "{}\n{}{offsets}\nMedian error of the modelled time, with {} of {} in the fit:\n{}",
+        constants.to_text(),
+        kept(calibration),
+        counted(fitted, "row"),
+        calibration.cases.len(),
+        families.to_text(),
+    )
+}
+
+/// A line for each reason that some constants keep their values.
+fn kept(calibration: &Calibration) -> String {
+    let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
+    for constant in &calibration.kept {
+        by_reason.entry(&constant.reason).or_default().push(constant.name);
+    }
+    let line =
+        |(reason, names): (&str, Vec<&str>)| format!("Kept {}: {reason}.\n", names.join(", "));
+    by_reason.into_iter().map(line).collect()
+}
+
+fn cases(rows: &[RowResult]) -> Table {
+    let mut table = Table::new([
+        "name",
+        "clock",
+        "fitted",
+        "measured_us",
+        "before_us",
+        "after_us",
+        "held_out_us",
+        "mac_error",
+        "mte1_error",
+        "mte2_error",
+    ]);
+    for row in rows {
+        let times = [row.measured_us, row.before_us, row.after_us, row.held_out_us].map(Some);
+        let numbers = times.into_iter().chain([row.mac_error, row.mte1_error, row.mte2_error]);
+        let numbers = numbers.map(|number| number.map(|it| format!("{it:.3}")).unwrap_or_default());
+        let labels = [row.name.clone(), row.clock.to_string(), row.fitted.to_string()];
+        table.push(labels.into_iter().chain(numbers));
+    }
+    table
+}
