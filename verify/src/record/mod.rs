@@ -1,7 +1,20 @@
 //! Compiles a kernel's own text against the recording headers and runs it to get a schedule.
 
+mod build;
+mod cache;
+mod compiler;
+mod embedded;
+mod rewrite;
+mod run;
+mod stream;
+mod symbols;
+mod unmodelled;
+
 use std::path::PathBuf;
 use std::time::Duration;
+
+pub use build::Build;
+pub use cache::cache_dir;
 
 use crate::schedule::Frame;
 
@@ -25,14 +38,12 @@ pub struct BundleProgram {
     pub sources: Vec<PathBuf>,
     /// Where their includes are found.
     pub include_dirs: Vec<PathBuf>,
-    /// What the names of the C API begin with: `cubesmith` for `cubesmith_launch`.
-    pub prefix: String,
 }
 
 impl BundleProgram {
-    /// A bundle whose C API has the prefix `cubesmith`.
+    /// One of `include_dirs` must hold `cubesmith.h`, the C API that the recorder calls.
     pub fn new(root: PathBuf, sources: Vec<PathBuf>, include_dirs: Vec<PathBuf>) -> Self {
-        Self { root, sources, include_dirs, prefix: "cubesmith".into() }
+        Self { root, sources, include_dirs }
     }
 }
 
@@ -74,7 +85,7 @@ pub struct RecordLimits {
 
 impl Default for RecordLimits {
     fn default() -> Self {
-        Self { instructions: 200_000_000, time: Duration::from_secs(120), memory_bytes: 4 << 30 }
+        Self { instructions: 128_000_000, time: Duration::from_secs(120), memory_bytes: 4 << 30 }
     }
 }
 
@@ -103,32 +114,17 @@ pub enum RecordError {
     /// One of the [`RecordLimits`] was reached.
     #[error("{message}")]
     Limit { message: String, frames: Vec<Frame> },
-    /// The bundle's host code returned this error code for the problem.
-    #[error("the bundle's host code refuses this problem with error {0}")]
-    Refused(i32),
+    /// The host code will not launch the problem, or launches it wrongly.
+    #[error("{0}")]
+    Refused(String),
     /// The cache or a child process failed for a reason that is not the kernel's.
     #[error("{0}")]
     System(String),
 }
 
-/// A compiled [`Program`], ready to record any number of problems from any thread.
-#[derive(Debug)]
-pub struct Build {}
-
-impl Build {
-    /// Compiles and links, or finds the result in the cache.
-    pub fn new(_program: &Program) -> Result<Self, RecordError> {
-        Err(RecordError::System("recording is not available".into()))
-    }
-
-    /// Runs the host code and then the kernel on each core. `case` picks one of a bundle's listed
-    /// cases by index; without it the bundle is asked by shape.
-    pub fn record(
-        &self,
-        _problem: &crate::Problem,
-        _case: Option<u32>,
-        _limits: &RecordLimits,
-    ) -> Result<crate::schedule::Schedule, RecordError> {
-        Err(RecordError::System("recording is not available".into()))
+impl RecordError {
+    /// Wraps an I/O error with what was being attempted.
+    fn system(attempt: impl std::fmt::Display) -> impl FnOnce(std::io::Error) -> Self {
+        move |error| Self::System(format!("cannot {attempt}: {error}"))
     }
 }

@@ -9,6 +9,7 @@
 mod field;
 mod footprint;
 mod instruction;
+mod listing;
 mod operand;
 mod site;
 #[cfg(test)]
@@ -18,6 +19,7 @@ use std::fmt;
 
 pub use footprint::{Access, AccessKind, Axis, Pattern};
 pub use instruction::*;
+pub use listing::ListingError;
 pub use operand::{Buffer, Element, Memory, Operand, Pipe};
 pub use site::{Frame, SiteId, Sites};
 

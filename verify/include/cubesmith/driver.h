@@ -1,0 +1,37 @@
+// What the recorder's `main` shares with the few lines that start a bundle or a lone kernel.
+#pragma once
+
+#include "record.h"
+
+namespace cubesmith_record {
+
+// A kernel argument. Its address is in no mapping, so the scalar unit cannot touch its data unseen.
+struct Argument {
+    template <typename T>
+    operator T*() const { return reinterpret_cast<T*>(address); }
+
+    uintptr_t address;
+};
+
+enum { A, B, BIAS, C, WORKSPACE, BUFFER_COUNT };
+
+// Buffers are 4 TiB apart, and no tensor is larger than 1 TiB.
+constexpr int BUFFER_SHIFT = 42;
+
+constexpr Argument ArgumentFor(int buffer) { return {static_cast<uintptr_t>(buffer + 1) << BUFFER_SHIFT}; }
+
+struct Request {
+    // The bundle's case, or -1 to ask by shape.
+    int64_t index;
+    int64_t m, n, k, batchA[4], batchB[4], dtype, outDtype, transA, transB, bias;
+};
+
+// Makes the launch.
+void Start(const Request& request);
+
+void DeclareWorkspace(uint64_t bytes);
+
+// Ends the recording because the host code will not launch the problem.
+[[noreturn]] void Refuse(const char* format, ...) __attribute__((format(printf, 1, 2)));
+
+}  // namespace cubesmith_record

@@ -1,0 +1,69 @@
+// Which core is running, and the modes that a core keeps.
+#pragma once
+
+#include "tensor.h"
+
+// A kernel is compiled once for both kinds of core, so these are tested at run time. The empty
+// statement keeps them usable only straight after `if`, as the vendor's are.
+#define ASCEND_IS_AIC ((void)0; ::cubesmith_record::core.isCube)
+#define ASCEND_IS_AIV ((void)0; ::cubesmith_record::core.isVector)
+#define ASCEND_IS_NOT_AIC ((void)0; !::cubesmith_record::core.isCube)
+#define ASCEND_IS_NOT_AIV ((void)0; !::cubesmith_record::core.isVector)
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2, KERNEL_TYPE_AICORE, KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_MIX_AICORE, KERNEL_TYPE_MIX_VECTOR_CORE, KERNEL_TYPE_MAX,
+};
+
+#define KERNEL_TASK_TYPE_DEFAULT(value) ::cubesmith_record::DeclareKernelType(value)
+
+// The vendor's assertions exist only in its debug builds.
+#define ASCENDC_ASSERT(condition, ...)
+
+namespace cubesmith_record {
+
+void DeclareKernelType(KernelMetaType type);
+void AddAtomically(Element element);
+void SetControlBits(int first, int last, int64_t value);
+
+}  // namespace cubesmith_record
+
+namespace AscendC {
+
+inline int64_t GetBlockNum() { return cubesmith_record::core.blocks; }
+inline int64_t GetBlockIdx() { return cubesmith_record::core.index; }
+inline int64_t GetSubBlockIdx() { return cubesmith_record::core.subBlock; }
+inline int64_t GetSubBlockNum() { return cubesmith_record::core.perBlock; }
+inline int64_t GetTaskRatio() { return cubesmith_record::core.perBlock; }
+inline int64_t GetTaskRation() { return GetTaskRatio(); }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
+inline void Trap() { cubesmith_record::Crash("the kernel calls `Trap`"); }
+
+void InitSocState();
+
+template <typename T>
+void SetAtomicAdd() { cubesmith_record::AddAtomically(cubesmith_record::ELEMENT<T>); }
+void DisableDmaAtomic();
+inline void SetAtomicNone() { DisableDmaAtomic(); }
+
+template <int8_t startBit, int8_t endBit>
+void SetCtrlSpr(int64_t value)
+{
+    static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+    cubesmith_record::SetControlBits(startBit, endBit, value);
+}
+
+// Debugging output changes no result, so it is dropped.
+template <class... Args>
+void printf(__gm__ const char*, Args&&...) {}
+template <class... Args>
+void PRINTF(__gm__ const char*, Args&&...) {}
+template <typename T>
+void DumpTensor(const LocalTensor<T>&, uint32_t, uint32_t) {}
+template <typename T>
+void DumpTensor(const GlobalTensor<T>&, uint32_t, uint32_t) {}
+
+}  // namespace AscendC

@@ -1,0 +1,151 @@
+//! Runs the host C++ compiler: preprocess, compile, link.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::OnceLock;
+
+use super::RecordError;
+use super::cache::{self, Cache};
+
+/// A compiler gets 5 minutes of processor time and 8 GiB. A shell is the one way to set these
+/// before the driver starts its own children, short of forking this whole process.
+const UNDER_LIMITS: &str = r#"ulimit -t 300; ulimit -v 8388608; exec "$@""#;
+/// What the shell returns for a command that cannot be run, or found.
+const NOT_RUNNABLE: [Option<i32>; 2] = [Some(126), Some(127)];
+const MAX_ERROR_LINES: usize = 60;
+
+const LANGUAGE: &str = "-std=gnu++17";
+/// Call stacks are read from frame pointers, at the addresses that the debug information has.
+const WALKABLE: [&str; 3] = ["-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-pie"];
+/// `runtime/main.cpp` defines a handler for each of these.
+const SANITIZE: &str = "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,\
+                        return,unreachable,float-cast-overflow";
+
+/// Whose code a unit is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Unoptimised, which compiles fastest and keeps every call on the stack.
+    Kernel,
+    /// Optimised, as it is compiled once and runs for every instruction.
+    Recorder,
+}
+
+#[derive(Debug)]
+pub(super) struct Compiler {
+    command: Vec<OsString>,
+    version: Vec<u8>,
+}
+
+impl Compiler {
+    /// `$CXX`, which may have several words, or else `c++`.
+    pub fn find() -> Result<&'static Self, RecordError> {
+        static FOUND: OnceLock<Result<Compiler, RecordError>> = OnceLock::new();
+        FOUND.get_or_init(Self::probe).as_ref().map_err(Clone::clone)
+    }
+
+    fn probe() -> Result<Self, RecordError> {
+        let name = std::env::var("CXX").ok().filter(|name| !name.trim().is_empty());
+        let name = name.unwrap_or_else(|| "c++".into());
+        let mut command: Vec<OsString> = match Path::new(&name).is_file() {
+            true => vec![name.clone().into()],
+            false => name.split_whitespace().map(Into::into).collect(),
+        };
+        // The compiler is run from other folders.
+        if name.contains('/') && Path::new(&command[0]).is_file() {
+            command[0] =
+                std::path::absolute(&command[0]).map_err(RecordError::system("find CXX"))?.into();
+        }
+        let mut compiler = Self { command, version: Vec::new() };
+        match compiler.command().arg("--version").output() {
+            Ok(output) if output.status.success() => compiler.version = output.stdout,
+            _ => return Err(RecordError::NoCompiler(name)),
+        }
+        Ok(compiler)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", UNDER_LIMITS, "sh"]).args(&self.command).stdin(Stdio::null());
+        // Messages are searched for names, so they must be in English and in plain quotes.
+        command.env("LC_ALL", "C");
+        command
+    }
+
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>, RecordError> {
+        let Output { status, stdout, stderr } =
+            command.output().map_err(RecordError::system("start the C++ compiler"))?;
+        if status.success() {
+            return Ok(stdout);
+        }
+        if NOT_RUNNABLE.contains(&status.code()) {
+            return Err(RecordError::NoCompiler(self.command[0].to_string_lossy().into_owned()));
+        }
+        let said = String::from_utf8_lossy(&stderr);
+        let lines: Vec<&str> = said.lines().take(MAX_ERROR_LINES).collect();
+        Err(RecordError::Compile(match lines.is_empty() {
+            true => format!("the compiler ended with {status}"),
+            false => lines.join("\n"),
+        }))
+    }
+
+    /// Expands the files that `arguments` include, followed by `text`.
+    pub fn preprocess(
+        &self,
+        cwd: &Path,
+        arguments: &[OsString],
+        text: &str,
+    ) -> Result<Vec<u8>, RecordError> {
+        let input = tempfile::tempfile().and_then(|mut file| {
+            file.write_all(text.as_bytes())?;
+            file.rewind().map(|()| file)
+        });
+        let input = input.map_err(RecordError::system("write a temporary file"))?;
+        let mut command = self.command();
+        command.current_dir(cwd).args(["-E", LANGUAGE]).args(arguments).args(["-x", "c++", "-"]);
+        self.run(command.stdin(input))
+    }
+
+    /// Compiles preprocessed text. Errors quote their lines from the files under `cwd`.
+    pub fn compile(
+        &self,
+        cache: &Cache,
+        cwd: &Path,
+        text: &[u8],
+        role: Role,
+    ) -> Result<PathBuf, RecordError> {
+        let mut flags = vec!["-c", "-pipe", LANGUAGE, "-ffunction-sections", "-fdata-sections"];
+        flags.extend(WALKABLE);
+        match role {
+            // The device compiler is a clang, to which narrowing in braces is an error.
+            Role::Kernel => flags.extend(["-O0", "-g1", SANITIZE, "-Werror=narrowing"]),
+            Role::Recorder => flags.push("-O2"),
+        }
+        cache.entry(&self.key(&flags, [text]), |object| {
+            let source = object.with_extension("ii");
+            std::fs::write(&source, text).map_err(RecordError::system("write to the cache"))?;
+            self.build(self.command().current_dir(cwd).args(flags).arg(source), object)
+        })
+    }
+
+    /// Code that nothing reaches is dropped, so a sample's `main` needs no runtime library.
+    pub fn link(&self, cache: &Cache, objects: &[PathBuf]) -> Result<PathBuf, RecordError> {
+        let flags = ["-no-pie", "-Wl,--gc-sections,--wrap=main"];
+        let names = objects.iter().filter_map(|path| path.file_name()).map(OsStr::as_encoded_bytes);
+        cache.entry(&self.key(&flags, names), |program| {
+            self.build(self.command().args(flags).args(objects), program)
+        })
+    }
+
+    fn build(&self, command: &mut Command, product: &Path) -> Result<(), RecordError> {
+        command.arg("-o").arg(product).envs(product.parent().map(|scratch| ("TMPDIR", scratch)));
+        self.run(command).map(drop)
+    }
+
+    fn key<'a>(&'a self, flags: &[&'a str], inputs: impl IntoIterator<Item = &'a [u8]>) -> String {
+        let command = self.command.iter().map(|word| word.as_encoded_bytes());
+        let flags = flags.iter().map(|flag| flag.as_bytes());
+        cache::key(command.chain([&self.version[..]]).chain(flags).chain(inputs))
+    }
+}

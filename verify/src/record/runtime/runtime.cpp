@@ -1,0 +1,11 @@
+// The recorder as one translation unit, which compiles several times faster than its parts would.
+#include "copy.cpp"
+#include "cube.cpp"
+#include "fixpipe.cpp"
+#include "launch.cpp"
+#include "main.cpp"
+#include "modes.cpp"
+#include "output.cpp"
+#include "queue.cpp"
+#include "sync.cpp"
+#include "vector.cpp"

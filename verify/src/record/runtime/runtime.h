@@ -1,0 +1,114 @@
+// The inside of the recording program. It writes to its parent in the format that `stream.rs` reads.
+#pragma once
+
+#include <initializer_list>
+
+#include "cubesmith/driver.h"
+#include "kernel_operator.h"
+
+namespace cubesmith_record {
+
+enum class Tag : uint32_t { SITE, OP, LAUNCH, CORE, STEPS, RAISED, WORKSPACE, STOP, DONE };
+enum class Ending : uint32_t { UNSUPPORTED, CRASH, LIMIT, REFUSED };
+
+// Which cores can execute an instruction.
+enum Unit { ANY = 0, CUBE = 1, VECTOR = 2 };
+
+// Where a walk up the call stack begins.
+struct StackStart {
+    uintptr_t pc;
+    uintptr_t frame;
+};
+
+// --- output.cpp
+
+extern uint64_t instructionCount;
+extern uint64_t instructionLimit;
+// The outermost frame that belongs in a call stack.
+extern uintptr_t outermostFrame;
+
+void OpenOutput();
+void Send(Tag tag, std::initializer_list<uint32_t> numbers, const char* text = "");
+[[noreturn]] void Finish();
+[[noreturn]] void Stop(Ending ending, StackStart start, const char* message);
+[[noreturn]] void Stop(Ending ending, const char* format, ...) __attribute__((format(printf, 2, 3)));
+
+// Appends an instruction. `form` is its line in a listing, with a placeholder for each value:
+// %u and %d are numbers, %b a boolean, %s a string literal and %t the result of `Operand`.
+void Issue(Unit unit, const char* form, std::initializer_list<uint64_t> values);
+
+// Packs a tensor for `Issue`. One in GM also sets the GM offset of the next instruction.
+uint64_t Operand(const Tensor& tensor);
+
+inline uint64_t Text(const char* literal) { return reinterpret_cast<uintptr_t>(literal); }
+
+// --- launch.cpp
+
+// Set while a kernel is run only to learn which cores it wants.
+extern bool probing;
+extern int unitsUsed;
+// Both kinds of core run such a kernel's text, and the vendor's headers drop the other kind's calls.
+extern bool hasBothKinds;
+
+// What a core keeps between calls. Each core starts with it zeroed.
+struct CoreState {
+    // The register that SetFixpipeNz2ndFlag writes, and every Fixpipe to ND or DN as well.
+    struct {
+        bool isSet;
+        uint16_t count;
+        uint16_t srcStride;
+        uint32_t dstStride;
+    } matrices;
+    uint32_t mutexesTaken;
+    AscendC::TPipe* pipe;
+    uint8_t eventIdsTaken[static_cast<int>(AscendC::HardEvent::MAX)];
+    uint32_t bytesTaken[static_cast<int>(AscendC::Hardware::MAX)];
+    QueueBuffer buffers[Queue::MAX_BUFFERS];
+    int bufferCount;
+};
+extern CoreState state;
+
+// --- sync.cpp
+
+bool CoreHas(AscendC::HardEvent event);
+
+// --- shared by the instructions
+
+inline AscendC::Hardware MemoryOf(const Tensor& tensor) { return AscendC::GetPhyType(tensor.position); }
+
+inline bool IsFloat(Element element) { return element <= Element::F32; }
+
+inline uint32_t BytesOf(Element element)
+{
+    constexpr uint8_t BYTES[] = {2, 2, 4, 1, 1, 2, 4, 8};
+    return BYTES[static_cast<int>(element)];
+}
+
+inline const char* NameOf(Element element)
+{
+    constexpr const char* NAMES[] = {"f16", "bf16", "f32", "b4", "b8", "b16", "b32", "b64"};
+    return NAMES[static_cast<int>(element)];
+}
+
+// `value` as a field of type T holds it, with a finding if that is another number.
+template <typename T>
+T Narrow(int64_t value, const char* name)
+{
+    const T held = static_cast<T>(value);
+    if (held != value) {
+        RaiseError("bad-operand", "`%s` is %lld, which overflows its %zu-bit field and becomes %lld", name,
+                   static_cast<long long>(value), 8 * sizeof(T), static_cast<long long>(held));
+    }
+    return held;
+}
+
+template <typename T>
+uint64_t Read(WideField<T> field, const char* name) { return Narrow<T>(field.assigned, name); }
+template <typename T>
+uint64_t Read(T field, const char*) { return field; }
+
+#define FIELD(params, name) Read((params).name, #name)
+// For a stride between repeats, whose value does not matter while there is only one.
+#define FIELD_IF(used, params, name) ((used) ? FIELD(params, name) : static_cast<uint64_t>((params).name))
+
+}  // namespace cubesmith_record

@@ -1,0 +1,153 @@
+//! Reads what `runtime/output.cpp` writes: records of a tag, a length and that many bytes.
+//!
+//! The kernel shares its address space with the writer and may have overwritten it, so every index
+//! is checked here.
+
+use std::io::{self, Read};
+
+use rustc_hash::FxHashMap;
+use strum::FromRepr;
+
+use crate::schedule::{
+    Core, CoreId, CoreKind, Instruction, KernelKind, Launch, Op, Raised, SiteId, Step,
+};
+
+const MAX_RECORD_BYTES: usize = 1 << 16;
+
+#[derive(FromRepr)]
+#[repr(u32)]
+enum Tag {
+    Site,
+    Op,
+    Launch,
+    Core,
+    Steps,
+    Raised,
+    Workspace,
+    Stop,
+    Done,
+}
+
+/// Why the program stopped early.
+#[derive(Clone, Copy, FromRepr)]
+#[repr(u32)]
+pub(super) enum Ending {
+    Unsupported,
+    Crash,
+    Limit,
+    Refused,
+}
+
+#[derive(Default)]
+pub(super) struct Recording {
+    pub launch: Launch,
+    pub ops: Vec<Op>,
+    pub cores: Vec<Core>,
+    pub raised: Vec<Raised>,
+    /// Return addresses for each site. If the program stopped early, the last is where.
+    pub stacks: Vec<Vec<u64>>,
+    pub stopped: Option<(Ending, String)>,
+    raised_at: FxHashMap<(SiteId, String), usize>,
+}
+
+/// Fails if the stream is cut short or makes no sense.
+pub(super) fn read(mut stream: impl Read) -> io::Result<Recording> {
+    let mut recording = Recording::default();
+    let mut buffer = vec![0; MAX_RECORD_BYTES];
+    loop {
+        let mut header = [0u32; 2];
+        stream.read_exact(bytemuck::bytes_of_mut(&mut header))?;
+        let tag = Tag::from_repr(header[0]).ok_or(io::ErrorKind::InvalidData)?;
+        let body = buffer.get_mut(..header[1] as usize).ok_or(io::ErrorKind::InvalidData)?;
+        stream.read_exact(body)?;
+        let is_last = matches!(tag, Tag::Stop | Tag::Done);
+        recording.apply(tag, body).ok_or(io::ErrorKind::InvalidData)?;
+        if is_last {
+            return Ok(recording);
+        }
+    }
+}
+
+/// `N` numbers, and the text after them.
+fn split<const N: usize>(body: &[u8]) -> Option<([u32; N], String)> {
+    let (numbers, text) = body.split_at_checked(4 * N)?;
+    let numbers =
+        std::array::from_fn(|index| bytemuck::pod_read_unaligned(&numbers[4 * index..][..4]));
+    Some((numbers, String::from_utf8_lossy(text).into_owned()))
+}
+
+impl Recording {
+    fn apply(&mut self, tag: Tag, body: &[u8]) -> Option<()> {
+        match tag {
+            Tag::Site => {
+                self.stacks.push(body.chunks_exact(8).map(bytemuck::pod_read_unaligned).collect())
+            }
+            Tag::Op => {
+                let ([site], text) = split(body)?;
+                let (instruction, _) = Instruction::parse(&text).ok()?;
+                self.ops.push(Op { instruction, site: SiteId(site) });
+            }
+            Tag::Launch => {
+                let ([cubes, vectors, mixed, blocks], _) = split(body)?;
+                self.launch.blocks = blocks;
+                self.launch.kind = match (cubes, vectors, mixed) {
+                    (1, 0, 0) => KernelKind::Cube,
+                    (0, 1, 0) => KernelKind::Vector,
+                    (1, 0, 1) => KernelKind::Mix1To0,
+                    (0, 1, 1) => KernelKind::Mix0To1,
+                    (1, 1, 1) => KernelKind::Mix1To1,
+                    (1, 2, 1) => KernelKind::Mix1To2,
+                    _ => return None,
+                };
+            }
+            Tag::Core => {
+                let ([is_cube, index], _) = split(body)?;
+                let kind = if is_cube == 1 { CoreKind::Cube } else { CoreKind::Vector };
+                // Most cores issue as much as the one before.
+                let expected = self.cores.last_mut().map_or(0, |last| {
+                    last.steps.shrink_to_fit();
+                    last.steps.len()
+                });
+                self.cores
+                    .push(Core { id: CoreId { kind, index }, steps: Vec::with_capacity(expected) });
+            }
+            Tag::Steps => {
+                let steps = &mut self.cores.last_mut()?.steps;
+                for step in
+                    body.chunks_exact(size_of::<Step>()).map(bytemuck::pod_read_unaligned::<Step>)
+                {
+                    let in_range = step.gm_offset.unsigned_abs() <= Step::MAX_GM_OFFSET as u64;
+                    steps.push(((step.op as usize) < self.ops.len() && in_range).then_some(step)?);
+                }
+            }
+            Tag::Raised => {
+                let ([site, warning], text) = split(body)?;
+                let (code, message) = text.split_once(' ')?;
+                self.raise(SiteId(site), warning == 1, code, message);
+            }
+            Tag::Workspace => {
+                self.launch.workspace_bytes = bytemuck::try_pod_read_unaligned(body).ok()?
+            }
+            Tag::Stop => {
+                let ([ending], message) = split(body)?;
+                self.stopped = Some((Ending::from_repr(ending)?, message));
+            }
+            Tag::Done => {
+                self.cores.iter().map(|core| core.id).eq(self.launch.core_ids()).then_some(())?
+            }
+        }
+        Some(())
+    }
+
+    fn raise(&mut self, site: SiteId, warning: bool, code: &str, message: &str) {
+        let next = self.raised.len();
+        let index = *self.raised_at.entry((site, code.to_owned())).or_insert(next);
+        if index == next {
+            let core = self.cores.last().map(|core| core.id);
+            let (code, message) = (code.to_owned(), message.to_owned());
+            self.raised.push(Raised { code, warning, message, site, core, count: 0 });
+        }
+        self.raised[index].warning &= warning;
+        self.raised[index].count += 1;
+    }
+}

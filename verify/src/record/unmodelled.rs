@@ -1,0 +1,125 @@
+//! Tells a kernel that is wrong from one that uses a part of AscendC that the headers leave out.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::RecordError;
+use super::symbols::tidy;
+use crate::schedule::Frame;
+
+/// The vendor's public names that the recording headers do not declare.
+const NAMES: &str = include_str!("unmodelled.txt");
+
+/// How the paths of the vendor's other headers begin.
+const HEADERS: [&str; 13] = [
+    "acl",
+    "adv_api/",
+    "basic_api/",
+    "c_api/",
+    "include/tensor_api/",
+    "kernel_",
+    "lib/",
+    "op_kernel/",
+    "platform/",
+    "simt_api/",
+    "tensor_api/",
+    "tiling/",
+    "utils/debug/",
+];
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is a constant")
+}
+
+/// The first error as g++ and clang++ both print it.
+static FIRST_ERROR: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?m)^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)$"));
+static MISSING_HEADER: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"^'?([^':]+)(?:: No such file|' file not found)"));
+static MISSING_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"'(?:\w+::)*(\w+)' (?:is not a member|was not declared|has not been declared|does not name|in namespace|is not a namespace)",
+        r"|(?:no \w+ named|undeclared identifier|unknown type name|no arguments to) '(\w+)'",
+    ))
+});
+/// Macros that the device compiler defines for one kind of core at a time.
+static PER_CORE_MACRO: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?m)^[ \t]*#[ \t]*(?:el)?if.*\b(__DAV_(?:C310_)?(?:CUBE|VEC)__)"));
+
+/// What the compiler `said`, as `Unsupported` if its first error is a name of the vendor's.
+pub(super) fn explain(said: &str) -> RecordError {
+    let unsupported = FIRST_ERROR.captures(said).and_then(|error| {
+        let frame = Frame { file: tidy(&error[1]), line: error[2].parse().ok()? };
+        Some(RecordError::Unsupported { what: vendors_part(&error[3])?, frames: vec![frame] })
+    });
+    unsupported.unwrap_or_else(|| RecordError::Compile(said.to_owned()))
+}
+
+fn vendors_part(message: &str) -> Option<String> {
+    if let Some(header) = MISSING_HEADER.captures(message) {
+        let is_vendors = HEADERS.iter().any(|start| header[1].starts_with(start));
+        return is_vendors.then(|| format!("the header `{}`", &header[1]));
+    }
+    let found = MISSING_NAME.captures(message)?;
+    let name = found.get(1).or(found.get(2))?.as_str();
+    NAMES.split_whitespace().any(|known| known == name).then(|| format!("`{name}`"))
+}
+
+/// Refuses text that the preprocessor would choose by core, since it is compiled only once.
+pub(super) fn check_sources(sources: &BTreeMap<String, String>) -> Result<(), RecordError> {
+    for (file, text) in sources {
+        if let Some(name) = PER_CORE_MACRO.captures(text).and_then(|found| found.get(1)) {
+            let line = text[..name.start()].matches('\n').count() as u32 + 1;
+            return Err(RecordError::Unsupported {
+                what: format!(
+                    "choosing code by `{}`, and not by `if ASCEND_IS_AIC`,",
+                    name.as_str()
+                ),
+                frames: vec![Frame { file: tidy(file), line }],
+            });
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn what(message: &str) -> Option<String> {
+        match explain(&format!("In file included from x:\n./k.asc:7:5: error: {message}\n")) {
+            RecordError::Unsupported { what, frames } => {
+                assert_eq!(frames[0].to_string(), "k.asc:7");
+                Some(what)
+            }
+            _ => None,
+        }
+    }
+
+    #[test]
+    fn both_compilers_name_the_vendors_calls() {
+        for message in [
+            "'Exp' is not a member of 'AscendC'; did you mean 'exp'?",
+            "'Exp' was not declared in this scope",
+            "no member named 'Exp' in namespace 'AscendC'",
+            "use of undeclared identifier 'Exp'",
+        ] {
+            assert_eq!(what(message).as_deref(), Some("`Exp`"), "{message}");
+        }
+        for message in [
+            "tensor_api/tensor.h: No such file or directory",
+            "'tensor_api/tensor.h' file not found",
+        ] {
+            assert_eq!(what(message).as_deref(), Some("the header `tensor_api/tensor.h`"));
+        }
+    }
+
+    #[test]
+    fn a_mistake_stays_a_compile_error() {
+        assert_eq!(what("'DataCoppy' is not a member of 'AscendC'"), None);
+        assert_eq!(what("mine.h: No such file or directory"), None);
+        assert_eq!(what("redefinition of 'Exp'"), None);
+    }
+}
