@@ -99,7 +99,7 @@ impl Judge {
         cache: Option<&Cache>,
     ) -> Result<(Verdict, bool)> {
         if let Some(path) = &self.schedule_file {
-            write_file(path, |_| Err(io::Error::other("listings are not available")))?;
+            write_file(path, |file| schedule.write_listing(file))?;
         }
         let slot = cache.map(|cache| cache.slot(schedule));
         if let Some(verdict) = slot.as_ref().and_then(|slot| slot.load(&self.options)) {

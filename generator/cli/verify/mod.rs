@@ -194,10 +194,15 @@ impl Args {
             self.shape.is_empty() && self.case.is_empty() && self.judging.shard.is_none(),
             "a schedule holds its one problem, so --shape, --case and --shard do not apply"
         );
-        let schedule: Schedule = None.context("listings are not available")?;
+        let judge = self.judge(None)?;
+        let file = std::fs::File::open(path).with_context(|| path.display().to_string())?;
+        let limit = self.judging.run.runner().limits.instructions;
+        let schedule =
+            Schedule::read_listing(std::io::BufReader::new(file), limit).map_err(|error| {
+                anyhow::anyhow!("{}:{}: {}", path.display(), error.line, error.message)
+            })?;
         let mut case = Case::new(schedule.problem, Place::new(&path.to_string_lossy()));
         case.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let judge = self.judge(None)?;
         let judged = judge.replay(Job::unlisted(&case), &schedule)?;
         self.judging.report(&judge, &[judged], self.format)
     }
