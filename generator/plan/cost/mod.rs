@@ -5,11 +5,13 @@ mod block;
 mod copy;
 mod cube;
 mod screen;
-mod traffic;
+mod gm;
+mod load;
+mod operand;
 mod vector;
 
 pub(crate) use screen::{Axis, Screen};
-pub(crate) use traffic::reads_once;
+pub(crate) use operand::reads_once;
 
 use self::block::BlockCost;
 use super::{Kernel, Target};

@@ -5,6 +5,7 @@ use cubesmith_verify::L2State;
 
 use super::block::macs_per_cycle;
 use super::copy::Charge;
+use super::operand::matrices;
 use crate::plan::Target;
 use crate::rules::choice::ACCUMULATOR_BYTES;
 use crate::rules::layout::Shape;
@@ -78,7 +79,7 @@ impl<'a> Screen<'a> {
             .min(512 / bytes)
             .min(1 << (chip.l1_bytes / 3 / (size * bytes)).max(1).ilog2());
         let charge = Charge::of_chunk(chip, k_inner, used, depth, pitch, bytes);
-        let all = super::traffic::matrices(self.layout, stride) * extent * bytes;
+        let all = matrices(self.layout, stride) * extent * bytes;
         let cold = if self.target.l2 == L2State::Warm { 0.0 } else { 1.0 };
         Axis {
             size,

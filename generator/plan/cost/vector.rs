@@ -1,7 +1,8 @@
 //! The time of the vector cores' work: the special kernel, and the sum of K's slices.
 
-use cubesmith_verify::{Chip, L2State};
+use cubesmith_verify::Chip;
 
+use super::cube::miss_latency;
 use super::{Estimate, Reduce};
 use crate::plan::Target;
 use crate::rules::choice::{ACCUMULATOR_BYTES, Choice};
@@ -57,9 +58,8 @@ pub(super) fn special(choice: &Choice, target: &Target) -> Estimate {
     let operations =
         (rows * cols.next_multiple_of(64)) as f64 * (1.0 + finishing_operations(choice));
     let pass = Pass::new(chip, read as f64, operations, (rows * cols * shape.out_bytes) as f64);
-    let miss_latency = if target.l2 == L2State::Warm { 0.0 } else { chip.gm_latency_cycles };
     let reads = layout.k > 0 || shape.bias;
-    let latency = if reads { chip.read_latency_cycles + miss_latency } else { 0.0 };
+    let latency = if reads { chip.read_latency_cycles + miss_latency(target) } else { 0.0 };
     let output = (layout.batches * layout.m * layout.n * shape.out_bytes) as f64;
     let inputs = (layout.batches * (layout.m + layout.n) * layout.k * shape.in_bytes) as f64;
     let gm_bytes = inputs + (output - chip.l2_bytes as f64).max(0.0);
