@@ -67,7 +67,8 @@ impl BlockCost {
         let rate = macs_per_cycle(chip, choice.shape.dtype);
         let mmad = stacked * (rows * cols * depth / rate + steps * chip.mmad_gap_cycles);
         let mte1 = stacked * (rows + cols) * depth * bytes as f64 / chip.mte1_bytes_per_cycle;
-        let fixpipe = (work.output_bytes as f64 / chip.fixpipe_bytes_per_cycle).max(chip.fixpipe_min_cycles);
+        let fixpipe =
+            (work.output_bytes as f64 / chip.fixpipe_bytes_per_cycle).max(chip.fixpipe_min_cycles);
 
         let latency = chip.mmad_latency_cycles;
         let is_small = (work.rows / FRACTAL) * (work.cols / FRACTAL) < BARRIER_FRACTALS;

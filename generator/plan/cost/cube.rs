@@ -39,23 +39,37 @@ impl Copies {
             if run > 1.0 { cores * (per_core / run).ceil().min(per_core.max(1.0)) } else { panels }
         };
         let panel = operands.map(|it| {
-            (it.panel_bytes * it.charge.core / chip.mte2_bytes_per_cycle).max(it.chunks * chip.l1_copy_min_cycles)
+            (it.panel_bytes * it.charge.core / chip.mte2_bytes_per_cycle)
+                .max(it.chunks * chip.l1_copy_min_cycles)
         });
-        let own = copied(0, load.panels[0], 1.0) * panel[0] + copied(1, load.panels[1], 1.0) * panel[1];
-        let bytes = [0, 1].map(|side| copied(side, load.all_panels[side], cores) * operands[side].panel_bytes);
+        let own =
+            copied(0, load.panels[0], 1.0) * panel[0] + copied(1, load.panels[1], 1.0) * panel[1];
+        let bytes = [0, 1]
+            .map(|side| copied(side, load.all_panels[side], cores) * operands[side].panel_bytes);
         let gm = gm_traffic(choice, target, operands, bytes, load.jobs);
 
-        let at_l2 = operands.map(|it| it.charge.l2 * (cores / it.panels_per_wave / chip.same_address_cores).max(1.0));
+        let at_l2 = operands.map(|it| {
+            it.charge.l2 * (cores / it.panels_per_wave / chip.same_address_cores).max(1.0)
+        });
         let output = (layout.batches * layout.m * layout.n * choice.shape.out_bytes) as f64;
         let early_output = output * (1.0 - load.jobs.recip());
-        let l2 = (bytes[0] * at_l2[0] + bytes[1] * at_l2[1] + early_output) / chip.l2_bytes_per_cycle();
-        let first_l2 = cores * (operands[0].panel_bytes * at_l2[0] + operands[1].panel_bytes * at_l2[1]) / chip.l2_bytes_per_cycle();
-        let slowest = |own: f64, l2: f64, gm_bytes: f64| overlapped(own.max(l2), gm_bytes / chip.gm_bytes_per_cycle());
+        let l2 =
+            (bytes[0] * at_l2[0] + bytes[1] * at_l2[1] + early_output) / chip.l2_bytes_per_cycle();
+        let first_l2 = cores
+            * (operands[0].panel_bytes * at_l2[0] + operands[1].panel_bytes * at_l2[1])
+            / chip.l2_bytes_per_cycle();
+        let slowest = |own: f64, l2: f64, gm_bytes: f64| {
+            overlapped(own.max(l2), gm_bytes / chip.gm_bytes_per_cycle())
+        };
 
         // The first wave finds L2 empty and the last may be thin, and no wave makes up for another.
         let first_own = (panel[0] + panel[1]).min(own);
         let first_job = slowest(first_own, first_l2.min(l2), gm.first_wave);
-        let later = if load.jobs > 1.0 { slowest(own - first_own, (l2 - first_l2).max(1.0), gm.total - gm.first_wave) } else { 0.0 };
+        let later = if load.jobs > 1.0 {
+            slowest(own - first_own, (l2 - first_l2).max(1.0), gm.total - gm.first_wave)
+        } else {
+            0.0
+        };
         let first_stage_own = panel[0] / operands[0].chunks + panel[1] / operands[1].chunks;
         let missing = (gm.total / (bytes[0] + bytes[1])).min(1.0).sqrt();
         Self {
@@ -82,13 +96,23 @@ fn pipeline_cycles(l1_stages: f64, load: &Load, copies: &Copies, stages_per_job:
     let by_cube = late_start + load.busy - load.last.stall;
 
     // A stage of whole batches holds several blocks, with their waits for L0C between them.
-    let last_stage = if stages_per_job > 1.0 { load.last.k_loop / stages_per_job } else { (load.busy / load.jobs - load.last.stall).max(stage) };
+    let last_stage = if stages_per_job > 1.0 {
+        load.last.k_loop / stages_per_job
+    } else {
+        (load.busy / load.jobs - load.last.stall).max(stage)
+    };
     let by_copies = copies.all + last_stage;
 
     // A stage is refilled only once it is drained, so few or small stages expose the latency.
     let round_trip = (copies.own + working) / stages + copies.latency;
-    let by_latency = copies.first_stage + (stages - l1_stages).max(0.0) / l1_stages * round_trip + stage * l1_stages.min(stages);
-    if stages <= l1_stages { by_cube.max(by_copies) } else { overlapped(overlapped(by_cube, by_copies), by_latency) }
+    let by_latency = copies.first_stage
+        + (stages - l1_stages).max(0.0) / l1_stages * round_trip
+        + stage * l1_stages.min(stages);
+    if stages <= l1_stages {
+        by_cube.max(by_copies)
+    } else {
+        overlapped(overlapped(by_cube, by_copies), by_latency)
+    }
 }
 
 pub(super) fn estimate(choice: &Choice, target: &Target) -> Estimate {
@@ -104,7 +128,8 @@ pub(super) fn estimate(choice: &Choice, target: &Target) -> Estimate {
     let reduce = is_split.then(|| vector::reduce(choice, target, copies.gm.workspace_in_l2));
     // Whole blocks run after the slices, and hide that much of the sum.
     let whole_rounds = ((block_count(tiling) - tiling.split.blocks) / tiling.cores) as f64;
-    let exposed = reduce.map_or(0.0, |(_, cycles)| (cycles - whole_rounds * load.last.k_loop).max(0.0));
+    let exposed =
+        reduce.map_or(0.0, |(_, cycles)| (cycles - whole_rounds * load.last.k_loop).max(0.0));
 
     let us = |cycles: f64| cycles / chip.cycles_per_us();
     Estimate {

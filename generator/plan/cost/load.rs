@@ -137,4 +137,3 @@ fn block_load(choice: &Choice, chip: &Chip) -> Load {
     load.all_panels = [tall * (whole as f64 + cut * cut_a), wide * (whole as f64 + cut * cut_b)];
     load
 }
-

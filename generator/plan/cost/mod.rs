@@ -4,14 +4,14 @@
 mod block;
 mod copy;
 mod cube;
-mod screen;
 mod gm;
 mod load;
 mod operand;
+mod screen;
 mod vector;
 
-pub(crate) use screen::{Axis, Screen};
 pub(crate) use operand::reads_once;
+pub(crate) use screen::{Axis, Screen};
 
 use self::block::BlockCost;
 use super::{Kernel, Target};

@@ -6,7 +6,9 @@ use super::copy::Charge;
 use crate::plan::Kernel;
 use crate::rules::choice::Choice;
 use crate::rules::memory::longest_k;
-use crate::rules::tiling::{BatchAxis, DEAL_RUNS, L1Ring, Layout, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW};
+use crate::rules::tiling::{
+    BatchAxis, DEAL_RUNS, L1Ring, Layout, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
+};
 
 /// One operand under a choice. A *panel* is what one block reads of it.
 #[derive(Debug, Clone, Copy)]
@@ -54,7 +56,8 @@ fn sides(choice: &Choice, blocks_at_once: u64) -> [Side<'_>; 2] {
     let height = if order.swizzle == SWIZZLE_NONE { 1 } else { order.rows.min(rows) };
     let width = if diagonal { order.cols.min(cols) } else { cols };
     let is_regular = !diagonal && rows.is_multiple_of(height);
-    let col_period = height * cols * if order.swizzle == SWIZZLE_WINDOW && height < rows { 2 } else { 1 };
+    let col_period =
+        height * cols * if order.swizzle == SWIZZLE_WINDOW && height < rows { 2 } else { 1 };
     let a = Side {
         ring: &tiling.a,
         extent: layout.m,
@@ -67,7 +70,11 @@ fn sides(choice: &Choice, blocks_at_once: u64) -> [Side<'_>; 2] {
         other: cols,
         other_span: width,
         is_outer: height == 1 && !diagonal,
-        recurs_for: if is_regular && tiling.cores.is_multiple_of(height) { height * cols } else { 0 },
+        recurs_for: if is_regular && tiling.cores.is_multiple_of(height) {
+            height * cols
+        } else {
+            0
+        },
         in_wave: blocks_at_once.div_ceil(width).max(height).min(blocks_at_once),
     };
     let b = Side {
@@ -82,7 +89,11 @@ fn sides(choice: &Choice, blocks_at_once: u64) -> [Side<'_>; 2] {
         other: rows,
         other_span: height,
         is_outer: height == rows && !diagonal,
-        recurs_for: if is_regular && tiling.cores.is_multiple_of(col_period) { rows * cols } else { 0 },
+        recurs_for: if is_regular && tiling.cores.is_multiple_of(col_period) {
+            rows * cols
+        } else {
+            0
+        },
         in_wave: if diagonal { blocks_at_once.min(width) } else { blocks_at_once.div_ceil(height) },
     };
     [a, b]
@@ -102,7 +113,9 @@ impl Side<'_> {
     /// Consecutive blocks of one core that one copy of a panel serves.
     fn run(&self, choice: &Choice) -> f64 {
         let (tiling, axis) = (&choice.tiling, &choice.tiling.layout.axis0);
-        if self.ring.slots * self.ring.k < tiling.layout.k || Kernel::of(choice) == Kernel::IterBatch {
+        if self.ring.slots * self.ring.k < tiling.layout.k
+            || Kernel::of(choice) == Kernel::IterBatch
+        {
             return 1.0;
         }
         let batches = if (self.stride)(axis) == 0 { axis.count / tiling.batch_l1 } else { 1 };
@@ -111,7 +124,11 @@ impl Side<'_> {
             (false, true) => self.other,
             (false, false) => 1,
         };
-        let run = if deals_runs(choice) { in_order as f64 } else { in_order.max(self.recurs_for) as f64 / tiling.cores as f64 };
+        let run = if deals_runs(choice) {
+            in_order as f64
+        } else {
+            in_order.max(self.recurs_for) as f64 / tiling.cores as f64
+        };
         run.max(1.0)
     }
 }
@@ -121,7 +138,8 @@ pub(crate) fn reads_once(choice: &Choice) -> [bool; 2] {
     let (tiling, kernel) = (&choice.tiling, Kernel::of(choice));
     let [a, b] = sides(choice, tiling.cores);
     [(a, tiling.split.grid_n), (b, tiling.split.grid_m)].map(|(side, pieces)| {
-        let is_held = kernel == Kernel::IterBatch || kernel == Kernel::IterBatchStreamed && side.run(choice) > 1.0;
+        let is_held = kernel == Kernel::IterBatch
+            || kernel == Kernel::IterBatchStreamed && side.run(choice) > 1.0;
         let is_broadcast = matrices(&tiling.layout, side.stride) < tiling.layout.batches;
         !is_broadcast && pieces == 1 && (side.other == 1 || is_held)
     })
@@ -136,13 +154,17 @@ pub(super) fn operands(choice: &Choice, chip: &Chip) -> [Operand; 2] {
     let at_once = tiling.cores.div_ceil(slices);
     sides(choice, at_once).map(|side| {
         let whole = side.ring.whole == 1 || is_resident;
-        let (x, own) = if whole { (side.extent, 1) } else { (side.base.min(side.extent), side.own) };
+        let (x, own) =
+            if whole { (side.extent, 1) } else { (side.base.min(side.extent), side.own) };
         let is_shared = (side.stride)(&layout.axis0) == 0;
         let count = if is_resident && is_shared { 1 } else { tiling.batch_l1 };
         let matrices = matrices(layout, side.stride);
-        let panels = own as f64 * matrices as f64 / if is_shared { 1.0 } else { tiling.batch_l1 as f64 };
-        let blocks_per_matrix = side.own * side.other * if is_shared { layout.axis0.count } else { 1 };
-        let in_turns = side.in_wave.min(own) as f64 * (at_once as f64 / blocks_per_matrix as f64).max(1.0);
+        let panels =
+            own as f64 * matrices as f64 / if is_shared { 1.0 } else { tiling.batch_l1 as f64 };
+        let blocks_per_matrix =
+            side.own * side.other * if is_shared { layout.axis0.count } else { 1 };
+        let in_turns =
+            side.in_wave.min(own) as f64 * (at_once as f64 / blocks_per_matrix as f64).max(1.0);
         let in_wave = if deals_runs(choice) || is_resident { at_once as f64 } else { in_turns };
         Operand {
             bytes: (matrices * side.extent * layout.k * bytes) as f64,
