@@ -1,4 +1,20 @@
 //! Plans, emits and verifies batch matmul kernels for the Ascend 950PR.
+//!
+//! The `cubesmith` program does everything. This library holds the part that a build script or
+//! another tool needs: [`plan()`] for one problem, [`generate`] for a catalog, and [`verify`] for a
+//! bundle.
+//!
+//! ```
+//! use cubesmith::{Dtype, Pins, Problem, Target};
+//!
+//! let problem = Problem::new(4096, 4096, 4096).with_dtype(Dtype::Bf16);
+//! let mut pins = Pins::default();
+//! pins.set("grid_k", "1")?;
+//! let plan = cubesmith::plan(&problem, &pins, &Target::default())?;
+//! assert_eq!(plan.workspace_bytes(), 0);
+//! assert!(plan.estimate_us() >= plan.bound_us());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod bench;
 mod bundle;
@@ -10,9 +26,11 @@ mod diff;
 mod emit;
 mod error;
 mod explain;
+mod library;
 mod patch;
 mod plan;
 mod planned;
+mod report;
 mod rules;
 mod run;
 mod sweep;
@@ -22,4 +40,8 @@ mod tune;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use cubesmith_verify::{
+    Batch, Chip, Code, Dtype, Finding, Inputs, L2State, Options, Problem, Severity, Status, Verdict,
+};
+pub use library::{Error, Generated, generate, verify};
 pub use plan::{Api, Branch, PinError, Pins, Plan, PlanError, Policy, Target, plan};

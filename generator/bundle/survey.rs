@@ -10,6 +10,9 @@ use serde::Serialize;
 use super::manifest::hash;
 use super::{BundlePath, Contents, Manifest};
 
+/// What the opening comment of every generated source holds.
+const NOTICE: &str = "cubesmith generate";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -115,8 +118,8 @@ pub(crate) fn survey<'a>(folder: &Path, contents: &'a Contents) -> Result<Vec<Di
     Ok(discrepancies)
 }
 
-/// Sources beside the bundle's own, in `kernel/` or `host/` say, that neither `contents` nor the
-/// folder's manifest lists. `generate` leaves them alone, as it cannot tell whose they are.
+/// Files among the bundle's own that say they were generated, but that no manifest lists, as a
+/// merge can leave them. `generate` keeps them, since it cannot tell whether they were edited.
 pub(crate) fn unlisted(folder: &Path, contents: &Contents) -> Result<Vec<BundlePath>> {
     let generated = generated_hashes(folder)?;
     let homes = contents.0.keys().filter_map(|path| path.folders().next());
@@ -130,6 +133,8 @@ pub(crate) fn unlisted(folder: &Path, contents: &Contents) -> Result<Vec<BundleP
                 && let Ok(path) = BundlePath::try_from(format!("{home}/{}", name.display()))
                 && !contents.0.contains_key(&path)
                 && !generated.contains_key(&path)
+                && let Found::File(bytes) = look(folder, &path)?
+                && String::from_utf8_lossy(&bytes).lines().take(3).any(|it| it.contains(NOTICE))
             {
                 strays.push(path);
             }

@@ -8,6 +8,7 @@ mod explain;
 mod generate;
 mod output;
 mod plan;
+mod report;
 mod sweep;
 mod verify;
 
@@ -49,6 +50,7 @@ enum Command {
     Generate(generate::Args),
     Verify(verify::Args),
     Diff(diff::Args),
+    Report(report::Args),
     Explain(explain::Args),
     Sweep(sweep::Args),
     Bench(bench::Args),
@@ -95,6 +97,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Sweep(args) => sweep::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Calibrate(args) => calibrate::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cubesmith", &mut script);

@@ -34,6 +34,10 @@ pub(crate) struct Judged {
 }
 
 impl Judge {
+    pub fn new(chip: Chip, options: Options) -> Self {
+        Self { chip, options, use_cache: true, schedule_file: None, trace_file: None }
+    }
+
     pub fn all(&self, runner: &Runner, program: &Program, jobs: Vec<Job>) -> Result<Vec<Judged>> {
         ensure!(
             jobs.len() <= 1 || self.schedule_file.is_none() && self.trace_file.is_none(),

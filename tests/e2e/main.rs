@@ -1,9 +1,16 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
+mod diff;
+mod emitted;
 mod explain;
+mod generate;
 mod host_code;
 mod kernels;
+mod library;
 mod plan;
 mod policies;
+mod report;
+mod safety;
 mod support;
 mod sweep;
+mod verify;

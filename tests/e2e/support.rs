@@ -1,5 +1,6 @@
 //! Runs the binary in a scratch folder.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,16 +9,29 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// Every test shares one build cache, since compiling C++ is most of their cost.
+const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
+
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The binary. Every test shares one build cache, since compiling C++ is most of their cost.
+/// The binary.
 pub fn cubesmith() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cubesmith"));
-    command.env("CUBESMITH_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    command.env("CUBESMITH_CACHE_DIR", CACHE);
     command
+}
+
+/// Small fp16 cases that need few kernel variants.
+pub const SMALL_CATALOG: &str = "name,m,n,k\nsquare,128,128,256\nragged,50,70,90\nempty,0,8,8\n";
+
+/// Every file under `root`, by its relative path.
+pub fn tree(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let paths = walkdir::WalkDir::new(root).into_iter().map(|entry| entry.unwrap().into_path());
+    let name = |path: &Path| path.strip_prefix(root).unwrap().to_string_lossy().into_owned();
+    paths.filter(|path| path.is_file()).map(|path| (name(&path), fs::read(path).unwrap())).collect()
 }
 
 /// A finished run.
@@ -75,6 +89,22 @@ impl Scratch {
         Self(TempDir::new().unwrap())
     }
 
+    /// Holds [`SMALL_CATALOG`] as `small.csv`, and its bundle as `out`.
+    pub fn with_bundle() -> Self {
+        let scratch = Self::new();
+        scratch.write("small.csv", SMALL_CATALOG);
+        scratch.run("generate small.csv --out out").exits(0);
+        scratch
+    }
+
+    /// Deletes the cube's wait for its operands from a bundle.
+    pub fn drop_a_wait(&self, bundle: &str) {
+        let file = format!("{bundle}/kernel/block_cube.h");
+        let text = self.read(&file);
+        let is_wait = |line: &&str| line.contains("WaitFlag") && line.contains("MTE1_M>");
+        self.edit(&file, text.lines().find(is_wait).expect("the cube waits for MTE1"), "");
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -103,6 +133,15 @@ impl Scratch {
         let mut command = cubesmith();
         command.current_dir(self.0.path()).args(shlex::split(line).expect("the quotes balance"));
         command
+    }
+
+    /// Runs a shell script here, in which `cubesmith` is the binary.
+    pub fn shell(&self, script: &str) -> Run {
+        let mut command = Command::new("sh");
+        command.current_dir(self.0.path()).env("CUBESMITH_CACHE_DIR", CACHE);
+        command.env("CUBESMITH", env!("CARGO_BIN_EXE_cubesmith"));
+        let script = format!("cubesmith() {{ \"$CUBESMITH\" \"$@\"; }}\n{script}");
+        command.args(["-c", &script]).output().unwrap().into()
     }
 
     pub fn run(&self, line: &str) -> Run {

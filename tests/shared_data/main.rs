@@ -1,6 +1,7 @@
 //! Checks on the data sets in `../shared/data`, or in `$CUBESMITH_SHARED_DATA`. They are not part of
 //! `cargo test`; run them with `cargo test --test shared_data`.
 
+mod catalogs;
 mod profiles;
 mod vendor_plans;
 // Each test binary uses its own part of the helpers.

@@ -17,3 +17,11 @@ fn every_matmul_row_is_counted_and_cases_are_ranked_by_total_time() {
         assert!(totals.rev().is_sorted(), "{sample}");
     }
 }
+
+#[test]
+fn every_sample_generates_and_verifies() {
+    for (sample, _) in SAMPLES {
+        let path = data(&format!("profiles/kernel_details_{sample}.csv"));
+        crate::catalogs::assert_all_pass(&std::fs::read_to_string(path).unwrap(), "");
+    }
+}

@@ -121,7 +121,7 @@ impl JudgeArgs {
         options.max_tensor_bytes = self.max_tensor_bytes;
         options.dump.clone_from(&self.dump);
         options.l2 = l2;
-        Judge { chip, options, use_cache: !self.no_cache, schedule_file: None, trace_file: None }
+        Judge { use_cache: !self.no_cache, ..Judge::new(chip, options) }
     }
 
     /// Judges this shard's part of `jobs` and prints the results.

@@ -1,0 +1,47 @@
+//! `cubesmith report`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::args::{BundleChipArgs, RunArgs};
+use super::{Exit, output};
+use crate::bundle::Bundle;
+use crate::report::Report;
+use crate::run::write_file;
+
+/// Write one offline HTML page about a bundle: cases, roofline, pipes, block orders and timelines
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cubesmith report kernels --out report.html")]
+pub(super) struct Args {
+    /// The bundle's folder
+    #[arg(value_name = "DIR")]
+    bundle: PathBuf,
+    /// The page to write
+    #[arg(long, short, value_name = "FILE.html")]
+    out: PathBuf,
+    /// Draw and explain at most this many cases, the largest first; the table lists all
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    details: usize,
+    #[command(flatten)]
+    chip: BundleChipArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit> {
+    let bundle = Bundle::open(&args.bundle)?;
+    let (chip, l2) = args.chip.resolve(Some(&bundle.manifest))?;
+    let report = Report {
+        bundle: &bundle,
+        chip: &chip,
+        l2,
+        runner: &args.run.runner(),
+        detailed: args.details,
+    };
+    let page = report.render()?;
+    write_file(&args.out, |file| file.write_all(page.as_bytes()))?;
+    output::note(format_args!("wrote {}", args.out.display()));
+    Ok(Exit::Success)
+}

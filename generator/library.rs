@@ -1,0 +1,74 @@
+//! The main job as two calls, for build scripts and other tools. Neither prints anything.
+
+use std::path::Path;
+
+use cubesmith_verify::{Options, Verdict};
+
+use crate::bundle::{Bundle, Contents};
+use crate::catalog::Reader;
+use crate::emit::Project;
+use crate::plan::{Plan, Target};
+use crate::planned::plan_all;
+use crate::run::{Job, Judge, Runner};
+
+/// Why a catalog or a bundle could not be read, written or judged. It displays as the program's
+/// own message, causes included.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+pub struct Error(anyhow::Error);
+
+/// What [`generate`] did.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Generated {
+    /// Each case's name and plan, in the catalog's order.
+    pub plans: Vec<(String, Plan)>,
+    /// What the user should be told, such as a column that was ignored.
+    pub warnings: Vec<String>,
+}
+
+/// Plans a catalog and makes `folder` hold its bundle, as `cubesmith generate` does.
+///
+/// Files that are already current are not touched, so a build that watches them does not rerun.
+///
+/// # Errors
+///
+/// A bad catalog, a case without a plan, or a file in `folder` that someone has edited. The folder
+/// is then as it was.
+pub fn generate(
+    catalog: impl AsRef<Path>,
+    folder: impl AsRef<Path>,
+    target: &Target,
+) -> Result<Generated, Error> {
+    let run = || {
+        let catalog = Reader::default().read(Some(catalog.as_ref()), &[])?;
+        let cases = plan_all(catalog.cases, target)?;
+        let written =
+            Contents::render(&cases, target, Project::default())?.write(folder.as_ref(), false)?;
+        Ok(Generated {
+            plans: cases.into_iter().map(|planned| (planned.case.name, planned.plan)).collect(),
+            warnings: catalog.warnings.into_iter().chain(written.warning).collect(),
+        })
+    };
+    run().map_err(Error)
+}
+
+/// Judges every case of the bundle in `folder` on the bundle's chip, as `cubesmith verify` does, and
+/// returns each one's name and verdict.
+///
+/// # Errors
+///
+/// An unreadable bundle, or no C++ compiler. A faulty kernel is not an error but a verdict.
+pub fn verify(
+    folder: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Vec<(String, Verdict)>, Error> {
+    let run = || {
+        let bundle = Bundle::open(folder.as_ref())?;
+        let judge = Judge::new(bundle.manifest.load_chip()?, options.clone());
+        let runner = Runner { show_progress: false, ..Runner::default() };
+        let judged = judge.all(&runner, &bundle.program()?, Job::listed(&bundle.manifest))?;
+        Ok(judged.into_iter().map(|case| (case.job.name, case.verdict)).collect())
+    };
+    run().map_err(Error)
+}

@@ -1,0 +1,105 @@
+//! `diff`, and bundles of other releases.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, repository, tree};
+
+fn by_name<'a>(diff: &'a Value, list: &str, key: &str, name: &str) -> &'a Value {
+    diff[list].as_array().unwrap().iter().find(|it| it[key] == name).unwrap()
+}
+
+#[test]
+fn equal_bundles_have_no_differences() {
+    let scratch = Scratch::with_bundle();
+    scratch.run("diff out out --patch").exits(0).says("No differences in 3 cases");
+    let case = &scratch.run("diff out out --format json").exits(0).cases()[0];
+    assert_eq!((&case["change"], &case["old_us"]), (&json!("same"), &case["new_us"]));
+}
+
+#[test]
+fn cases_plans_and_times_are_compared_and_the_patch_applies() {
+    let scratch = Scratch::with_bundle();
+    scratch.write(
+        "new.csv",
+        "name,m,n,k,cores,grid_k\nsquare,128,128,256,1,\nragged,50,70,90,,\ndeep,16,16,4096,,4\n",
+    );
+    scratch.run("generate new.csv --out new").exits(0);
+    let diff = scratch.run("diff out new --format json").exits(1).json();
+    let changes = ["square", "ragged", "deep", "empty"]
+        .map(|name| by_name(&diff, "cases", "name", name)["change"].clone());
+    assert_eq!(changes, ["changed", "same", "added", "removed"]);
+    let square = by_name(&diff, "cases", "name", "square");
+    assert!(square["new_us"].as_f64().unwrap() > square["old_us"].as_f64().unwrap());
+    assert_eq!(by_name(square, "fields", "field", "cores")["new"], 1);
+    assert_eq!(by_name(&diff, "files", "path", "manifest.json")["change"], "changed");
+    scratch.run("diff out new --format markdown").exits(1).says("| square | changed |");
+
+    scratch.run("diff out new --fail-slower 1000").exits(1).says("case `empty` is gone");
+    scratch.run("generate new.csv --shape name=empty,m=0,n=8,k=8 --out kept").exits(0);
+    scratch.run("diff out kept --fail-slower 1").exits(1).says("case `square` is");
+    scratch.run("diff out kept --fail-slower 1000").exits(0);
+
+    // Going back removes the files that going forward adds.
+    let [old, new] = ["out", "new"].map(|folder| tree(&scratch.path(folder)));
+    scratch.write("back.patch", scratch.run("diff new out --patch").exits(1).stdout);
+    scratch.shell("cubesmith diff out new --patch | git apply --directory out").exits(0);
+    assert!(tree(&scratch.path("out")) == new);
+    scratch.shell("git apply --directory out back.patch").exits(0);
+    assert!(tree(&scratch.path("out")) == old);
+}
+
+#[test]
+fn a_comment_is_told_from_a_lost_flag() {
+    let scratch = Scratch::with_bundle();
+    scratch.run("generate small.csv --out new").exits(0);
+    scratch.edit("new/kernel/block_cube.h", "#pragma once", "// Reviewed.\n#pragma once");
+    let run = scratch.run("diff out new").exits(1);
+    run.says("No schedule changed").says("kernel/block_cube.h  comments only");
+
+    scratch.run("generate small.csv --out new --force").exits(0);
+    scratch.drop_a_wait("new");
+    let diff = scratch.run("diff out new --format json").exits(1).json();
+    assert_eq!(by_name(&diff, "files", "path", "kernel/block_cube.h")["comments_only"], false);
+    let note = diff["cases"][0]["notes"][0].as_str().unwrap();
+    assert!(note.starts_with("flags lost: ") && note.ends_with(" WaitFlag MTE1_M"), "{note}");
+}
+
+#[test]
+fn splitting_k_is_named_as_workspace_and_summation_order() {
+    let scratch = Scratch::new();
+    for slices in [1, 4] {
+        scratch
+            .run(&format!(
+                "generate --shape m=16,n=16,k=4096 --pin grid_k={slices} --out k{slices}"
+            ))
+            .exits(0);
+    }
+    let run = scratch.run("diff k1 k4").exits(1).says("grid_k 1 -> 4").says("more workspace");
+    run.says("K in runs of 4096").says("-> K in runs of 1024").says("CrossCoreSetFlag");
+}
+
+/// The fixture was written by the first release and is never regenerated.
+#[test]
+fn a_format_1_bundle_still_verifies_and_diffs() {
+    let scratch = Scratch::new();
+    let fixture = repository("tests/fixtures/format-1");
+    let cases = scratch.run_with("verify --format json", [&fixture]).exits(0).cases();
+    assert_eq!((&cases[0]["name"], &cases[0]["numerics"]), (&json!("ragged"), &json!(true)));
+    scratch.run("generate --shape name=ragged,m=50,n=70,k=90 --out today").exits(0);
+    let case =
+        &scratch.run_with("diff --format json", [fixture, "today".into()]).exits(1).cases()[0];
+    assert!(case["old_us"].as_f64().unwrap() > 0.0 && case["new_us"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn fields_and_names_of_a_later_release_are_tolerated() {
+    let scratch = Scratch::with_bundle();
+    scratch.run("generate small.csv --out later").exits(0);
+    let mut manifest: Value = serde_json::from_str(&scratch.read("later/manifest.json")).unwrap();
+    (manifest["signature"], manifest["policy"]) = (json!({"new": true}), json!("learned"));
+    manifest["cases"][0]["plan"]["prefetch"] = json!([1, 2]);
+    manifest["cases"][0]["plan"]["estimate_us"] = json!(1e6);
+    scratch.write("later/manifest.json", manifest.to_string());
+    scratch.run("diff out later").exits(1).says("Cases: 3 same.").says("policy best -> learned");
+    scratch.run("report later --out page.html").exits(0);
+}
