@@ -6,19 +6,21 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::timing::Timing;
-use cubesmith_verify::{Chip, Options, Status, Verdict};
+use cubesmith_verify::{Chip, Options, Status, Verdict, record};
 use serde::{Deserialize, Serialize};
 
 use super::digest;
 
+const KEPT_UNUSED: Duration = Duration::from_hours(30 * 24);
+
 pub(super) struct Cache {
+    /// Named by the hash of everything in a key but the schedule.
     folder: PathBuf,
-    /// The hash of everything in a key but the schedule.
-    context: blake3::Hash,
 }
 
 pub(super) struct Slot(PathBuf);
@@ -36,14 +38,21 @@ impl Cache {
         // Two builds of one version can judge differently, so the program itself is the version.
         context.update_reader(fs::File::open(env::current_exe().ok()?).ok()?).ok()?;
         write!(context, "{chip:?} {options:?}").ok()?;
-        let folder = PathBuf::from(env::var_os("CUBESMITH_CACHE_DIR")?).join("verdicts");
+        let verdicts = record::cache_dir().ok()?.join("verdicts");
+        let folder = verdicts.join(context.finalize().to_hex().as_str());
         fs::create_dir_all(&folder).ok()?;
-        Some(Self { folder, context: context.finalize() })
+        let _ = fs::File::open(&folder).and_then(|it| it.set_modified(SystemTime::now()));
+        for other in fs::read_dir(verdicts).ok()?.flatten() {
+            let unused = other.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
+            if unused > Some(KEPT_UNUSED) {
+                let _ = fs::remove_dir_all(other.path());
+            }
+        }
+        Some(Self { folder })
     }
 
     pub fn slot(&self, schedule: &Schedule) -> Slot {
-        let key = blake3::keyed_hash(self.context.as_bytes(), digest(schedule).as_bytes());
-        Slot(self.folder.join(format!("{key}.json")))
+        Slot(self.folder.join(format!("{}.json", digest(schedule))))
     }
 }
 
