@@ -28,6 +28,7 @@ pub(super) struct Slot(PathBuf);
 #[derive(Serialize, Deserialize)]
 struct Pass {
     numerics: bool,
+    instructions: u64,
     timing: Option<Timing>,
 }
 
@@ -61,13 +62,18 @@ impl Slot {
         let pass: Pass = serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?;
         let mut verdict = Verdict::from_findings(Vec::new(), options);
         (verdict.numerics, verdict.timing) = (pass.numerics, pass.timing);
+        verdict.instructions = pass.instructions;
         Some(verdict)
     }
 
     /// A file cut short by a crash does not parse, and so counts as absent.
     pub fn store(&self, verdict: &Verdict) {
         if verdict.status == Status::Pass && verdict.findings.is_empty() {
-            let pass = Pass { numerics: verdict.numerics, timing: verdict.timing.clone() };
+            let pass = Pass {
+                numerics: verdict.numerics,
+                instructions: verdict.instructions,
+                timing: verdict.timing.clone(),
+            };
             let _ = fs::write(&self.0, serde_json::json!(pass).to_string());
         }
     }

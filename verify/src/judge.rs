@@ -34,7 +34,8 @@ pub fn judge(schedule: &Schedule, chip: &Chip, options: &Options) -> Result<Verd
         None
     });
     findings.extend(checked.into_findings());
-    Ok(Verdict { numerics: numerics?, timing, ..Verdict::from_findings(findings, options) })
+    let (numerics, instructions) = (numerics?, schedule.instruction_count());
+    Ok(Verdict { numerics, instructions, timing, ..Verdict::from_findings(findings, options) })
 }
 
 /// Says whether the output was computed, or there is none to compute.

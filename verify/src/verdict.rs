@@ -80,6 +80,8 @@ pub struct Verdict {
     pub status: Status,
     /// Whether the output was computed and compared. An empty output skips nothing.
     pub numerics: bool,
+    /// The instructions that all cores issued.
+    pub instructions: u64,
     /// The modelled time, if the kernel runs to its end.
     #[serde(flatten)]
     pub timing: Option<Timing>,
@@ -102,7 +104,7 @@ impl Verdict {
         } else {
             Status::Pass
         };
-        Self { status, numerics: false, timing: None, findings }
+        Self { status, numerics: false, instructions: 0, timing: None, findings }
     }
 
     /// The verdict on a case that could not be recorded. A crash or a refusal fails it; anything
