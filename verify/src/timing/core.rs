@@ -12,7 +12,7 @@ use super::queue::{Issued, Queue};
 use super::signals::Channel;
 use super::simulate::Shared;
 use super::timeline::Recorder;
-use crate::schedule::{Core, CoreKind, Pipe};
+use crate::schedule::{Core, CoreKind, CrossCoreFlag, Pipe};
 
 const SCALAR: usize = Pipe::S as usize;
 
@@ -237,8 +237,12 @@ impl<'a> PhysicalCore<'a> {
                 ready
             }
             Action::Await(flag) => {
-                let channel = Channel::of(flag, id, shared.launch, true);
-                let signalled = shared.signals.hear(channel, id, self.requester.core)?;
+                // Modes 0 to 2 raise one counter, so a wait in any of them hears all three.
+                let signalled = (if flag.mode == 4 { 4..=4 } else { 0..=2 }).find_map(|mode| {
+                    let channel =
+                        Channel::of(CrossCoreFlag { mode, ..flag }, id, shared.launch, true);
+                    shared.signals.hear(channel, id, self.requester.core)
+                })?;
                 ready.max(signalled + chip.cross_core_cycles)
             }
             Action::SyncAll { vector_only: true } if id.kind == CoreKind::Cube => ready,
