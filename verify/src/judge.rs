@@ -60,7 +60,7 @@ fn run_numerics(
     }
     let numerics = Numerics::new(schedule, options);
     numerics.execute(&checked.execution, runs && !checked.has_race());
-    if let Some(mismatch) = checked.has_defined_output().then(|| numerics.compare()).flatten() {
+    if let Some(mismatch) = checked.expects_right_output().then(|| numerics.compare()).flatten() {
         checked.add_mismatch(mismatch);
     }
     if let Some(folder) = &options.dump {

@@ -47,9 +47,7 @@ impl<'a> Checked<'a> {
         let regions = Regions::new(&program);
         let in_use = || program.ops.iter().filter(|facts| facts.uses() > 0);
         let is_executable = in_use().all(|facts| !facts.is_void)
-            && ![Code::OutOfBounds, Code::BadOperand, Code::Unsupported]
-                .iter()
-                .any(|&code| report.has_error(code));
+            && !report.has_error(&[Code::OutOfBounds, Code::BadOperand, Code::Unsupported]);
         // Without its cross-core flags, a kernel would show races and hangs that it does not have.
         let loses_flags = schedule.ops.iter().zip(&program.ops).any(|(op, facts)| {
             facts.is_void && facts.uses() > 0 && op.instruction.accesses().is_empty()
@@ -70,15 +68,14 @@ impl<'a> Checked<'a> {
         self.output.is_some()
     }
 
-    /// Whether every element of the output is written, and from defined bytes alone.
-    pub fn has_defined_output(&self) -> bool {
+    /// Whether no finding so far would explain a wrong output.
+    pub fn expects_right_output(&self) -> bool {
         self.ran_to_the_end()
-            && !self.report.has_error(Code::Uninitialised)
-            && !self.report.has_error(Code::Mismatch)
+            && !self.report.has_error(&[Code::Uninitialised, Code::Mismatch, Code::UnitFlag])
     }
 
     pub fn has_race(&self) -> bool {
-        self.report.has_error(Code::Race)
+        self.report.has_error(&[Code::Race])
     }
 
     pub fn add_mismatch(&mut self, mismatch: Mismatch) {

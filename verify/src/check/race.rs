@@ -179,7 +179,7 @@ impl Rivals<'_> {
                 (_, false, _) => "order the cores with a cross-core flag or SyncAll, or keep their bytes apart",
             };
             let message = format!(
-                "{actor} {verb} {memory}[{start}..{end}] while {rival} {rival_verb} it; nothing orders them"
+                "{actor} {verb} {memory}[{start}..{end}] while {rival} {rival_verb} it"
             );
             Account::new(message)
                 .side(second.site, format!("{actor} {verb} it"))

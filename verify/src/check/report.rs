@@ -83,8 +83,8 @@ impl Report {
         }
     }
 
-    pub fn has_error(&self, code: Code) -> bool {
-        self.faults.iter().any(|(fault, ..)| fault.code == code && fault.is_error())
+    pub fn has_error(&self, codes: &[Code]) -> bool {
+        self.faults.iter().any(|(fault, ..)| codes.contains(&fault.code) && fault.is_error())
     }
 
     /// Resolves the sites, and merges faults whose sites turn out to be the same source lines.

@@ -2,26 +2,37 @@
 
 use bytemuck::Pod;
 
-use super::{BLOCK, Bytes, Domain, FRACTAL_ROWS, Port, Space, size_of_element, transposed};
+use super::{
+    BLOCK, Bytes, Domain, FRACTAL_ROWS, Port, Space, size_of_element, transposed, with_simd,
+};
 use crate::schedule::{BlockCopy, Element, Fill, LoadData, Memory, PadCopy, ToNz};
 
 const FRACTAL: usize = FRACTAL_ROWS * BLOCK;
+/// Rows that are read from GM together, so that their cache misses overlap.
+const BAND_ROWS: usize = 32;
 
 impl<D: Domain> Port<'_, D> {
     /// Only the rest of each row's last block is zeroed; rows and blocks beyond it stay stale.
-    pub(super) fn nd_to_nz(&mut self, p: &ToNz, row: &mut Bytes) {
+    pub(super) fn nd_to_nz(&mut self, p: &ToNz, staging: &mut Bytes) {
         let size = p.src.element.bytes();
         let data = p.d_value as usize * size as usize;
-        let row = row.resized(data.next_multiple_of(BLOCK));
-        row[data..].fill(0);
-        for matrix in 0..u64::from(p.nd_num) {
-            for r in 0..u64::from(p.n_value) {
-                let at = (matrix * p.src_nd_matrix_stride + r * p.src_d_value) * size;
-                self.read(p.src, at as i64, &mut row[..data]);
-                let first = nz_row(p, matrix as usize, r as usize);
+        let (rows, width) = (usize::from(p.n_value), data.div_ceil(BLOCK));
+        for matrix in 0..usize::from(p.nd_num) {
+            for top in (0..rows).step_by(BAND_ROWS) {
+                let band = staging.resized(BAND_ROWS.min(rows - top) * width * BLOCK);
+                for (r, row) in (top as u64..).zip(band.chunks_exact_mut(width * BLOCK)) {
+                    let at = (matrix as u64 * p.src_nd_matrix_stride + r * p.src_d_value) * size;
+                    let (row, padding) = row.split_at_mut(data);
+                    self.read(p.src, at as i64, row);
+                    padding.fill(0);
+                }
                 let blocks = self.local(p.dst).as_chunks_mut::<BLOCK>().0;
-                for (column_block, block) in row.as_chunks::<BLOCK>().0.iter().enumerate() {
-                    blocks[first + column_block * usize::from(p.dst_nz_c0_stride)] = *block;
+                for column_block in 0..width {
+                    let first =
+                        nz_row(p, matrix, top) + column_block * usize::from(p.dst_nz_c0_stride);
+                    for (r, row) in band.as_chunks::<BLOCK>().0.chunks_exact(width).enumerate() {
+                        blocks[first + r * usize::from(p.dst_nz_n_stride)] = row[column_block];
+                    }
                 }
             }
         }
@@ -160,11 +171,15 @@ fn transpose_squares<T: Pod, const N: usize>(
     dst_pitch: usize,
 ) {
     let square_bytes = N * size_of::<T>();
-    for (index, square) in
-        bytemuck::cast_slice::<u8, T>(column).as_chunks::<N>().0.iter().enumerate()
-    {
-        let square = transposed(square, BLOCK / size_of::<T>());
-        dst[index * dst_pitch + column_block * square_bytes..][..square_bytes]
-            .copy_from_slice(bytemuck::cast_slice(&square));
-    }
+    let squares = bytemuck::cast_slice::<u8, T>(column).as_chunks::<N>().0;
+    with_simd(
+        #[inline(always)]
+        || {
+            for (index, square) in squares.iter().enumerate() {
+                let square = transposed(square, BLOCK / size_of::<T>());
+                dst[index * dst_pitch + column_block * square_bytes..][..size_of_val(&square)]
+                    .copy_from_slice(bytemuck::cast_slice(&square));
+            }
+        },
+    );
 }

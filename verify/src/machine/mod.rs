@@ -8,11 +8,11 @@
 mod bytes;
 mod copy;
 mod fixpipe;
-mod transpose;
+mod simd;
 mod vector;
 
 pub(crate) use bytes::{Bytes, OnChip, Space};
-pub(crate) use transpose::transposed;
+pub(crate) use simd::{transposed, with_simd};
 
 use crate::schedule::{Buffer, Element, Instruction, Memory, Mmad, Operand, VectorOp};
 

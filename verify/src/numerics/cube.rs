@@ -6,10 +6,12 @@
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::float::{round_to_hf32, widen};
+use super::float::{round_to_hf32, widen_inline};
 use super::product::{View, add_product};
-use crate::machine::{BLOCK, FRACTAL_ROWS, Mode, OnChip, Space, size_of_element, transposed};
-use crate::schedule::{Element, Initial, Mmad};
+use crate::machine::{
+    BLOCK, FRACTAL_ROWS, Mode, OnChip, Space, size_of_element, transposed, with_simd,
+};
+use crate::schedule::{Element, Initial, Mmad, Operand};
 
 /// K elements gathered for one product.
 const DEPTH: usize = 256;
@@ -44,7 +46,6 @@ pub(super) struct Cube {
     a: Vec<f32>,
     b: Vec<f32>,
     depth: usize,
-    column_block: Vec<f32>,
 }
 
 impl Cube {
@@ -59,8 +60,7 @@ impl Cube {
             if self.depth + c0 > DEPTH {
                 self.multiply(tile);
             }
-            self.gather_a(&chip[Space::L0A], p, tile, column_block, mode);
-            self.gather_b(&chip[Space::L0B], p, tile, column_block, mode);
+            self.gather(chip, p, tile, column_block, mode);
             // What a last block holds beyond K is gathered, but never multiplied.
             self.depth += c0.min(usize::from(p.k) - k0);
         }
@@ -101,29 +101,28 @@ impl Cube {
         self.b.resize(self.b.len().max(DEPTH * columns), 0.0);
     }
 
-    /// L0A has no stride of its own: its column blocks are as high as the padded `m`, or, for a
-    /// matrix-vector product, one row.
-    fn gather_a(&mut self, l0a: &[u8], p: &Mmad, tile: Tile, column_block: usize, mode: Mode) {
-        let height = if p.is_gemv() { 1 } else { tile.padded().0 };
-        let stored = &l0a[p.a.offset as usize + column_block * height * BLOCK..][..tile.m * BLOCK];
-        self.column_block.resize(stored.len() / size_of_element(p.a.element), 0.0);
-        widen_operand(p.a.element, stored, &mut self.column_block, mode);
-        let dst = &mut self.a[self.depth..];
-        match p.a.element {
-            Element::F32 => scatter_rows::<8>(&self.column_block, dst, A_PITCH),
-            _ => scatter_rows::<16>(&self.column_block, dst, A_PITCH),
-        }
-    }
-
-    fn gather_b(&mut self, l0b: &[u8], p: &Mmad, tile: Tile, column_block: usize, mode: Mode) {
-        let columns = tile.padded().1;
-        let stored =
-            &l0b[p.b.offset as usize + column_block * columns * BLOCK..][..columns * BLOCK];
-        let dst = &mut self.b[self.depth * columns..];
-        match p.b.element {
-            Element::F32 => transpose_fractals::<u32, 128>(Element::F32, stored, dst, mode),
-            element => transpose_fractals::<u16, 256>(element, stored, dst, mode),
-        }
+    /// Appends one column block of each operand. L0 has no strides of its own: a column block is as
+    /// high as the padded `m` or `n`, or, for A in a matrix-vector product, one row.
+    fn gather(&mut self, chip: &OnChip, p: &Mmad, tile: Tile, column_block: usize, mode: Mode) {
+        let (rows, columns) = tile.padded();
+        let rows = if p.is_gemv() { 1 } else { rows };
+        let block_of = |space, operand: Operand, height: usize| {
+            &chip[space][operand.offset as usize + column_block * height * BLOCK..]
+                [..height * BLOCK]
+        };
+        let (a, b) = (
+            &block_of(Space::L0A, p.a, rows)[..tile.m * BLOCK],
+            block_of(Space::L0B, p.b, columns),
+        );
+        let panels = (&mut self.a[self.depth..], &mut self.b[self.depth * columns..]);
+        with_simd(
+            #[inline(always)]
+            || match p.a.element {
+                Element::F16 => gather::<u16, 16, 256>(Element::F16, (a, b), panels, mode),
+                Element::Bf16 => gather::<u16, 16, 256>(Element::Bf16, (a, b), panels, mode),
+                _ => gather::<u32, 8, 128>(Element::F32, (a, b), panels, mode),
+            },
+        );
     }
 
     fn multiply(&mut self, tile: Tile) {
@@ -134,33 +133,32 @@ impl Cube {
     }
 }
 
-fn widen_operand(element: Element, stored: &[u8], dst: &mut [f32], mode: Mode) {
-    widen(element, stored, dst);
-    if mode.hf32 && element == Element::F32 {
-        dst.iter_mut().for_each(|value| *value = round_to_hf32(*value, mode.hf32_ties_away));
-    }
-}
-
-fn scatter_rows<const WIDTH: usize>(rows: &[f32], dst: &mut [f32], pitch: usize) {
-    for (index, row) in rows.as_chunks::<WIDTH>().0.iter().enumerate() {
-        dst[index * pitch..][..WIDTH].copy_from_slice(row);
-    }
-}
-
-/// Turns one column block of L0B, whose fractals have `N` elements, into rows of B.
-fn transpose_fractals<T: Pod, const N: usize>(
+/// A block has `C0` elements and a fractal `N`.
+#[inline(always)]
+fn gather<T: Pod, const C0: usize, const N: usize>(
     element: Element,
-    stored: &[u8],
-    dst: &mut [f32],
+    (a, b): (&[u8], &[u8]),
+    (a_panel, b_panel): (&mut [f32], &mut [f32]),
     mode: Mode,
 ) {
-    let mut values = [0.0; N];
-    for (index, fractal) in cast_slice::<u8, T>(stored).as_chunks::<N>().0.iter().enumerate() {
-        widen_operand(element, cast_slice(&transposed(fractal, FRACTAL_ROWS)), &mut values, mode);
-        scatter_rows::<FRACTAL_ROWS>(
-            &values,
-            &mut dst[index * FRACTAL_ROWS..],
-            stored.len() / BLOCK,
-        );
+    for (row, block) in a.as_chunks::<BLOCK>().0.iter().enumerate() {
+        a_panel[row * A_PITCH..][..C0].copy_from_slice(&operands::<C0>(element, block, mode));
     }
+    let columns = b.len() / BLOCK;
+    for (index, fractal) in cast_slice::<u8, T>(b).as_chunks::<N>().0.iter().enumerate() {
+        let values = operands::<N>(element, cast_slice(&transposed(fractal, FRACTAL_ROWS)), mode);
+        for (p, row) in values.as_chunks::<FRACTAL_ROWS>().0.iter().enumerate() {
+            b_panel[p * columns + index * FRACTAL_ROWS..][..FRACTAL_ROWS].copy_from_slice(row);
+        }
+    }
+}
+
+#[inline(always)]
+fn operands<const N: usize>(element: Element, stored: &[u8], mode: Mode) -> [f32; N] {
+    let mut values = [0.0; N];
+    widen_inline(element, stored, &mut values);
+    if mode.hf32 && element == Element::F32 {
+        values.iter_mut().for_each(|value| *value = round_to_hf32(*value, mode.hf32_ties_away));
+    }
+    values
 }

@@ -1,4 +1,10 @@
-//! Transposition of a fractal.
+//! Loops in the shape that the compiler vectorises.
+
+/// Runs `work`, and whatever is inlined into it, compiled for this processor's widest vectors.
+#[inline(always)]
+pub(crate) fn with_simd<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
 
 /// The transpose of a row-major matrix of `rows` rows. `rows` and `N` are powers of two.
 ///
