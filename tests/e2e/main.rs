@@ -4,6 +4,7 @@ mod diff;
 mod emitted;
 mod explain;
 mod generate;
+mod faults;
 mod host_code;
 mod kernels;
 mod library;

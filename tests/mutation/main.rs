@@ -1,0 +1,191 @@
+//! Edits the emitted kernels one place at a time, and counts the edits that `verify` catches.
+//! `docs/checks.md` describes the run.
+
+mod edit;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use cubesmith_verify::record::{Build, BundleProgram, Program, RecordLimits};
+use cubesmith_verify::schedule::Schedule;
+use cubesmith_verify::{Chip, Inputs, Options, Problem, Status, judge};
+use rayon::prelude::*;
+use regex::Regex;
+use serde::Deserialize;
+
+use edit::{Kind, Mutant, Mutants};
+
+/// The share of each kind's effective mutants that must be caught.
+const REQUIRED: f64 = 0.98;
+
+#[derive(Parser)]
+struct Args {
+    /// Try only this many mutants, drawn at random
+    #[arg(long)]
+    sample: Option<usize>,
+    /// The seed of that draw
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(Deserialize)]
+struct Manifest {
+    entry: Entry,
+    cases: Vec<Case>,
+    files: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    sources: Vec<std::path::PathBuf>,
+    include_dirs: Vec<std::path::PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    problem: Problem,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    /// No case's schedule differs.
+    Unchanged,
+    Caught,
+    Survived,
+}
+
+/// An instrumented bundle, with each case's unedited schedule.
+struct Subject {
+    build: Build,
+    cases: Vec<(Problem, Schedule)>,
+}
+
+fn main() -> Result<ExitCode> {
+    let args = Args::parse();
+    let folder = tempfile::tempdir()?;
+    let root = folder.path().join("bundle");
+    let manifest = generate(&root)?;
+    let mutants = instrument(&root, &manifest)?;
+    let subject = Subject::new(&root, manifest)?;
+
+    let mut chosen: Vec<(u32, &Mutant)> = (1..).zip(&mutants).collect();
+    fastrand::Rng::with_seed(args.seed).shuffle(&mut chosen);
+    chosen.truncate(args.sample.unwrap_or(usize::MAX));
+    chosen.sort_by_key(|mutant| mutant.0);
+    let fates = chosen.par_iter().map(|&(number, mutant)| Ok((mutant, subject.fate(number)?)));
+    let is_sound = report(&fates.collect::<Result<Vec<_>>>()?, args.sample.is_none())?;
+    Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn generate(root: &Path) -> Result<Manifest> {
+    let catalog = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/mutation/cases.csv");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cubesmith"));
+    let output = command.arg("generate").arg(catalog).arg("--out").arg(root).output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(serde_json::from_slice(&fs::read(root.join("manifest.json"))?)?)
+}
+
+fn instrument(root: &Path, manifest: &Manifest) -> Result<Vec<Mutant>> {
+    let by_index = Regex::new(r"cubesmith_case_\w+\(uint32_t index[^)]*\)\s*\{")?;
+    let mut mutants = Mutants::default();
+    for file in manifest.files.keys() {
+        let text = fs::read_to_string(root.join(file))?;
+        let edited = match file.split_once('/') {
+            Some(("kernel", _)) => mutants.instrument(file, &text),
+            Some(("host", _)) => {
+                by_index.replace_all(&text, "$0 index = SelectMutant(index);").into_owned()
+            }
+            _ => continue,
+        };
+        fs::write(root.join(file), format!("#include \"../switch.h\"\n{edited}"))?;
+    }
+    fs::write(root.join("switch.h"), include_str!("switch.h"))?;
+    Ok(mutants.all)
+}
+
+impl Subject {
+    fn new(root: &Path, Manifest { entry, cases, .. }: Manifest) -> Result<Self> {
+        let program = BundleProgram::new(root.to_owned(), entry.sources, entry.include_dirs);
+        let build = Build::new(&Program::Bundle(program))?;
+        let mut recorded = Vec::new();
+        for (index, Case { name, problem }) in (0..).zip(cases) {
+            let schedule = build.record(&problem, Some(index), &limits())?;
+            ensure!(passes(&schedule, Inputs::Exact)?, "case {name} fails without any edit");
+            recorded.push((problem, schedule));
+        }
+        Ok(Self { build, cases: recorded })
+    }
+
+    /// A survivor passes every check on every case that it changes, with both kinds of input.
+    fn fate(&self, number: u32) -> Result<Fate> {
+        let mut fate = Fate::Unchanged;
+        for (index, (problem, original)) in (0..).zip(&self.cases) {
+            let Ok(schedule) = self.build.record(problem, Some(number << 16 | index), &limits())
+            else {
+                return Ok(Fate::Caught);
+            };
+            if schedule.raised.is_empty() && issued(&schedule).eq(issued(original)) {
+                continue;
+            }
+            if !passes(&schedule, Inputs::Exact)? || !passes(&schedule, Inputs::Random)? {
+                return Ok(Fate::Caught);
+            }
+            fate = Fate::Survived;
+        }
+        Ok(fate)
+    }
+}
+
+/// Far above what the cases need, yet quick to stop a mutant that loops for ever.
+fn limits() -> RecordLimits {
+    let mut limits = RecordLimits::default();
+    (limits.instructions, limits.time) = (1_000_000, Duration::from_secs(2));
+    limits
+}
+
+fn issued(schedule: &Schedule) -> impl Iterator<Item = impl PartialEq> {
+    let steps =
+        schedule.cores.iter().flat_map(|core| core.steps.iter().map(|&step| (core.id, step)));
+    steps.map(|(core, step)| (core, schedule.op(step).instruction, step.gm_offset))
+}
+
+/// Our kernels have no warnings, so a warning catches a mutant too.
+fn passes(schedule: &Schedule, inputs: Inputs) -> Result<bool> {
+    let mut options = Options::default();
+    (options.inputs, options.deny_warnings) = (inputs, true);
+    Ok(judge(schedule, &Chip::default(), &options)?.status == Status::Pass)
+}
+
+/// Prints the counts and the survivors, and says whether they are acceptable.
+fn report(fates: &[(&Mutant, Fate)], is_whole: bool) -> Result<bool> {
+    let mut by_kind = BTreeMap::<Kind, [u32; 3]>::new();
+    fates
+        .iter()
+        .for_each(|&(mutant, fate)| by_kind.entry(mutant.kind).or_default()[fate as usize] += 1);
+    let mut is_sound = true;
+    println!("{:24} {:>9} {:>6} {:>8} {:>7}", "edit", "no change", "caught", "survived", "share");
+    for (kind, [unchanged, caught, survived]) in by_kind {
+        let share = f64::from(caught) / f64::from(caught + survived);
+        is_sound &= !is_whole || share >= REQUIRED;
+        println!("{kind:24} {unchanged:9} {caught:6} {survived:8} {:6.1}%", 100.0 * share);
+    }
+    let harmless: BTreeMap<String, String> =
+        toml::from_str(include_str!("harmless.toml")).context("harmless.toml")?;
+    for &(mutant, fate) in fates.iter().filter(|it| it.1 != Fate::Caught) {
+        let reason = harmless.get(&mutant.change);
+        is_sound &= fate == Fate::Unchanged || reason.is_some();
+        let verdict = match (fate, reason) {
+            (Fate::Unchanged, _) => "changes no schedule".to_owned(),
+            (_, Some(reason)) => format!("survives. {reason}"),
+            (_, None) => "SURVIVES, and harmless.toml gives no reason".to_owned(),
+        };
+        println!("{}: {} {verdict}", mutant.place, mutant.change);
+    }
+    Ok(is_sound)
+}
