@@ -83,7 +83,6 @@ pub(super) fn tiling_layouts() -> Result<&'static [Layout], Refusal> {
 #[template(path = "host/rules.h", escape = "none")]
 struct Header<'a> {
     summary: &'a str,
-    guard: &'a str,
     includes: &'a [&'a str],
     namespace: &'a str,
     definitions: &'a str,
@@ -93,21 +92,18 @@ pub(super) fn emit(files: &mut Files) -> Result<(), EmitError> {
     let printed = printed()?;
     let tiling_data = Header {
         summary: "What the host tells a kernel. Every field is 64 bits wide, so there is no padding.",
-        guard: "CUBESMITH_KERNEL_TILING_DATA_H",
         includes: &[],
         namespace: "cubesmith",
         definitions: &printed.tiling_data,
     };
     let device = Header {
         summary: "Which block comes when, and on which core. The planner runs the same rules.",
-        guard: "CUBESMITH_KERNEL_RULES_H",
         includes: &["kernel_operator.h", "tiling_data.h"],
         namespace: "cubesmith",
         definitions: &printed.device,
     };
     let host = Header {
         summary: "The tiling of a problem that the catalog does not list, as `--policy analysis` plans it.",
-        guard: "CUBESMITH_HOST_RULES_H",
         includes: &["../kernel/tiling_data.h"],
         namespace: "cubesmith::host",
         definitions: &printed.host,

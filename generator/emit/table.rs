@@ -48,7 +48,8 @@ pub(super) fn key_name(variant: &Variant) -> String {
 /// The condition under which `p` has the types, transposes and bias of `problem`.
 pub(super) fn family_test(problem: &Problem) -> String {
     let tests = family(problem).map(|(field, value)| format!("p.{field} == {value}"));
-    tests.join(" && ")
+    let (types, flags) = tests.split_at(2);
+    format!("{} &&\n        {}", types.join(" && "), flags.join(" && "))
 }
 
 fn family(problem: &Problem) -> [(&'static str, String); 5] {

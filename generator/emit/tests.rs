@@ -11,6 +11,7 @@ use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::Request;
 use crate::plan::{Pins, Plan, Policy, Target, Variant, plan};
 use crate::rules::analysis::general_choice;
+use crate::sweep;
 
 /// What the compiled rules print for each problem.
 fn compiled_plans(problems: &[Problem], target: &Target) -> String {
@@ -74,6 +75,13 @@ fn assert_same_plans(problems: &[Problem]) {
         }
         assert_eq!(compiled, line(&words), "{problem:?}");
     }
+}
+
+#[test]
+fn the_compiled_rules_agree_over_the_whole_sweep() {
+    let dtypes = [Dtype::Fp16, Dtype::Fp32];
+    let cases = dtypes.into_iter().flat_map(sweep::cases);
+    assert_same_plans(&Vec::from_iter(cases.map(|case| case.problem)));
 }
 
 #[test]

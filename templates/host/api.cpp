@@ -92,8 +92,8 @@ int Launch(const Outcome& outcome, const void* a, const void* b, const void* bia
     return CUBESMITH_OK;
 }
 
-} // namespace
-} // namespace cubesmith::host
+}  // namespace
+}  // namespace cubesmith::host
 
 using namespace cubesmith::host;
 

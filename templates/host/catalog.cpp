@@ -57,4 +57,4 @@ const Case* const CASES = TABLE;
 const uint32_t CASE_COUNT = sizeof(TABLE) / sizeof(TABLE[0]);
 {%- endif %}
 
-} // namespace cubesmith::host
+}  // namespace cubesmith::host

@@ -1,6 +1,5 @@
 // What this bundle was generated for.
-#ifndef CUBESMITH_HOST_CATALOG_H
-#define CUBESMITH_HOST_CATALOG_H
+#pragma once
 
 #include <cstdint>
 
@@ -30,6 +29,4 @@ bool ServesEverySize(const cubesmith_problem& problem);
 
 bool HasKernel(uint64_t tilingKey);
 
-} // namespace cubesmith::host
-
-#endif // CUBESMITH_HOST_CATALOG_H
+}  // namespace cubesmith::host

@@ -18,4 +18,4 @@ Launcher* FindLauncher(uint64_t tilingKey)
     }
 }
 
-} // namespace cubesmith
+}  // namespace cubesmith

@@ -1,6 +1,5 @@
 // What the host code and the kernel files agree on.
-#ifndef CUBESMITH_HOST_LAUNCHERS_H
-#define CUBESMITH_HOST_LAUNCHERS_H
+#pragma once
 
 #include <cstdint>
 
@@ -23,6 +22,4 @@ using Launcher = void(uint32_t blocks, void* stream, const Buffers& buffers, con
 // Null if the bundle has no such kernel.
 Launcher* FindLauncher(uint64_t tilingKey);
 
-} // namespace cubesmith
-
-#endif // CUBESMITH_HOST_LAUNCHERS_H
+}  // namespace cubesmith

@@ -30,7 +30,7 @@ std::vector<const Case*> SortedCases()
     return sorted;
 }
 
-} // namespace
+}  // namespace
 
 const Case* FindCase(const cubesmith_problem& problem)
 {
@@ -40,4 +40,4 @@ const Case* FindCase(const cubesmith_problem& problem)
     return found != sorted.end() && Compare((*found)->problem, problem) == 0 ? *found : nullptr;
 }
 
-} // namespace cubesmith::host
+}  // namespace cubesmith::host

@@ -1,6 +1,5 @@
 // A caller's problem: whether it is valid, and how large its tensors are.
-#ifndef CUBESMITH_HOST_PROBLEM_H
-#define CUBESMITH_HOST_PROBLEM_H
+#pragma once
 
 #include <cstdint>
 
@@ -93,6 +92,4 @@ inline cubesmith_status CheckProblem(const cubesmith_problem& p)
     return ExtentsOfA(p).Fits() && ExtentsOfB(p).Fits() && ExtentsOfC(p).Fits() ? CUBESMITH_OK : CUBESMITH_TOO_LARGE;
 }
 
-} // namespace cubesmith::host
-
-#endif // CUBESMITH_HOST_PROBLEM_H
+}  // namespace cubesmith::host

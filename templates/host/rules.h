@@ -1,6 +1,5 @@
 // {{ summary }}
-#ifndef {{ guard }}
-#define {{ guard }}
+#pragma once
 
 #include <cstdint>
 {%- if !includes.is_empty() %}
@@ -13,6 +12,4 @@ namespace {{ namespace }} {
 
 {{ definitions }}
 
-} // namespace {{ namespace }}
-
-#endif // {{ guard }}
+}  // namespace {{ namespace }}

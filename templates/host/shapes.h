@@ -1,6 +1,5 @@
 // Between a framework's tensor shapes and a problem.
-#ifndef CUBESMITH_HOST_SHAPES_H
-#define CUBESMITH_HOST_SHAPES_H
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -58,6 +57,4 @@ inline std::optional<Sizes> ReadShapes(
     return Sizes(c.end() - rank, c.end());
 }
 
-} // namespace cubesmith::host
-
-#endif // CUBESMITH_HOST_SHAPES_H
+}  // namespace cubesmith::host

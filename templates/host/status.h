@@ -1,6 +1,5 @@
 // What each status means, for the C API and the operator alike.
-#ifndef CUBESMITH_HOST_STATUS_H
-#define CUBESMITH_HOST_STATUS_H
+#pragma once
 
 #include "../include/cubesmith.h"
 
@@ -18,6 +17,4 @@ inline const char* StatusText(int status)
     }
 }
 
-} // namespace cubesmith::host
-
-#endif // CUBESMITH_HOST_STATUS_H
+}  // namespace cubesmith::host

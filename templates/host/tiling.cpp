@@ -44,7 +44,7 @@ Plan ToPlan(const Choice& choice)
     return plan;
 }
 
-} // namespace
+}  // namespace
 
 cubesmith_status MakePlan(const cubesmith_problem& problem, Plan& plan, cubesmith_origin& origin)
 {
@@ -75,4 +75,4 @@ cubesmith_status MakePlan(const cubesmith_problem& problem, Plan& plan, cubesmit
     return CUBESMITH_OK;
 }
 
-} // namespace cubesmith::host
+}  // namespace cubesmith::host

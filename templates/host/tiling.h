@@ -1,6 +1,5 @@
 // From a problem to the kernel and the tiling that serve it. Nothing here needs a device.
-#ifndef CUBESMITH_HOST_TILING_H
-#define CUBESMITH_HOST_TILING_H
+#pragma once
 
 #include <cstdint>
 
@@ -20,6 +19,4 @@ struct Plan {
 // Tries the tuned plans, then the run-time rules, then the general kernel.
 cubesmith_status MakePlan(const cubesmith_problem& problem, Plan& plan, cubesmith_origin& origin);
 
-} // namespace cubesmith::host
-
-#endif // CUBESMITH_HOST_TILING_H
+}  // namespace cubesmith::host

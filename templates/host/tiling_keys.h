@@ -1,6 +1,5 @@
 // The kernels in this bundle. TilingKey in rules.h explains the digits.
-#ifndef CUBESMITH_HOST_TILING_KEYS_H
-#define CUBESMITH_HOST_TILING_KEYS_H
+#pragma once
 
 #include <cstdint>
 
@@ -9,6 +8,4 @@ namespace cubesmith {
 constexpr uint64_t {{ kernel.key_name }} = {{ kernel.key }};
 {%- endfor %}
 
-} // namespace cubesmith
-
-#endif // CUBESMITH_HOST_TILING_KEYS_H
+}  // namespace cubesmith

@@ -1,6 +1,5 @@
 // The byte layout that the kernels and the Rust bindings rely on. The bindings assert the same numbers.
-#ifndef CUBESMITH_HOST_TILING_LAYOUT_H
-#define CUBESMITH_HOST_TILING_LAYOUT_H
+#pragma once
 
 #include <cstddef>
 
@@ -17,6 +16,4 @@ static_assert(sizeof({{ layout.name }}) == {{ layout.bytes }});
 static_assert(offsetof({{ layout.name }}, {{ field.cpp_name }}) == {{ field.offset }});
 {%- endfor %}
 {% endfor %}
-} // namespace cubesmith
-
-#endif // CUBESMITH_HOST_TILING_LAYOUT_H
+}  // namespace cubesmith

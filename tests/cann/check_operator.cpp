@@ -149,7 +149,7 @@ void CheckRefusals()
     EXPECT(!Tile(node));
 }
 
-} // namespace
+}  // namespace
 
 int main()
 {

@@ -25,7 +25,7 @@ double& Microseconds(void* streamOrEvent)
     return *static_cast<double*>(streamOrEvent);
 }
 
-} // namespace
+}  // namespace
 
 aclError aclInit(const char*) { return ACL_SUCCESS; }
 aclError aclFinalize() { return ACL_SUCCESS; }

@@ -51,7 +51,7 @@ bool HasFault(const char* name)
     return fault != nullptr && std::strcmp(fault, name) == 0;
 }
 
-} // namespace
+}  // namespace
 
 void StandIn(uint64_t tilingKey, void* stream, const Buffers& buffers, const Tiling& tiling)
 {
@@ -87,4 +87,4 @@ void StandIn(uint64_t tilingKey, void* stream, const Buffers& buffers, const Til
     *static_cast<double*>(stream) += 12.5;
 }
 
-} // namespace cubesmith
+}  // namespace cubesmith

@@ -1,5 +1,4 @@
-#ifndef CUBESMITH_TESTS_STAND_IN_H
-#define CUBESMITH_TESTS_STAND_IN_H
+#pragma once
 
 #include "host/launchers.h"
 
@@ -8,6 +7,4 @@ namespace cubesmith {
 // Does on the CPU what the kernel with this tiling key does, in 12.5 us of the stream's clock.
 void StandIn(uint64_t tilingKey, void* stream, const Buffers& buffers, const Tiling& tiling);
 
-} // namespace cubesmith
-
-#endif // CUBESMITH_TESTS_STAND_IN_H
+}  // namespace cubesmith

@@ -12,6 +12,8 @@ mod plan;
 mod policies;
 mod report;
 mod safety;
+mod qualifiers;
+mod run_time_tiling;
 mod support;
 mod sweep;
 mod verify;

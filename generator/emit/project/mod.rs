@@ -40,7 +40,9 @@ pub(super) fn emit(
         files,
         "templates/project/",
         "bindings/torch/CMakeLists.txt",
-        "bindings/torch/binding.cpp"
+        "bindings/torch/binding.cpp",
+        "bindings/torch/cores.cpp",
+        "bindings/torch/cores.h"
     );
     runner::emit(contents, files)?;
     rust::emit(files)?;

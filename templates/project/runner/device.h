@@ -1,6 +1,5 @@
 // The runtime's resources, each released when its owner goes out of scope.
-#ifndef CUBESMITH_RUNNER_DEVICE_H
-#define CUBESMITH_RUNNER_DEVICE_H
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -94,6 +93,4 @@ inline std::vector<uint8_t> Download(const Handle& memory, size_t bytes)
     return data;
 }
 
-} // namespace cubesmith::runner
-
-#endif // CUBESMITH_RUNNER_DEVICE_H
+}  // namespace cubesmith::runner

@@ -104,7 +104,7 @@ public:
         float milliseconds[ROUNDS];
         for (float& elapsed : milliseconds) {
             CHECK_ACL(aclrtMemsetAsync(headStart.get(), HEAD_START_BYTES, 0, HEAD_START_BYTES, stream_.get()));
-            Launch(); // Brings the inputs into L2.
+            Launch();  // Brings the inputs into L2.
             const Handle start = RecordEvent(stream_);
             for (int i = 0; i < LAUNCHES; ++i) {
                 Launch();
@@ -195,8 +195,8 @@ ExitStatus Run(const Options& options)
     return passed == cases.size() ? ALL_RIGHT : WRONG_RESULT;
 }
 
-} // namespace
-} // namespace cubesmith::runner
+}  // namespace
+}  // namespace cubesmith::runner
 
 int main(int argc, char** argv)
 {

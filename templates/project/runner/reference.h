@@ -3,8 +3,7 @@
 // Values are small integers, so fp32 sums are exact in any order and C can be compared bit for bit.
 // Each row of A and each column of B is one of a few vectors, picked by a hash of its place. So the
 // reference is a small table of dot products, however large the problem is.
-#ifndef CUBESMITH_RUNNER_REFERENCE_H
-#define CUBESMITH_RUNNER_REFERENCE_H
+#pragma once
 
 #include <cstdint>
 #include <cstring>
@@ -170,6 +169,4 @@ private:
     std::vector<std::optional<int32_t>> dots_;
 };
 
-} // namespace cubesmith::runner
-
-#endif // CUBESMITH_RUNNER_REFERENCE_H
+}  // namespace cubesmith::runner

@@ -9,4 +9,4 @@ const Row ROWS[] = {
 {%- endfor %}
 };
 
-} // namespace cubesmith::runner
+}  // namespace cubesmith::runner

@@ -1,6 +1,5 @@
 // The timings file, but for what is measured.
-#ifndef CUBESMITH_RUNNER_ROWS_H
-#define CUBESMITH_RUNNER_ROWS_H
+#pragma once
 
 namespace cubesmith::runner {
 
@@ -13,6 +12,4 @@ struct Row {
 // The header, and then one row a case.
 extern const Row ROWS[];
 
-} // namespace cubesmith::runner
-
-#endif // CUBESMITH_RUNNER_ROWS_H
+}  // namespace cubesmith::runner

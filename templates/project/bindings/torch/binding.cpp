@@ -6,6 +6,8 @@
 
 #include "../../host/shapes.h"
 #include "../../include/cubesmith.h"
+#include "cores.h"
+#include "torch_npu/csrc/core/npu/NPUFormat.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 
 namespace cubesmith {
@@ -20,6 +22,15 @@ int32_t DtypeOf(at::ScalarType type)
 void CheckStatus(int status)
 {
     TORCH_CHECK(status == CUBESMITH_OK, "cubesmith: ", cubesmith_status_text(status));
+}
+
+// A tensor in a private format such as FRACTAL_NZ counts as contiguous, but is not row-major.
+at::Tensor RowMajor(const at::Tensor& tensor)
+{
+    const int64_t format = at_npu::native::get_npu_format(tensor);
+    TORCH_CHECK(format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NCDHW,
+        "cubesmith: a tensor is in NPU format ", format, "; convert it to ND with torch_npu.npu_format_cast");
+    return tensor.contiguous();
 }
 
 at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<at::Tensor>& bias, bool transA,
@@ -40,15 +51,21 @@ at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<
     const auto biasSizes = bias ? std::optional(bias->sizes().vec()) : std::nullopt;
     const auto sizes = host::ReadShapes(a.sizes().vec(), b.sizes().vec(), biasSizes, problem);
     TORCH_CHECK(sizes, "cubesmith: ", host::SHAPE_RULE, "; got ", a.sizes(), " and ", b.sizes());
-    uint64_t workspaceBytes = 0;
-    CheckStatus(cubesmith_workspace_size(&problem, &workspaceBytes));
+    cubesmith_plan plan{};
+    CheckStatus(cubesmith_get_plan(&problem, &plan, nullptr, 0));
+    const auto workspaceBytes = static_cast<int64_t>(plan.workspace_bytes);
+    if (workspaceBytes > 0) {
+        // A kernel that splits K waits for all its cores, and would hang on a device with fewer.
+        const int64_t cores = CubeCores(a.device().index());
+        TORCH_CHECK(plan.blocks <= cores, "cubesmith: the plan needs ", plan.blocks, " cube cores; there are ", cores);
+    }
 
     // The allocator reuses a freed block only in stream order, so these may go before the kernel runs.
     const c10::DeviceGuard guard(a.device());
-    const at::Tensor denseA = a.contiguous();
-    const at::Tensor denseB = b.contiguous();
-    const at::Tensor denseBias = bias ? bias->contiguous() : at::Tensor();
-    const at::Tensor workspace = at::empty({static_cast<int64_t>(workspaceBytes)}, a.options().dtype(at::kByte));
+    const at::Tensor denseA = RowMajor(a);
+    const at::Tensor denseB = RowMajor(b);
+    const at::Tensor denseBias = bias ? RowMajor(*bias) : at::Tensor();
+    const at::Tensor workspace = at::empty({workspaceBytes}, a.options().dtype(at::kByte));
     at::Tensor c = at::empty(*sizes, a.options().dtype(outType));
 
     // Unlike stream(false), stream() first submits the operators that torch_npu still holds on the
@@ -59,8 +76,8 @@ at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<
     return c;
 }
 
-} // namespace
-} // namespace cubesmith
+}  // namespace
+}  // namespace cubesmith
 
 TORCH_LIBRARY(cubesmith, library)
 {

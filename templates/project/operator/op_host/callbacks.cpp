@@ -69,7 +69,7 @@ int32_t DtypeOf(ge::DataType type)
     return type == ge::DT_FLOAT16 ? CUBESMITH_FP16 : type == ge::DT_BF16 ? CUBESMITH_BF16 : CUBESMITH_FP32;
 }
 
-} // namespace
+}  // namespace
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
 {
@@ -140,4 +140,4 @@ ge::graphStatus Tile(gert::TilingContext* context)
     return context->SetBlockDim(std::max(plan.blocks, 1U));
 }
 
-} // namespace cubesmith::op
+}  // namespace cubesmith::op

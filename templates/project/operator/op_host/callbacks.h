@@ -1,6 +1,5 @@
 // What CANN calls to infer the output and to tile the operator.
-#ifndef CUBESMITH_OP_HOST_CALLBACKS_H
-#define CUBESMITH_OP_HOST_CALLBACKS_H
+#pragma once
 
 #include "register/op_def_registry.h"
 
@@ -14,6 +13,4 @@ ge::graphStatus InferShape(gert::InferShapeContext* context);
 ge::graphStatus InferDataType(gert::InferDataTypeContext* context);
 ge::graphStatus Tile(gert::TilingContext* context);
 
-} // namespace cubesmith::op
-
-#endif // CUBESMITH_OP_HOST_CALLBACKS_H
+}  // namespace cubesmith::op

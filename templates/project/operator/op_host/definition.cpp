@@ -27,4 +27,4 @@ public:
 
 OP_ADD(CubesmithBatchMatmul);
 
-} // namespace ops
+}  // namespace ops

@@ -1,7 +1,6 @@
 // Our own declarations of the runtime calls that a bundle makes, with CANN's names and types.
 // runtime.cpp defines them over host memory.
-#ifndef CUBESMITH_TESTS_ACL_H
-#define CUBESMITH_TESTS_ACL_H
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -41,5 +40,3 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, a
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count);
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream);
 }
-
-#endif // CUBESMITH_TESTS_ACL_H

@@ -1,7 +1,6 @@
 // Our own declarations of the operator framework's calls, with CANN's names and types. Whatever is
 // named `fake...` is not CANN's: the test sets and reads it.
-#ifndef CUBESMITH_TESTS_OP_DEF_REGISTRY_H
-#define CUBESMITH_TESTS_OP_DEF_REGISTRY_H
+#pragma once
 
 #include <cstdint>
 #include <deque>
@@ -12,7 +11,7 @@ namespace fe {
 struct PlatFormInfos {
     uint32_t fakeCubeCores = 32;
 };
-} // namespace fe
+}  // namespace fe
 
 namespace ge {
 using graphStatus = uint32_t;
@@ -20,7 +19,7 @@ constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 enum DataType { DT_FLOAT = 0, DT_FLOAT16 = 1, DT_BF16 = 27 };
 enum Format { FORMAT_ND = 2 };
-} // namespace ge
+}  // namespace ge
 
 namespace gert {
 
@@ -108,7 +107,7 @@ struct TilingContext : ExtendedKernelContext {
     ge::graphStatus SetScheduleMode(uint32_t mode) { return fakeNode.scheduleMode = mode, ge::GRAPH_SUCCESS; }
 };
 
-} // namespace gert
+}  // namespace gert
 
 namespace ops {
 
@@ -153,8 +152,6 @@ struct OpDef {
 
 extern const OpDef fakeRegistered;
 
-} // namespace ops
+}  // namespace ops
 
 #define OP_ADD(opType) const OpDef fakeRegistered = opType(#opType)
-
-#endif // CUBESMITH_TESTS_OP_DEF_REGISTRY_H

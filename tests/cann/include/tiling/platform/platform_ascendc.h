@@ -1,6 +1,5 @@
 // Our own declaration of the platform queries that the operator makes, with CANN's names and types.
-#ifndef CUBESMITH_TESTS_PLATFORM_ASCENDC_H
-#define CUBESMITH_TESTS_PLATFORM_ASCENDC_H
+#pragma once
 
 #include "register/op_def_registry.h"
 
@@ -16,6 +15,4 @@ private:
     fe::PlatFormInfos* info_;
 };
 
-} // namespace platform_ascendc
-
-#endif // CUBESMITH_TESTS_PLATFORM_ASCENDC_H
+}  // namespace platform_ascendc
