@@ -3,6 +3,7 @@
 //! The planner calls these files as Rust, and `emit` prints the same text as C++. So they keep to a
 //! small subset: constants, plain structs, and functions over `u64` and `bool`.
 
+#[allow(dead_code, reason = "only the emitted host code calls the general choice")]
 pub(crate) mod analysis;
 pub(crate) mod analysis_asw;
 pub(crate) mod analysis_block;
@@ -14,6 +15,7 @@ pub(crate) mod arith;
 pub(crate) mod choice;
 pub(crate) mod layout;
 pub(crate) mod memory;
+#[allow(dead_code, reason = "only the kernels walk the blocks")]
 pub(crate) mod order;
 pub(crate) mod special;
 pub(crate) mod split;
