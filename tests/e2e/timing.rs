@@ -17,7 +17,8 @@ fn shapes(count: usize) -> String {
     let mut random = fastrand::Rng::with_seed(11);
     let mut catalog = "name,m,n,k,branch,unit_flag\n".to_owned();
     for index in 0..count {
-        let [m, n, k] = [12.0, 12.0, 11.0].map(|bits| 2 + (4.0 + random.f64() * (bits - 4.0)).exp2() as u64);
+        let [m, n, k] =
+            [12.0, 12.0, 11.0].map(|bits| 2 + (4.0 + random.f64() * (bits - 4.0)).exp2() as u64);
         writeln!(catalog, "shape_{index},{m},{n},{k},asw,1").unwrap();
     }
     catalog
@@ -31,7 +32,8 @@ fn times_repeat_exactly_and_never_beat_the_bound() {
     for chip in ["950pr", "small.toml"] {
         scratch.run(&format!("generate shapes.csv --out kernels --force --chip {chip}")).exits(0);
         for l2 in STATES {
-            let bounds = scratch.run(&format!("plan shapes.csv --chip {chip} --l2 {l2} --format json"));
+            let bounds =
+                scratch.run(&format!("plan shapes.csv --chip {chip} --l2 {l2} --format json"));
             let verify = format!("verify kernels --timing-only --l2 {l2} --format json");
             let times = scratch.run(&verify).exits(0).cases();
             for (time, bound) in times.iter().zip(bounds.cases()) {
@@ -52,7 +54,8 @@ fn the_planner_takes_the_double_buffer_where_unit_flag_leaves_fixpipe_exposed() 
     scratch.write("c.csv", format!("{header}\nfree,{case},,\nsingle,{case},1,1\n"));
     assert_eq!(scratch.run("plan c.csv --l2 warm --format json").cases()[0]["db_l0c"], 2);
     scratch.run("generate c.csv --l2 warm --out kernels").exits(0);
-    let cases = scratch.run("verify kernels --l2 warm --timing-only --format json").exits(0).cases();
+    let cases =
+        scratch.run("verify kernels --l2 warm --timing-only --format json").exits(0).cases();
     assert!(number(&cases[0], "time_us") < 0.97 * number(&cases[1], "time_us"), "{cases:?}");
 }
 
@@ -64,7 +67,8 @@ fn each_slice_of_a_trace_names_a_line_of_the_bundle_that_issues_it() {
     let trace: Value = serde_json::from_str(&scratch.read("trace.json")).unwrap();
     let events = trace["traceEvents"].as_array().unwrap();
     let slices = events.iter().filter(|event| event["ph"] == "X");
-    let names: std::collections::BTreeSet<_> = slices.map(|it| it["name"].as_str().unwrap()).collect();
+    let names: std::collections::BTreeSet<_> =
+        slices.map(|it| it["name"].as_str().unwrap()).collect();
     assert!(names.len() >= 4, "{names:?}");
     for name in names {
         let (instruction, place) = name.split_once(' ').unwrap();
@@ -83,8 +87,11 @@ fn measure(scratch: &Scratch, count: usize) -> String {
     let mut random = fastrand::Rng::with_seed(3);
     let (header, rows) = pinned.split_once('\n').unwrap();
     let mut measured = format!("{header},l2,clock,time_us\n");
-    for (l2, clock, offset) in [("cold", "task", 0.0), ("warm", "task", 0.0), ("dirty", "host", 9.0)] {
-        let verify = format!("verify kernels --timing-only --chip device.toml --l2 {l2} --format json");
+    for (l2, clock, offset) in
+        [("cold", "task", 0.0), ("warm", "task", 0.0), ("dirty", "host", 9.0)]
+    {
+        let verify =
+            format!("verify kernels --timing-only --chip device.toml --l2 {l2} --format json");
         for (row, case) in rows.lines().zip(scratch.run(&verify).exits(0).cases()) {
             let time = (number(&case, "time_us") + offset) * (0.99 + 0.02 * random.f64());
             writeln!(measured, "{l2}_{row},{l2},{clock},{time}").unwrap();
@@ -103,7 +110,8 @@ fn calibrate_recovers_perturbed_constants_from_noisy_times() {
         ("gm_latency_cycles", 700.0),
         ("dirty_share", 0.4),
     ];
-    scratch.write("device.toml", device.map(|(name, value)| format!("{name} = {value}\n")).concat());
+    scratch
+        .write("device.toml", device.map(|(name, value)| format!("{name} = {value}\n")).concat());
     scratch.write("measured.csv", measure(&scratch, 30));
     let run = scratch.run("calibrate measured.csv --out fitted/lab.toml --format json").exits(0);
 

@@ -6,7 +6,9 @@
 
 #include "cubesmith/copy.h"
 #include "cubesmith/cube.h"
+#include "cubesmith/debug.h"
 #include "cubesmith/fixpipe.h"
+#include "cubesmith/load3d.h"
 #include "cubesmith/queue.h"
 #include "cubesmith/sync.h"
 #include "cubesmith/system.h"

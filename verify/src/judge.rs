@@ -58,7 +58,7 @@ fn run_numerics(
         findings.push(Finding::new(Code::Unsupported, message));
         return Ok(false);
     }
-    let numerics = Numerics::new(schedule, options);
+    let mut numerics = Numerics::new(schedule, options);
     numerics.execute(&checked.execution, runs && !checked.has_race());
     if let Some(mismatch) = checked.expects_right_output().then(|| numerics.compare()).flatten() {
         checked.add_mismatch(mismatch);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::L2State;
-use crate::finding::{Code, Finding, Location, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::record::RecordError;
 use crate::timing::Timing;
 
@@ -120,8 +120,7 @@ impl Verdict {
         };
         let mut finding = Finding::new(code, error.to_string());
         if !frames.is_empty() {
-            let stack = frames.iter().map(|frame| Location::of(frame, None)).collect();
-            finding = finding.with_label("recording stopped here".to_owned(), stack);
+            finding = finding.with_label("recording stopped here".to_owned(), frames.to_vec());
         }
         Self::from_findings(vec![finding], options)
     }

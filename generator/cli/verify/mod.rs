@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cubesmith_verify::record::{FileProgram, Program};
-use cubesmith_verify::schedule::Schedule;
+use cubesmith_verify::schedule::{ColumnBlocks, Schedule};
 use cubesmith_verify::{Chip, Inputs, L2State, Options};
 
 use super::args::{BundleChipArgs, Format, RunArgs, select, size};
@@ -63,6 +63,9 @@ pub(super) struct Args {
     /// The size of `workspace`
     #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = size, help_heading = FOREIGN)]
     workspace: u64,
+    /// Tensors stored in column blocks, with their widths: b=16 for NZ, c=1 for column-major
+    #[arg(long, value_name = "TENSOR=WIDTH,...", requires = "launch", help_heading = FOREIGN)]
+    column_blocks: Option<ColumnBlocks>,
 }
 
 /// What `verify` and `generate --verify` share.
@@ -184,6 +187,7 @@ impl Args {
         program.include_dirs.clone_from(&self.include);
         program.defines.clone_from(&self.define);
         program.workspace_bytes = self.workspace;
+        program.column_blocks = self.column_blocks.unwrap_or_default();
         let jobs = select(self.shapes()?, &self.case, |job| &job.name)?;
         let judge = self.judge(None)?;
         self.judging.run(&judge, &Program::File(program), jobs, self.format)

@@ -9,6 +9,8 @@
 #define ASCEND_IS_AIV ((void)0; ::cubesmith_record::core.isVector)
 #define ASCEND_IS_NOT_AIC ((void)0; !::cubesmith_record::core.isCube)
 #define ASCEND_IS_NOT_AIV ((void)0; !::cubesmith_record::core.isVector)
+// The recorder makes an `if constexpr` on this a plain `if`.
+#define g_coreType (::cubesmith_record::CubesmithCoreType())
 
 enum KernelMetaType : uint8_t {
     KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0,
@@ -18,11 +20,15 @@ enum KernelMetaType : uint8_t {
 
 #define KERNEL_TASK_TYPE_DEFAULT(value) ::cubesmith_record::DeclareKernelType(value)
 
-// The vendor's assertions exist only in its debug builds.
-#define ASCENDC_ASSERT(condition, ...)
+namespace AscendC {
+constexpr int32_t MIX = 0;
+constexpr int32_t AIC = 1;
+constexpr int32_t AIV = 2;
+}  // namespace AscendC
 
 namespace cubesmith_record {
 
+inline int32_t CubesmithCoreType() { return core.isCube ? AscendC::AIC : AscendC::AIV; }
 void DeclareKernelType(KernelMetaType type);
 void AddAtomically(Element element);
 void SetControlBits(int first, int last, int64_t value);
@@ -55,15 +61,5 @@ void SetCtrlSpr(int64_t value)
     static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
     cubesmith_record::SetControlBits(startBit, endBit, value);
 }
-
-// Debugging output changes no result, so it is dropped.
-template <class... Args>
-void printf(__gm__ const char*, Args&&...) {}
-template <class... Args>
-void PRINTF(__gm__ const char*, Args&&...) {}
-template <typename T>
-void DumpTensor(const LocalTensor<T>&, uint32_t, uint32_t) {}
-template <typename T>
-void DumpTensor(const GlobalTensor<T>&, uint32_t, uint32_t) {}
 
 }  // namespace AscendC

@@ -82,6 +82,7 @@ public:
     void SetBufferLen(uint32_t dataLen) { recordedBytes_ = dataLen; }
 
     PrimType GetValue(const uint32_t) const { cubesmith_record::TensorData("LocalTensor::GetValue"); }
+    PrimType CubesmithPrintedValue(const uint32_t) const { return {}; }
     PrimType& operator()(const uint32_t) const { cubesmith_record::TensorData("LocalTensor::operator()"); }
     template <typename S>
     void SetValue(const uint32_t, const S) const { cubesmith_record::TensorData("LocalTensor::SetValue"); }
@@ -138,6 +139,7 @@ public:
     uint64_t GetSize() const { return bufferSize_; }
 
     PrimType GetValue(const uint64_t) const { cubesmith_record::TensorData("GlobalTensor::GetValue"); }
+    PrimType CubesmithPrintedValue(const uint64_t) const { return {}; }
     __gm__ PrimType& operator()(const uint64_t) const { cubesmith_record::TensorData("GlobalTensor::operator()"); }
     void SetValue(const uint64_t, PrimType) { cubesmith_record::TensorData("GlobalTensor::SetValue"); }
 

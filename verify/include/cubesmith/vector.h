@@ -1,4 +1,4 @@
-// The vector arithmetic that matmul kernels use: clearing, reducing, scaling and converting.
+// The vector arithmetic that matmul kernels use: clearing, reducing, scaling, converting and activating.
 #pragma once
 
 #include "tensor.h"
@@ -118,16 +118,36 @@ namespace AscendC {
                                   isSetMask, mask, repeatTime, params);                                               \
     }
 
+#define CUBESMITH_ON_ONE_TENSOR(Name, op)                                                                             \
+    template <typename T>                                                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count)                             \
+    {                                                                                                                 \
+        cubesmith_record::Compute({op, &dst.recorded_, &src.recorded_, nullptr, 0, nullptr}, count);                  \
+    }                                                                                                                 \
+    template <typename T, bool isSetMask = true>                                                                      \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint64_t mask, const uint8_t repeatTime,          \
+              const UnaryRepeatParams& params)                                                                        \
+    {                                                                                                                 \
+        cubesmith_record::Compute({op, &dst.recorded_, &src.recorded_, nullptr, 0, nullptr}, isSetMask, mask,         \
+                                  repeatTime, params);                                                                \
+    }
+
+CUBESMITH_ON_ONE_TENSOR(Relu, "Max")
+CUBESMITH_ON_ONE_TENSOR(Abs, "Abs")
+CUBESMITH_ON_ONE_TENSOR(Exp, "Exp")
 CUBESMITH_ON_TWO_TENSORS(Add)
 CUBESMITH_ON_TWO_TENSORS(Sub)
 CUBESMITH_ON_TWO_TENSORS(Mul)
+CUBESMITH_ON_TWO_TENSORS(Div)
 CUBESMITH_ON_TWO_TENSORS(Max)
 CUBESMITH_ON_TWO_TENSORS(Min)
 CUBESMITH_WITH_A_SCALAR(Adds, "Add")
 CUBESMITH_WITH_A_SCALAR(Muls, "Mul")
 CUBESMITH_WITH_A_SCALAR(Maxs, "Max")
 CUBESMITH_WITH_A_SCALAR(Mins, "Min")
+CUBESMITH_WITH_A_SCALAR(LeakyRelu, "LeakyRelu")
 
+#undef CUBESMITH_ON_ONE_TENSOR
 #undef CUBESMITH_ON_TWO_TENSORS
 #undef CUBESMITH_WITH_A_SCALAR
 

@@ -135,7 +135,7 @@ impl Output {
                     "{} of the {} elements of the output are never written; the first is {}",
                     unwritten.div_ceil(size),
                     problem.c_elements(),
-                    element_name(problem, first_unwritten),
+                    stored_name(program, first_unwritten),
                 ))
             });
         }
@@ -145,7 +145,8 @@ impl Output {
     pub fn blame(&mut self, program: &Program, mismatch: Mismatch, report: &mut Report) {
         let problem = &program.schedule.problem;
         let Mismatch { index, actual, expected, tolerance, count } = mismatch;
-        let (mut store, byte) = (None, index * problem.out_dtype.bytes());
+        let place = program.schedule.blocked(Buffer::C).map_or(index, |it| it.stored(index));
+        let (mut store, byte) = (None, place * problem.out_dtype.bytes());
         self.0.update_run(byte..byte + 1, &mut |_, cell| store = cell.store);
         let within = if tolerance > 0.0 { format!(" ± {tolerance:.1e}") } else { String::new() };
         let stored = store.map(|store| {
@@ -165,7 +166,7 @@ impl Output {
 }
 
 fn stale_output(program: &Program, origin: Option<Origin>, store: Place, element: u64) -> Account {
-    let element = element_name(&program.schedule.problem, element);
+    let element = stored_name(program, element);
     let account = match origin {
         Some(Origin { memory, reader }) => {
             Account::new(format!("stale bytes of {memory} reach the output at {element}"))
@@ -186,12 +187,18 @@ fn element_name(problem: &Problem, index: u64) -> String {
     format!("C[{batch}, {row}, {column}]")
 }
 
+/// Names the element that is stored at `index`.
+fn stored_name(program: &Program, index: u64) -> String {
+    let blocked = program.schedule.blocked(Buffer::C);
+    element_name(&program.schedule.problem, blocked.map_or(index, |it| it.row_major(index)))
+}
+
 /// The block of the output that a store covers, by its first and last element.
 fn block_name(program: &Program, store: Place) -> String {
     let (problem, offset) = (&program.schedule.problem, program.gm_offset(store));
     let pattern = program.facts(store).gm().map(|access| &access.pattern);
     let ends = pattern.map_or([0; 2], |pattern| [pattern.start, pattern.end() - 1]);
     let [first, last] =
-        ends.map(|byte| element_name(problem, (byte + offset) as u64 / problem.out_dtype.bytes()));
+        ends.map(|byte| stored_name(program, (byte + offset) as u64 / problem.out_dtype.bytes()));
     format!("the block {first} to {last}")
 }

@@ -17,12 +17,16 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    pub fn new(code: Code, severity: Severity, rule: &'static str) -> Self {
+        Self { code, severity, rule, sites: [None; 2] }
+    }
+
     pub fn error(code: Code, rule: &'static str) -> Self {
-        Self { code, severity: Severity::Error, rule, sites: [None; 2] }
+        Self::new(code, Severity::Error, rule)
     }
 
     pub fn warning(code: Code, rule: &'static str) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(code, rule) }
+        Self::new(code, Severity::Warning, rule)
     }
 
     pub fn at(self, site: SiteId) -> Self {

@@ -50,6 +50,12 @@ impl Domain for Numbers<'_> {
             VectorOp::Add => pairs.for_each(|(left, right)| *left += right),
             VectorOp::Sub => pairs.for_each(|(left, right)| *left -= right),
             VectorOp::Mul => pairs.for_each(|(left, right)| *left *= right),
+            VectorOp::Div => pairs.for_each(|(left, right)| *left /= right),
+            VectorOp::LeakyRelu => {
+                pairs.filter(|(left, _)| **left < 0.0).for_each(|(left, slope)| *left *= slope);
+            }
+            VectorOp::Abs => pairs.for_each(|(left, _)| *left = left.abs()),
+            VectorOp::Exp => pairs.for_each(|(left, _)| *left = left.exp()),
             VectorOp::Max => pairs.for_each(|(left, &right)| *left = left.max(right)),
             VectorOp::Min => pairs.for_each(|(left, &right)| *left = left.min(right)),
             VectorOp::Duplicate | VectorOp::Cast => unreachable!("{op} has one operand"),

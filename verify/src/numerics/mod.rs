@@ -20,12 +20,12 @@ pub(crate) use self::reference::Mismatch;
 use self::tensors::Tensors;
 use crate::check::Execution;
 use crate::machine::Machine;
-use crate::schedule::Schedule;
-use crate::{Inputs, Options, Problem};
+use crate::schedule::{Blocked, Schedule};
+use crate::{Inputs, Options};
 
 /// The tensors of one case.
 pub(crate) struct Numerics<'a> {
-    problem: &'a Problem,
+    schedule: &'a Schedule,
     inputs: Inputs,
     tensors: Tensors,
 }
@@ -35,12 +35,19 @@ impl<'a> Numerics<'a> {
     pub fn new(schedule: &'a Schedule, options: &Options) -> Self {
         let (problem, workspace) = (&schedule.problem, schedule.launch.workspace_bytes);
         let tensors = inputs::tensors(problem, options.inputs, options.seed, workspace);
-        Self { problem, inputs: options.inputs, tensors }
+        Self { schedule, inputs: options.inputs, tensors }
+    }
+
+    /// Runs the kernel. The tensors are row-major before and after.
+    pub fn execute(&mut self, execution: &Execution, in_parallel: bool) {
+        self.tensors.rearrange(self.schedule, Blocked::row_major);
+        self.run_blocks(execution, in_parallel);
+        self.tensors.rearrange(self.schedule, Blocked::stored);
     }
 
     /// Runs the blocks of each round in parallel, or, where their order could show in the result,
     /// one after another.
-    pub fn execute(&self, execution: &Execution, in_parallel: bool) {
+    fn run_blocks(&self, execution: &Execution, in_parallel: bool) {
         let mut parked: Vec<Option<Box<Machine<Numbers>>>> = Vec::new();
         parked.resize_with(execution.block_count(), || None);
         for round in execution.rounds() {
@@ -60,10 +67,10 @@ impl<'a> Numerics<'a> {
     }
 
     pub fn compare(&self) -> Option<Mismatch> {
-        reference::compare(self.problem, &self.tensors, self.inputs)
+        reference::compare(&self.schedule.problem, &self.tensors, self.inputs)
     }
 
     pub fn dump(&self, folder: &Path) -> io::Result<()> {
-        dump::write(folder, self.problem, &self.tensors)
+        dump::write(folder, &self.schedule.problem, &self.tensors)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::domain::Numbers;
 use crate::machine::{Bytes, Domain};
-use crate::schedule::Buffer;
+use crate::schedule::{Blocked, Buffer, Schedule};
 
 /// The unit of locking and of allocation.
 const PAGE: usize = 1 << 16;
@@ -27,6 +27,31 @@ impl Tensors {
             Buffer::C | Buffer::Workspace => return self.writable(buffer).read(at, dst),
         };
         dst.copy_from_slice(&input[at..][..dst.len()]);
+    }
+
+    /// Reorders each tensor that is stored in column blocks. `source` gives the index that an
+    /// element comes from.
+    pub fn rearrange(&mut self, schedule: &Schedule, source: fn(Blocked, u64) -> u64) {
+        let problem = &schedule.problem;
+        let types = [
+            (Buffer::A, problem.dtype),
+            (Buffer::B, problem.dtype),
+            (Buffer::C, problem.out_dtype),
+        ];
+        for (buffer, dtype) in types {
+            let Some(blocked) = schedule.blocked(buffer) else { continue };
+            let mut moved = Bytes::filled(schedule.buffer_bytes(buffer) as usize, 0);
+            let runs = moved.chunks_exact_mut(blocked.width.saturating_mul(dtype.bytes()) as usize);
+            for (index, run) in (0..).zip(runs) {
+                let from = source(blocked, index * blocked.width) * dtype.bytes();
+                self.read(buffer, from as usize, run);
+            }
+            match buffer {
+                Buffer::A => self.a = moved,
+                Buffer::B => self.b = moved,
+                _ => self.c.write(0, &moved),
+            }
+        }
     }
 
     /// The output or the workspace: the bounds check lets no write to an input through.

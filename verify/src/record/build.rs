@@ -57,7 +57,11 @@ impl Build {
         match &self.0 {
             Built::Bundle(executable) => run::record(executable, problem, case, limits),
             Built::File(file) => {
-                run::record(&Job::of_file(file, problem).build()?, problem, None, limits)
+                file.column_blocks.check(problem).map_err(RecordError::Input)?;
+                let executable = Job::of_file(file, problem).build()?;
+                let mut schedule = run::record(&executable, problem, None, limits)?;
+                schedule.launch.column_blocks = file.column_blocks;
+                Ok(schedule)
             }
         }
     }
@@ -180,7 +184,7 @@ impl Job {
         };
         let (program, files) = built.map_err(|error| match error {
             RecordError::Compile(said) => {
-                unmodelled::explain(&said.replace(&format!("{}/", own.display()), ""))
+                unmodelled::explain(&said.replace(&format!("{}/", own.display()), ""), &self.cwd)
             }
             error => error,
         })?;
@@ -244,7 +248,7 @@ fn starter(file: &FileProgram, problem: &Problem) -> String {
     }
     let _ = write!(
         text,
-        "cubesmith_record::DeclareWorkspace({}u);\n#line 1 \"{LAUNCH_FILE}\"\n{}\n;}}\n\
+        "constexpr void* stream = nullptr;\ncubesmith_record::DeclareWorkspace({}u);\n#line 1 \"{LAUNCH_FILE}\"\n{}\n;}}\n\
          #line 1 \"<recorder>\"\nvoid cubesmith_record::Start(const Request&) {{ CubesmithLaunch(); }}\n",
         file.workspace_bytes, file.launch,
     );

@@ -16,7 +16,8 @@ use std::time::Duration;
 pub use build::Build;
 pub use cache::cache_dir;
 
-use crate::schedule::Frame;
+use crate::Location;
+use crate::schedule::ColumnBlocks;
 
 /// What to record.
 #[derive(Clone, Debug)]
@@ -62,6 +63,8 @@ pub struct FileProgram {
     pub defines: Vec<String>,
     /// The size of `workspace`.
     pub workspace_bytes: u64,
+    /// The tensors that the kernel does not take row-major.
+    pub column_blocks: ColumnBlocks,
 }
 
 impl FileProgram {
@@ -107,13 +110,13 @@ pub enum RecordError {
     Compile(String),
     /// The kernel uses something that is not modelled.
     #[error("{what} is not modelled")]
-    Unsupported { what: String, frames: Vec<Frame> },
+    Unsupported { what: String, frames: Vec<Location> },
     /// The kernel or its host code crashed.
     #[error("{message}")]
-    Crash { message: String, frames: Vec<Frame> },
+    Crash { message: String, frames: Vec<Location> },
     /// One of the [`RecordLimits`] was reached.
     #[error("{message}")]
-    Limit { message: String, frames: Vec<Frame> },
+    Limit { message: String, frames: Vec<Location> },
     /// The host code will not launch the problem, or launches it wrongly.
     #[error("{0}")]
     Refused(String),

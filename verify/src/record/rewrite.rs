@@ -1,13 +1,16 @@
-//! The two edits that make preprocessed AscendC into C++. Neither moves a token to another line.
+//! The edits that make preprocessed AscendC into C++. None moves a token to another line.
 //!
 //! - `kernel<<<blocks, …>>>(arguments)` becomes a call that runs the kernel on every core.
 //! - A core qualifier such as `__mix__(1, 2)`, which the headers have turned into a marker, becomes
 //!   the first statement of its function.
+//! - `if constexpr` on `g_coreType` becomes `if`, as one build serves both kinds of core.
+//! - `GetValue` among the arguments of `printf` reads nothing, so that printing is not `unsupported`.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 const CORES_MARKER: &[u8] = b"__cubesmith_cores__";
+const CORE_TYPE: &[u8] = b"CubesmithCoreType";
 
 /// Preprocessed text, ready to compile.
 pub(super) struct Rewritten {
@@ -25,6 +28,10 @@ pub(super) fn rewrite(text: &[u8]) -> Rewritten {
         match tokens.get(index) {
             b"<<<" => edits.extend(tokens.launch(index).into_iter().flatten()),
             CORES_MARKER => edits.extend(tokens.qualifier(index).into_iter().flatten()),
+            b"constexpr" if tokens.enclosed(index + 1, CORE_TYPE).next().is_some() => {
+                edits.extend(tokens.blank(index..index + 1));
+            }
+            b"printf" | b"PRINTF" => edits.extend(tokens.printed_values(index + 1)),
             _ => {}
         }
     }
@@ -64,6 +71,17 @@ impl Tokens<'_> {
 
     fn closing_parenthesis(&self, open: usize) -> Option<usize> {
         (self.get(open) == b"(").then(|| self.find(open, |token| token == b")"))?
+    }
+
+    /// Where `wanted` stands between the parentheses that begin at `open`, if any do.
+    fn enclosed(&self, open: usize, wanted: &[u8]) -> impl Iterator<Item = usize> {
+        let close = self.closing_parenthesis(open).unwrap_or(open);
+        (open..close).filter(move |&index| self.get(index) == wanted)
+    }
+
+    fn printed_values(&self, open: usize) -> impl Iterator<Item = Edit> {
+        let members = self.enclosed(open, b"GetValue").filter(|&index| self.get(index - 1) == b".");
+        members.map(|index| (self.spans[index].clone(), b"CubesmithPrintedValue".to_vec()))
     }
 
     /// The bracket that `close`, a `>` or a `)`, closes.
@@ -258,6 +276,22 @@ mod tests {
                 "__cubesmith_cores__(1, 0, false) void f(); __cubesmith_cores__(1, 2, true) void f(T t = {})\n{}"
             ),
             "void f(); void f(T t = {})\n{ DeclareCores(1, 2, true);}",
+        );
+    }
+
+    #[test]
+    fn only_a_test_of_the_core_type_loses_its_constexpr() {
+        assert_eq!(
+            rewritten("if constexpr (x) {} if constexpr ((CubesmithCoreType()) == 1) {}"),
+            "if constexpr (x) {} if ((CubesmithCoreType()) == 1) {}",
+        );
+    }
+
+    #[test]
+    fn only_a_printed_value_is_replaced() {
+        assert_eq!(
+            rewritten("printf(s, (t.GetValue(0))); n = t.GetValue(0);"),
+            "printf(s, (t.CubesmithPrintedValue(0))); n = t.GetValue(0);",
         );
     }
 

@@ -41,7 +41,7 @@ pub(super) fn record(
     };
 
     if let Some((ending, message)) = recording.stopped {
-        let frames = executable.frames(recording.stacks.last().map_or(&[], Vec::as_slice));
+        let frames = executable.locations(recording.stacks.last().map_or(&[], Vec::as_slice));
         let on_core = || match recording.cores.last() {
             Some(core) => format!("{message} (on {})", core.id),
             None => message.clone(),

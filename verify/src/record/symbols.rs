@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use addr2line::Loader;
 
+use crate::Location;
 use crate::schedule::{Frame, Sites};
 
 /// A linked recording program, with the text that it was compiled from.
@@ -43,8 +44,13 @@ impl Executable {
         )
     }
 
+    pub fn locations(&self, stack: &[u64]) -> Vec<Location> {
+        let source = |frame: &Frame| self.sources.get(&frame.file).map(String::as_str);
+        self.frames(stack).iter().map(|frame| Location::of(frame, source(frame))).collect()
+    }
+
     /// The frames that lie in the program's own sources.
-    pub fn frames(&self, stack: &[u64]) -> Vec<Frame> {
+    fn frames(&self, stack: &[u64]) -> Vec<Frame> {
         let Some(loader) =
             self.debug_info.get_or_init(|| Loader::new(&self.path).ok().map(Mutex::new))
         else {

@@ -1,12 +1,14 @@
 //! Tells a kernel that is wrong from one that uses a part of AscendC that the headers leave out.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::RecordError;
 use super::symbols::tidy;
+use crate::Location;
 use crate::schedule::Frame;
 
 /// The vendor's public names that the recording headers do not declare.
@@ -49,10 +51,14 @@ static PER_CORE_MACRO: LazyLock<Regex> =
     LazyLock::new(|| regex(r"(?m)^[ \t]*#[ \t]*(?:el)?if.*\b(__DAV_(?:C310_)?(?:CUBE|VEC)__)"));
 
 /// What the compiler `said`, as `Unsupported` if its first error is a name of the vendor's.
-pub(super) fn explain(said: &str) -> RecordError {
+pub(super) fn explain(said: &str, cwd: &Path) -> RecordError {
     let unsupported = FIRST_ERROR.captures(said).and_then(|error| {
         let frame = Frame { file: tidy(&error[1]), line: error[2].parse().ok()? };
-        Some(RecordError::Unsupported { what: vendors_part(&error[3])?, frames: vec![frame] })
+        let what = vendors_part(&error[3])?;
+        let source = std::fs::read(cwd.join(&error[1])).ok();
+        let source = source.as_deref().map(String::from_utf8_lossy);
+        let frames = vec![Location::of(&frame, source.as_deref())];
+        Some(RecordError::Unsupported { what, frames })
     });
     unsupported.unwrap_or_else(|| RecordError::Compile(said.to_owned()))
 }
@@ -77,7 +83,7 @@ pub(super) fn check_sources(sources: &BTreeMap<String, String>) -> Result<(), Re
                     "choosing code by `{}`, and not by `if ASCEND_IS_AIC`,",
                     name.as_str()
                 ),
-                frames: vec![Frame { file: tidy(file), line }],
+                frames: vec![Location::of(&Frame { file: tidy(file), line }, Some(text))],
             });
         }
     }
@@ -89,9 +95,12 @@ mod tests {
     use super::*;
 
     fn what(message: &str) -> Option<String> {
-        match explain(&format!("In file included from x:\n./k.asc:7:5: error: {message}\n")) {
+        match explain(
+            &format!("In file included from x:\n./k.asc:7:5: error: {message}\n"),
+            Path::new("."),
+        ) {
             RecordError::Unsupported { what, frames } => {
-                assert_eq!(frames[0].to_string(), "k.asc:7");
+                assert_eq!((&*frames[0].file, frames[0].line), ("k.asc", 7));
                 Some(what)
             }
             _ => None,
@@ -101,12 +110,12 @@ mod tests {
     #[test]
     fn both_compilers_name_the_vendors_calls() {
         for message in [
-            "'Exp' is not a member of 'AscendC'; did you mean 'exp'?",
-            "'Exp' was not declared in this scope",
-            "no member named 'Exp' in namespace 'AscendC'",
-            "use of undeclared identifier 'Exp'",
+            "'Sqrt' is not a member of 'AscendC'; did you mean 'sqrt'?",
+            "'Sqrt' was not declared in this scope",
+            "no member named 'Sqrt' in namespace 'AscendC'",
+            "use of undeclared identifier 'Sqrt'",
         ] {
-            assert_eq!(what(message).as_deref(), Some("`Exp`"), "{message}");
+            assert_eq!(what(message).as_deref(), Some("`Sqrt`"), "{message}");
         }
         for message in [
             "tensor_api/tensor.h: No such file or directory",
@@ -120,6 +129,6 @@ mod tests {
     fn a_mistake_stays_a_compile_error() {
         assert_eq!(what("'DataCoppy' is not a member of 'AscendC'"), None);
         assert_eq!(what("mine.h: No such file or directory"), None);
-        assert_eq!(what("redefinition of 'Exp'"), None);
+        assert_eq!(what("redefinition of 'Sqrt'"), None);
     }
 }

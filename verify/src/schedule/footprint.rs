@@ -268,12 +268,12 @@ impl Footprint {
         let source = [(k_step, src_pitch)];
         self.push(AccessKind::Read, p.src, skip, m_step * FRACTAL, &source);
         let c0 = p.src.element.per_block();
-        let (fractals, column_blocks) = match p.if_transpose {
-            true => ((k_step * c0).div_ceil(16), (m_step * 16).div_ceil(c0)),
-            false => (m_step, k_step),
+        let (rows, column_blocks) = match p.if_transpose {
+            true => (k_step * c0, (m_step * 16).div_ceil(c0)),
+            false => (m_step * 16, k_step),
         };
         let destination = [(column_blocks, bytes(p.dst_stride, FRACTAL))];
-        self.write(p.dst, fractals * FRACTAL, &destination);
+        self.write(p.dst, rows * BLOCK, &destination);
     }
 
     fn mmad(&mut self, p: &Mmad) {

@@ -142,6 +142,8 @@ instructions! {
         /// Fractals.
         dst_stride: u16,
         if_transpose: bool,
+        /// Issued with `LoadData3DParamsV2`, which can transpose half a square of 4-byte elements.
+        is_3d: bool,
     }
 
     /// `MmadParams`.
@@ -296,8 +298,12 @@ pub enum VectorOp {
     Add,
     Sub,
     Mul,
+    Div,
     Max,
     Min,
+    LeakyRelu,
+    Abs,
+    Exp,
 }
 
 /// `RoundMode`.

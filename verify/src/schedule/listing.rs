@@ -6,9 +6,9 @@ use std::io::{self, BufRead, Write};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::field::{Words, plain_fields};
+use super::field::{Words, plain_fields, write_field};
+use super::{ColumnBlocks, Schedule, SiteId, Sites, Step};
 use super::{Core, CoreId, CoreKind, Frame, Instruction, KernelKind, Launch, Op, Pipe, Raised};
-use super::{Schedule, SiteId, Sites, Step};
 use crate::Problem;
 
 const MAGIC: &str = "cubesmith-schedule";
@@ -18,7 +18,7 @@ const MAX_BLOCKS: u32 = 65535;
 /// Comes before the call stack, and between its frames.
 const AT: &str = " @ ";
 
-plain_fields!(KernelKind);
+plain_fields!(KernelKind, ColumnBlocks = ColumnBlocks::default());
 
 /// Why a listing cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -46,9 +46,13 @@ impl Schedule {
     /// Writes the listing that [`Schedule::read_listing`] reads.
     pub fn write_listing(&self, out: impl Write) -> io::Result<()> {
         let mut out = io::BufWriter::new(out);
-        let Launch { kind, blocks, workspace_bytes } = self.launch;
+        let Launch { kind, blocks, workspace_bytes, column_blocks } = self.launch;
+        let blocked = fmt::from_fn(|f| write_field(f, "column_blocks", &column_blocks, 0));
         writeln!(out, "{MAGIC} {VERSION}\nproblem {}", serde_json::to_string(&self.problem)?)?;
-        writeln!(out, "launch kind={kind} blocks={blocks} workspace_bytes={workspace_bytes}")?;
+        writeln!(
+            out,
+            "launch kind={kind} blocks={blocks} workspace_bytes={workspace_bytes}{blocked}"
+        )?;
         self.write_raised(&mut out, None)?;
         // Each op is spelled once, cut where a step's GM offset goes.
         let mut lines: Vec<Option<(String, Option<String>)>> = vec![None; self.ops.len()];
@@ -219,7 +223,10 @@ impl Reader {
     fn launch(&mut self, fields: &str) -> Result<(), String> {
         let mut words = Words::new(fields.split_whitespace())?;
         let (kind, blocks) = (words.take("kind")?, words.take("blocks")?);
-        self.launch = Launch { kind, blocks, workspace_bytes: words.take("workspace_bytes")? };
+        let workspace_bytes = words.take("workspace_bytes")?;
+        let column_blocks: ColumnBlocks = words.take("column_blocks")?;
+        self.problem.iter().try_for_each(|problem| column_blocks.check(problem))?;
+        self.launch = Launch { kind, blocks, workspace_bytes, column_blocks };
         if blocks > MAX_BLOCKS {
             return Err(format!("a launch has at most {MAX_BLOCKS} blocks"));
         }

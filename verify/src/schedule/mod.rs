@@ -6,6 +6,7 @@
 //!
 //! Nothing here is validated: a schedule holds what the kernel asked for, legal or not.
 
+mod column_blocks;
 mod field;
 mod footprint;
 mod instruction;
@@ -17,6 +18,8 @@ pub(crate) mod sketch;
 
 use std::fmt;
 
+pub(crate) use column_blocks::Blocked;
+pub use column_blocks::ColumnBlocks;
 pub use footprint::{Access, AccessKind, Axis, Pattern};
 pub use instruction::*;
 pub use listing::ListingError;
@@ -61,6 +64,11 @@ impl Schedule {
         }
     }
 
+    /// How a kernel argument is stored, unless that is row-major.
+    pub(crate) fn blocked(&self, buffer: Buffer) -> Option<Blocked> {
+        self.launch.column_blocks.of(buffer, &self.problem)
+    }
+
     /// The op that `step` issues.
     pub fn op(&self, step: Step) -> &Op {
         &self.ops[step.op as usize]
@@ -77,6 +85,8 @@ pub struct Launch {
     pub blocks: u32,
     /// The size of [`Buffer::Workspace`].
     pub workspace_bytes: u64,
+    /// The tensors that are not row-major.
+    pub column_blocks: ColumnBlocks,
 }
 
 /// The core qualifier on a kernel's entry function.

@@ -11,7 +11,7 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     pub fn new(problem: Problem, kind: KernelKind, blocks: u32) -> Self {
-        let launch = Launch { kind, blocks, workspace_bytes: 1 << 20 };
+        let launch = Launch { kind, blocks, workspace_bytes: 1 << 20, ..Launch::default() };
         let cores = launch.core_ids().map(|id| Core { id, steps: Vec::new() }).collect();
         let (ops, raised, sites) = (Vec::new(), Vec::new(), Sites::default());
         let schedule = Schedule { problem, launch, ops, cores, raised, sites };

@@ -104,7 +104,7 @@ impl Rules<'_> {
         // Transposition works on squares, which take two fractals of these types.
         match p.src.element.bytes() {
             1 if p.if_transpose => self.multiple_of("mStep", p.m_step, 2),
-            4 if p.if_transpose => self.multiple_of("kStep", p.k_step, 2),
+            4 if p.if_transpose && !p.is_3d => self.multiple_of("kStep", p.k_step, 2),
             _ => {}
         }
     }

@@ -1,6 +1,8 @@
 //! The operands of `Mmad` and `Fixpipe`.
 
 use super::Rules;
+use crate::Code;
+use crate::check::report::Fault;
 use crate::schedule::{
     CoreKind, Element, Fixpipe, Initial, Memory, Mmad, Operand, OutLayout, Quant,
 };
@@ -27,7 +29,11 @@ impl Rules<'_> {
         self.within("m", p.m, 0..=EXTENT);
         self.within("n", p.n, 0..=EXTENT);
         self.within("k", p.k, 0..=EXTENT);
-        self.require(!p.k_direction_align, "does not support kDirectionAlign");
+        // The vendor's samples set it all the same. L0 is NZ here, where it moves no address.
+        if p.k_direction_align {
+            let fault = Fault::warning(Code::BadOperand, "kDirectionAlign");
+            self.note(fault, "sets kDirectionAlign, which this chip does not support");
+        }
         self.unit_flag(p.unit_flag);
     }
 

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, VecDeque};
 use super::Context;
 use super::clock::Clock;
 use super::events::flag_name;
-use crate::Code;
-use crate::check::program::{Place, Program};
+use crate::check::program::{MEMBERS, Place, Program};
 use crate::check::report::{Account, Fault};
-use crate::schedule::{CoreKind, CrossCoreFlag};
+use crate::schedule::{CoreKind, CrossCoreFlag, Instruction};
+use crate::{Code, Severity};
 
 /// A counter has four bits.
 const CAPACITY: u64 = 15;
@@ -114,13 +114,28 @@ impl CrossCore {
     }
 
     pub fn exit(&self, context: &mut Context) {
-        let unmet = self.meetings.values().flat_map(BTreeMap::values);
-        let unheard = self.counters.values().filter(|counter| !counter.has_overflowed);
-        for signal in
-            unmet.chain(unheard.map(|counter| &counter.signals)).filter_map(VecDeque::back)
-        {
-            context.left_set(signal.set, &flag_name(&context.program.op(signal.set).instruction));
+        for signal in self.meetings.values().flat_map(BTreeMap::values).filter_map(VecDeque::back) {
+            context.left_set(signal.set, Severity::Error);
         }
+        for (&id, counter) in self.counters.iter().filter(|(_, counter)| !counter.has_overflowed) {
+            let Some(signal) = counter.signals.back() else { continue };
+            // The vendor's samples signal both vector cores and let one of them return early.
+            let is_tolerated = self.sibling_has_waited(id, signal, context.program);
+            context.left_set(
+                signal.set,
+                if is_tolerated { Severity::Warning } else { Severity::Error },
+            );
+        }
+    }
+
+    /// Whether a cube core's mode 2 signal, unheard at `id`, was heard by the other vector core.
+    fn sibling_has_waited(&self, id: CounterId, signal: &Signal, program: &Program) -> bool {
+        let (block, member) = program.seats[id.core as usize];
+        let sibling = program.blocks[block].get(MEMBERS - member).copied().flatten();
+        let counter = sibling.and_then(|core| self.counters.get(&CounterId { core, ..id }));
+        let sent = program.op(signal.set).instruction;
+        matches!(sent, Instruction::CrossCoreSetFlag(CrossCoreFlag { mode: 2, .. }))
+            && counter.is_some_and(|counter| counter.signals.is_empty())
     }
 
     fn arrive(&mut self, party: Party, id: u16, signal: Signal, context: &mut Context) {

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use super::Context;
 use super::clock::Clock;
-use crate::Code;
 use crate::check::program::Place;
 use crate::check::report::{Account, Fault};
 use crate::schedule::{Flag, Instruction};
+use crate::{Code, Severity};
 
 /// One bit. Sets that find it set are reported and then queued, so that one fault does not also show
 /// as a hang.
@@ -57,7 +57,7 @@ impl Event {
 
     pub fn exit(&self, context: &mut Context) {
         let Some(&(set, _)) = self.sets.back().filter(|_| !self.was_set_twice) else { return };
-        context.left_set(set, &flag_name(&context.program.op(set).instruction));
+        context.left_set(set, Severity::Error);
     }
 }
 

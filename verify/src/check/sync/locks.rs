@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use super::Context;
 use super::clock::Clock;
 use super::events::flag_name;
-use crate::Code;
 use crate::check::program::Place;
 use crate::check::report::{Account, Fault};
 use crate::schedule::Pipe;
+use crate::{Code, Severity};
 
 #[derive(Clone, Default)]
 pub(super) struct Lock {
@@ -66,7 +66,7 @@ impl Lock {
 
     pub fn exit(&self, context: &mut Context) {
         if let Some(lock) = self.open {
-            context.left_set(lock, &flag_name(&context.program.op(lock).instruction));
+            context.left_set(lock, Severity::Error);
         }
     }
 }

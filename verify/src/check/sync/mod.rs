@@ -22,8 +22,8 @@ use super::execution::Turn;
 use super::program::{Place, Program};
 use super::race::{LocalCell, Races};
 use super::report::{Account, Fault, Report};
-use crate::Code;
 use crate::schedule::Instruction;
+use crate::{Code, Severity};
 
 /// The order in which the steps ran.
 pub(super) struct Outcome {
@@ -157,9 +157,10 @@ impl Context<'_> {
         }
     }
 
-    fn left_set(&mut self, set: Place, name: &str) {
+    fn left_set(&mut self, set: Place, severity: Severity) {
         let (program, site) = (self.program, self.program.site(set));
-        self.report.add(Fault::error(Code::Deadlock, "left-set").at(site), || {
+        self.report.add(Fault::new(Code::Deadlock, severity, "left-set").at(site), || {
+            let name = flag_name(&program.op(set).instruction);
             Account::new(format!("{name} is still set when the kernel ends"))
                 .side(site, format!("{} sets it, and nothing clears it", program.actor(set)))
                 .help("the next kernel on this core would find it set; clear it on every path")

@@ -19,9 +19,7 @@ Tensor Skip(Tensor tensor, uint64_t fractals)
 void Load(const Tensor& dst, const Tensor& src, const LoadData2DParamsV2& p)
 {
     if (MemoryOf(src) == Hardware::GM && MemoryOf(dst) == Hardware::L1) Unsupported("`LoadData` from GM to L1");
-    Issue(CUBE,
-          "LoadData dst=%t src=%t m_start_position=%u k_start_position=%u m_step=%u k_step=%u src_stride=%d "
-          "dst_stride=%u if_transpose=%b",
+    Issue(CUBE, LOAD_DATA,
           {Operand(dst), Operand(src), FIELD(p, mStartPosition), FIELD(p, kStartPosition), FIELD(p, mStep),
            FIELD(p, kStep), FIELD(p, srcStride), FIELD(p, dstStride), p.ifTranspose});
 }

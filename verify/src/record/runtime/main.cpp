@@ -53,7 +53,7 @@ void OnTick(int signal, siginfo_t*, void* context)
     if (silentSeconds >= SILENCE_LIMIT) {
         sprintf(message, "no instruction was issued in %d s; this looks like an endless loop", static_cast<int>(SILENCE_LIMIT));
     } else if (seconds >= secondsLimit || signal == SIGALRM) {
-        sprintf(message, "the recording takes more than %llu s", static_cast<unsigned long long>(secondsLimit));
+        sprintf(message, "the recording takes more than %llu s; --max-record-seconds raises that", static_cast<unsigned long long>(secondsLimit));
     } else {
         return;
     }
@@ -119,7 +119,8 @@ __attribute__((constructor(101))) void Prepare()
     Limit(RLIMIT_AS, bytes);
     Limit(RLIMIT_CORE, 0);
     std::set_new_handler([] {
-        Stop(Ending::LIMIT, "the recording needs more than %llu MiB of memory", static_cast<unsigned long long>(memoryLimit >> 20));
+        Stop(Ending::LIMIT, "the recording needs more than %llu MiB of memory; --max-record-bytes raises that",
+             static_cast<unsigned long long>(memoryLimit >> 20));
     });
 }
 

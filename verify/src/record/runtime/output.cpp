@@ -64,7 +64,7 @@ private:
     static void* Allocate(size_t count, size_t size)
     {
         void* memory = calloc(count, size);
-        if (memory == nullptr) Stop(Ending::LIMIT, StackStart{}, "the recording ran out of memory");
+        if (memory == nullptr) Stop(Ending::LIMIT, StackStart{}, "the recording ran out of memory; --max-record-bytes raises its limit");
         return memory;
     }
 
@@ -174,7 +174,8 @@ void Spell(const char* form, const uint64_t* value, char* text)
 void CountAgainstLimit()
 {
     if (++instructionCount > instructionLimit) {
-        Stop(Ending::LIMIT, "the kernel issues more than %llu instructions", static_cast<unsigned long long>(instructionLimit));
+        Stop(Ending::LIMIT, "the kernel issues more than %llu instructions; --max-instructions raises that",
+             static_cast<unsigned long long>(instructionLimit));
     }
 }
 
@@ -308,7 +309,7 @@ void Issue(Unit unit, const char* form, std::initializer_list<uint64_t> values)
     const uint32_t op = ops.Intern(key, 2 + values.size());
     if (op == known) {
         if (op >= MIN_OP_LIMIT && op >= instructionLimit / INSTRUCTIONS_PER_OP) {
-            Stop(Ending::LIMIT, "the kernel issues more than %u different instructions", op);
+            Stop(Ending::LIMIT, "the kernel issues more than %u different instructions; --max-instructions raises that", op);
         }
         char text[MAX_TEXT];
         Spell(form, values.begin(), text);

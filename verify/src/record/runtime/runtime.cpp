@@ -3,6 +3,7 @@
 #include "cube.cpp"
 #include "fixpipe.cpp"
 #include "launch.cpp"
+#include "load3d.cpp"
 #include "main.cpp"
 #include "modes.cpp"
 #include "output.cpp"

@@ -59,6 +59,17 @@ struct CoreState {
         uint16_t srcStride;
         uint32_t dstStride;
     } matrices;
+    // The registers of the convolution loads.
+    struct {
+        bool isSet;
+        bool isPadded;
+        uint32_t rows;
+    } map;
+    struct {
+        bool isSet;
+        uint64_t times;
+        uint64_t dstStride;
+    } repeat;
     uint32_t mutexesTaken;
     AscendC::TPipe* pipe;
     uint8_t eventIdsTaken[static_cast<int>(AscendC::HardEvent::MAX)];
@@ -106,6 +117,10 @@ template <typename T>
 uint64_t Read(WideField<T> field, const char* name) { return Narrow<T>(field.assigned, name); }
 template <typename T>
 uint64_t Read(T field, const char*) { return field; }
+
+#define LOAD_DATA                                                                                          \
+    "LoadData dst=%t src=%t m_start_position=%u k_start_position=%u m_step=%u k_step=%u src_stride=%d " \
+    "dst_stride=%u if_transpose=%b"
 
 #define FIELD(params, name) Read((params).name, #name)
 // For a stride between repeats, whose value does not matter while there is only one.

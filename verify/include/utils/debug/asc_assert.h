@@ -1,0 +1,3 @@
+#pragma once
+
+#include "../../cubesmith/debug.h"
