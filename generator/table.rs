@@ -58,7 +58,11 @@ impl Table {
     pub fn to_csv(&self) -> String {
         let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
         for row in std::iter::once(&self.header).chain(&self.rows) {
-            let cells = row.iter().map(|cell| escape_formula(cell).into_owned());
+            // A negative number starts as a formula does, and must stay a number.
+            let is_number = |cell: &str| cell.parse::<f64>().is_ok_and(f64::is_finite);
+            let cells = row.iter().map(|cell| {
+                if is_number(cell) { cell.clone() } else { escape_formula(cell).into_owned() }
+            });
             writer.write_record(cells).expect("writing to memory cannot fail");
         }
         let bytes = writer.into_inner().expect("writing to memory cannot fail");
