@@ -98,6 +98,9 @@ chip! {
     gm_tbps: f64, Timing, 0.01..=100;
     /// L2 bandwidth, shared by every byte that any core reads or writes, hit or miss.
     l2_tbps: f64, Timing, 0.01..=1000;
+    /// The share of a GM transfer's time, beyond what L2 would take for its bytes, in which L2
+    /// serves nothing else. At 0 hits overlap misses and write-backs freely; at 1 their times add.
+    gm_blocking_share: f64, Timing, 0..=1;
     /// Time from the launch to the first instruction, added once to every kernel.
     launch_us: f64, Timing, 0..=1000;
     /// The share of L2 that is dirty under [`L2State::Dirty`](super::L2State::Dirty): each of the

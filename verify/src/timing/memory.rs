@@ -140,6 +140,9 @@ pub(super) struct MemorySystem<'a> {
     tiles: Tiles,
     l2: L2,
     reads: Vec<Reads>,
+    /// Bytes a cycle.
+    l2_rate: f64,
+    gm_rate: f64,
     l2_server: Server,
     gm_server: Server,
     /// By pair of vector cores, then by whether it writes.
@@ -159,6 +162,8 @@ impl<'a> MemorySystem<'a> {
             l2: L2::new(tiles.count(), chip, state, input_bytes),
             reads: vec![Reads::default(); tiles.count()],
             tiles,
+            l2_rate: chip.l2_bytes_per_cycle(),
+            gm_rate: chip.gm_bytes_per_cycle(),
             l2_server: Server::default(),
             gm_server: Server::default(),
             ub_ports: vec![Default::default(); chip.cube_cores as usize],
@@ -251,14 +256,17 @@ impl<'a> MemorySystem<'a> {
     }
 
     /// Takes a turn at L2, and at GM for `gm_bytes` and what the copy has evicted.
+    ///
+    /// Cores run in step and copy in order, so their hits mostly wait behind their misses rather
+    /// than fill the gaps. The vendor's own estimates add the two times.
     fn share(&mut self, l2_bytes: f64, gm_bytes: f64, now: f64) -> f64 {
         let written_back = self.l2.take_written_back();
         self.traffic.gm_written += written_back;
-        let end = self.l2_server.serve(now, l2_bytes / self.chip.l2_bytes_per_cycle());
-        match gm_bytes + written_back {
-            0.0 => end,
-            bytes => end.max(self.gm_server.serve(now, bytes / self.chip.gm_bytes_per_cycle())),
-        }
+        let at_gm = (gm_bytes + written_back) / self.gm_rate;
+        let beyond_l2 = (at_gm - gm_bytes.min(l2_bytes) / self.l2_rate).max(0.0);
+        let at_l2 = l2_bytes / self.l2_rate + self.chip.gm_blocking_share * beyond_l2;
+        let end = self.l2_server.serve(now, at_l2);
+        if at_gm > 0.0 { end.max(self.gm_server.serve(now, at_gm)) } else { end }
     }
 }
 
