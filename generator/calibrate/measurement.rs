@@ -1,20 +1,21 @@
 //! Measured rows: a catalog with a time, and with how that time was taken.
 
-use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use cubesmith_verify::L2State;
 use cubesmith_verify::timing::ProfiledPipe;
-use cubesmith_verify::{Chip, L2State};
 use rayon::prelude::*;
 use strum::VariantNames;
 
 use super::clock::Clock;
 use super::fit::Observation;
+use super::origin::Origin;
 use crate::catalog::{BadCatalog, Case, Issue};
 use crate::plan::{Policy, Target, plan};
 use crate::planned::Planned;
+use crate::text::printable;
 
 /// What a file of measurements may hold beyond a catalog's columns.
 pub(crate) const COLUMNS: &[&str] = &[
@@ -42,10 +43,11 @@ pub(crate) const COMPARED_PIPES: [(ProfiledPipe, &str); 3] = [
 
 /// A row that gives a block size and no branch describes a kernel from elsewhere. Unless the row
 /// says otherwise, the planner may not improve on it in these ways.
-const PLAIN_KERNEL: [(&str, &str); 5] = [
+const PLAIN_KERNEL: [(&str, &str); 6] = [
     ("grid_m", "1"),
     ("grid_n", "1"),
     ("grid_k", "1"),
+    ("deal", "turns"),
     ("resident", "none"),
     ("l2_bypass", "none"),
 ];
@@ -87,19 +89,20 @@ pub(crate) fn read(
     if cases.iter().all(|case| time_of(case).is_none()) {
         bail!("no row has a measured time; give it in a column named `time_us`");
     }
-    let main_chip = commonest_chip(&cases);
+    let origin = Origin::of(&cases, &target.chip)?;
     cases.retain(|case| {
-        let reason = match named_chip(case) {
+        let reason = match origin.foreign_chip(case) {
             _ if time_of(case).is_none() => "it has no `time_us`".to_owned(),
             _ if case.problem.is_empty() => "an empty output launches nothing".to_owned(),
-            Some(chip) if Some(figures(&chip)) != main_chip => {
-                format!("it was measured on a {}, unlike most rows", chip.name)
-            }
-            _ => return true,
+            Some(name) => format!("it was measured on a {}, unlike most rows", printable(name)),
+            None => return true,
         };
         warn(&format!("{}: leaving out `{}`: {reason}", case.place, case.name));
         false
     });
+    if cases.is_empty() {
+        bail!("no row is left to compare");
+    }
     let rows = cases.into_par_iter().map(|case| measurement(case, target));
     let (issues, rows): (Vec<_>, Vec<_>) = rows.partition_map(Into::into);
     if !issues.is_empty() {
@@ -114,24 +117,6 @@ fn time_of(case: &Case) -> Option<f64> {
 
 fn microseconds(case: &Case, column: &str) -> Option<f64> {
     case.extra.get(column)?.parse().ok()
-}
-
-/// Only built-in names count, so that a cell never names a file to open.
-fn named_chip(case: &Case) -> Option<Chip> {
-    Chip::built_in(case.extra.get("chip")?)
-}
-
-/// What tells chips apart. The core count does not, as the `cores` column gives it.
-fn figures(chip: &Chip) -> [u64; 3] {
-    [chip.clock_ghz.to_bits(), chip.gm_tbps.to_bits(), chip.l2_bytes]
-}
-
-fn commonest_chip(cases: &[Case]) -> Option<[u64; 3]> {
-    let mut rows = BTreeMap::<_, usize>::new();
-    for chip in cases.iter().filter_map(named_chip) {
-        *rows.entry(figures(&chip)).or_default() += 1;
-    }
-    rows.into_iter().max_by_key(|&(_, count)| count).map(|(figures, _)| figures)
 }
 
 fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Issue> {

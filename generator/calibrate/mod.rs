@@ -8,6 +8,8 @@ mod clock;
 mod fit;
 mod least_squares;
 pub(crate) mod measurement;
+mod origin;
+mod report;
 mod select;
 #[cfg(test)]
 mod tests;
@@ -19,12 +21,12 @@ use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::timing::{self, Timing};
 use cubesmith_verify::{Basis, Chip, TimingConstant};
 use rayon::prelude::*;
-use serde::Serialize;
 
-pub(crate) use accuracy::{FamilyResult, RowResult, Spread};
-use clock::{Clock, Offsets};
+pub(crate) use accuracy::{RowResult, Spread};
 use fit::{Fit, Model, Rows};
-use measurement::{COMPARED_PIPES, Measurement};
+use measurement::Measurement;
+pub(crate) use report::Calibration;
+use report::Simulated;
 
 use crate::plan::Target;
 use crate::planned::Planned;
@@ -45,36 +47,13 @@ pub(crate) struct Options {
     pub max_mmads: u64,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Calibration {
-    #[serde(skip)]
-    pub chip: Chip,
-    pub fitted: Vec<FittedConstant>,
-    pub kept: Vec<KeptConstant>,
-    /// What each kind of clock adds. It is no part of the chip.
-    pub offsets_us: BTreeMap<Clock, f64>,
-    pub families: Vec<FamilyResult>,
-    pub cases: Vec<RowResult>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct FittedConstant {
-    pub name: &'static str,
-    pub before: f64,
-    pub after: f64,
-}
-
-#[derive(Serialize)]
-pub(crate) struct KeptConstant {
-    pub name: &'static str,
-    pub reason: String,
-}
-
-/// One row, simulated on the starting chip, the fitted one and one fitted without it.
-struct Simulated {
-    before: f64,
-    after: f64,
-    held_out: Timing,
+/// Sets the rows beside the starting chip's times, and fits nothing but the clocks' offsets.
+pub(crate) fn compare(rows: &[Measurement], target: &Target) -> Result<Calibration> {
+    let all = Vec::from_iter(0..rows.len());
+    let simulated = record(rows, &all, target, |row, schedule| {
+        Ok(Simulated::unchanged(simulate(&rows[row], &schedule, &target.chip)?))
+    })?;
+    Ok(Calibration::unfitted(rows, &simulated, &target.chip))
 }
 
 pub(crate) fn calibrate(
@@ -104,7 +83,7 @@ pub(crate) fn calibrate(
     let judged = inside.par_iter().zip(&schedules).map(|(&row, schedule)| judge(row, schedule));
     let mut simulated = judged.collect::<Result<BTreeMap<_, _>>>()?;
     simulated.extend(record(rows, &outside, target, |row, schedule| judge(row, &schedule))?);
-    Ok(report(rows, &Vec::from_iter(simulated.into_values()), &judges, &fit))
+    Ok(Calibration::fitted(rows, &Vec::from_iter(simulated.into_values()), &judges, &fit))
 }
 
 /// Records the kernels of the rows at `indices`, and hands `then` each index and schedule.
@@ -169,59 +148,4 @@ fn split(rows: &[Measurement], options: &Options) -> Result<(Vec<usize>, Vec<usi
     let key = |row: usize| (rows[row].family(), rows[row].observed.time_us.to_bits());
     inside.sort_by_key(|&row| key(row));
     Ok((inside, outside))
-}
-
-/// `judges` holds, for each row in the fit, the model fitted without it.
-fn report(
-    rows: &[Measurement],
-    simulated: &[Simulated],
-    judges: &[Option<&Model>],
-    fit: &Fit,
-) -> Calibration {
-    let matching = |time: fn(&Simulated) -> f64, left_out: Option<usize>| {
-        let kept = rows.iter().zip(simulated).enumerate().filter(|(row, _)| Some(*row) != left_out);
-        Offsets::matching(kept.map(|(_, (row, it))| (row.observed, time(it))))
-    };
-    // A clock that no fitted row has gets the offset that suits its own rows.
-    let offset = |model: &Model, clock: Clock, left_out| match fit.clocks.contains(&clock) {
-        true => model.offsets.of(clock),
-        false => matching(|it| it.after, left_out).of(clock),
-    };
-    let (model, before) = (fit.model(), matching(|it| it.before, None));
-    let result = |(index, (row, times)): (usize, (&Measurement, &Simulated))| {
-        let clock = row.observed.clock;
-        let [mac_error, mte1_error, mte2_error] = std::array::from_fn(|at| {
-            Some(times.held_out.busy_us.of(COMPARED_PIPES[at].0) / row.busy_us[at]? - 1.0)
-        });
-        let judge = judges[index].unwrap_or(model);
-        RowResult {
-            name: row.planned.case.name.clone(),
-            family: row.family().to_owned(),
-            clock,
-            fitted: judges[index].is_some(),
-            measured_us: row.observed.time_us,
-            before_us: times.before + before.of(clock),
-            after_us: times.after + offset(model, clock, None),
-            held_out_us: times.held_out.time_us + offset(judge, clock, Some(index)),
-            mac_error,
-            mte1_error,
-            mte2_error,
-        }
-    };
-    let cases: Vec<RowResult> = rows.iter().zip(simulated).enumerate().map(result).collect();
-    let clocks = cases.iter().map(|row| row.clock).filter(|&clock| clock != Clock::Task);
-    let change = |it: &TimingConstant| FittedConstant {
-        name: it.name,
-        before: it.value,
-        after: fit::value_of(&model.chip, it.name),
-    };
-    let kept = fit.selection.kept.iter();
-    Calibration {
-        chip: model.chip.clone(),
-        fitted: fit.selection.fitted.iter().map(change).collect(),
-        kept: kept.map(|(name, why)| KeptConstant { name, reason: why.to_string() }).collect(),
-        offsets_us: clocks.map(|clock| (clock, offset(model, clock, None))).collect(),
-        families: accuracy::by_family(&cases),
-        cases,
-    }
 }

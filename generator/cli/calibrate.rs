@@ -1,7 +1,7 @@
 //! `cubesmith calibrate`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
@@ -11,7 +11,7 @@ use crate::calibrate::{self, Calibration, Options, RowResult, Spread, measuremen
 use crate::catalog::Reader;
 use crate::describe::microseconds;
 use crate::table::Table;
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 /// Fit a chip file's timing constants to measured times
 #[derive(clap::Args)]
@@ -19,6 +19,7 @@ use crate::text::counted;
 A row's own l2 and policy columns outrank --l2 and --policy.
 
 Examples:
+  cubesmith calibrate timings.csv --compare
   cubesmith calibrate timings.csv --out lab.toml
   cubesmith calibrate timings.csv --out lab.toml --chip 950pr_957b --fit gm_tbps,launch_us
   cubesmith verify kernels --chip lab.toml --timing-only")]
@@ -26,8 +27,11 @@ pub(super) struct Args {
     /// A catalog with a time_us column, such as a bundle's runner writes; `-` is standard input
     measurements: PathBuf,
     /// The chip file to write
-    #[arg(long, short, value_name = "CHIP.toml")]
-    out: PathBuf,
+    #[arg(long, short, value_name = "CHIP.toml", required_unless_present = "compare")]
+    out: Option<PathBuf>,
+    /// Only compare the chip's modelled times with the measured ones
+    #[arg(long, conflicts_with_all = ["out", "fit", "hold_out", "max_mmads"])]
+    compare: bool,
     /// Fit only these constants [default: all that are not documented]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     fit: Vec<String>,
@@ -45,12 +49,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    let out = args.out.display();
-    if args.out.canonicalize().is_ok_and(|out| args.measurements.canonicalize().ok() == Some(out)) {
-        bail!("--out {out} would overwrite the measurements");
-    }
-    if args.out.is_dir() {
-        bail!("--out {out} is a folder; name a file, such as lab.toml");
+    if let Some(out) = &args.out {
+        check_destination(out, &args.measurements)?;
     }
     let target = args.target.target()?;
     let reader = Reader { extra_columns: measurement::COLUMNS, ..Reader::default() };
@@ -58,17 +58,48 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     catalog.warnings.iter().for_each(|warning| output::warn(warning));
     let rows = measurement::read(catalog.cases, &target, output::warn)?;
 
-    let options = Options {
-        constants: args.fit.clone(),
-        held_out: args.hold_out.clone(),
-        max_mmads: args.max_mmads,
+    let calibration = match &args.out {
+        Some(out) => {
+            let options = Options {
+                constants: args.fit.clone(),
+                held_out: args.hold_out.clone(),
+                max_mmads: args.max_mmads,
+            };
+            let calibration = calibrate::calibrate(&rows, &target, &options)?;
+            write_chip(&calibration, out)?;
+            calibration
+        }
+        None => calibrate::compare(&rows, &target)?,
     };
-    let mut calibration = calibrate::calibrate(&rows, &target, &options)?;
+    match args.format {
+        Format::Table if args.compare => output::print(&comparison(&calibration)),
+        Format::Table => output::print(&summary(&calibration)),
+        Format::Json => output::json(&calibration),
+        Format::Csv => output::print(&cases(&calibration.cases).to_csv()),
+    }?;
+    if let Some(out) = &args.out {
+        output::note(format_args!("wrote {}", out.display()));
+    }
+    Ok(Exit::Success)
+}
+
+fn check_destination(out: &Path, measurements: &Path) -> Result<()> {
+    if out.canonicalize().is_ok_and(|out| measurements.canonicalize().ok() == Some(out)) {
+        bail!("--out {} would overwrite the measurements", out.display());
+    }
+    if out.is_dir() {
+        bail!("--out {} is a folder; name a file, such as lab.toml", out.display());
+    }
+    Ok(())
+}
+
+fn write_chip(calibration: &Calibration, out: &Path) -> Result<()> {
     if calibration.fitted.is_empty() {
         bail!(
-            "these rows determine no constant, so {out} was not written:\n{}Measure more shapes \
+            "these rows determine no constant, so {} was not written:\n{}Measure more shapes \
              and more varied ones, from the smallest to some that take 100 us.",
-            kept(&calibration)
+            out.display(),
+            kept(calibration)
         );
     }
     if let Some(all) = calibration.families.last()
@@ -76,22 +107,32 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     {
         output::warn("on rows left out of it, the fit is no better than the starting chip");
     }
-
-    let name = args.out.file_stem().unwrap_or_default();
-    calibration.chip.name = name.to_string_lossy().into_owned();
+    let mut chip = calibration.chip.clone();
+    chip.name = out.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let fitted: Vec<&str> = calibration.fitted.iter().map(|constant| constant.name).collect();
     let header = format!("# Fitted by `cubesmith calibrate`: {}.\n\n", fitted.join(", "));
-    std::fs::create_dir_all(args.out.parent().unwrap_or(&args.out))
-        .and_then(|()| std::fs::write(&args.out, header + &calibration.chip.to_toml()))
-        .with_context(|| format!("cannot write {out}"))?;
+    std::fs::create_dir_all(out.parent().unwrap_or(out))
+        .and_then(|()| std::fs::write(out, header + &chip.to_toml()))
+        .with_context(|| format!("cannot write {}", out.display()))
+}
 
-    match args.format {
-        Format::Table => output::print(&summary(&calibration)),
-        Format::Json => output::json(&calibration),
-        Format::Csv => output::print(&cases(&calibration.cases).to_csv()),
-    }?;
-    output::note(format_args!("wrote {out}"));
-    Ok(Exit::Success)
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+fn offsets(calibration: &Calibration) -> String {
+    let line = |(clock, us)| format!("The {clock} clock adds {} us.\n", microseconds(us));
+    calibration.offsets_us.clone().into_iter().map(line).collect()
+}
+
+fn comparison(calibration: &Calibration) -> String {
+    let mut families = Table::new(["family", "rows", "median", "worst"]);
+    for it in &calibration.families {
+        let Spread { median, worst } = it.held_out;
+        families.push([it.name.clone(), it.rows.to_string(), percent(median), percent(worst)]);
+    }
+    let (chip, offsets) = (printable(&calibration.chip.name), offsets(calibration));
+    format!("Error of the modelled time on {chip}:\n{}{offsets}", families.to_text())
 }
 
 fn summary(calibration: &Calibration) -> String {
@@ -99,8 +140,7 @@ fn summary(calibration: &Calibration) -> String {
     for it in &calibration.fitted {
         constants.push([it.name.to_owned(), it.before.to_string(), it.after.to_string()]);
     }
-    let offset = |(clock, us)| format!("The {clock} clock adds {} us.\n", microseconds(us));
-    let offsets: String = calibration.offsets_us.clone().into_iter().map(offset).collect();
+    let offsets = offsets(calibration);
 
     let mut families = Table::new([
         "family",
@@ -110,7 +150,6 @@ fn summary(calibration: &Calibration) -> String {
         "cross-validated",
         "worst cross-validated",
     ]);
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     for it in &calibration.families {
         let Spread { median, worst } = it.held_out;
         let errors = [it.before.median, it.after.median, median, worst].map(percent);
