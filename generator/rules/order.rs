@@ -107,6 +107,14 @@ pub fn piece_count(tiling: &Tiling) -> u64 {
     block_count(tiling) + tiling.split.blocks * (tiling.split.grid_m * tiling.split.grid_n - 1)
 }
 
+/// The pieces that `core` takes after its whole blocks. They are dealt in turns whatever the deal
+/// of those, starting at the first core that is a block short.
+pub fn cut_share_of(tiling: &Tiling, core: u64) -> Share {
+    let whole = block_count(tiling) - tiling.split.blocks;
+    let turn = (core + tiling.cores - whole % tiling.cores) % tiling.cores;
+    Share { first: whole + turn, end: piece_count(tiling), step: tiling.cores }
+}
+
 /// Piece `index` of `piece_count`. Pieces start on fractals, so one of an edge block may be empty.
 pub fn piece_at(tiling: &Tiling, index: u64) -> Block {
     let whole = block_count(tiling) - tiling.split.blocks;

@@ -10,11 +10,14 @@ __aicore__ inline void RunAsw(const Tensors<Config>& gm, const Tiling& tiling)
 {
     BlockStream<Config> stream(gm, tiling);
     stream.Open();
-    const Share share = ShareOf(tiling, CoreIndex(), PieceCount(tiling));
-    for (uint64_t index = share.first; index < share.end; index += share.step) {
-        const Block piece = PieceAt(tiling, index);
-        if (piece.rows > 0 && piece.cols > 0) {
-            stream.Submit(WholeK(tiling, piece, 1));
+    const Share wholeThenCut[] = {ShareOf(tiling, CoreIndex(), BlockCount(tiling) - tiling.split.blocks),
+                                  CutShareOf(tiling, CoreIndex())};
+    for (const Share& share : wholeThenCut) {
+        for (uint64_t index = share.first; index < share.end; index += share.step) {
+            const Block piece = PieceAt(tiling, index);
+            if (piece.rows > 0 && piece.cols > 0) {
+                stream.Submit(WholeK(tiling, piece, 1));
+            }
         }
     }
     stream.Close();
