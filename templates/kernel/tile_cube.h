@@ -137,23 +137,25 @@ constexpr QuantMode_t FROM_FP32<half> = QuantMode_t::F322F16;
 template <>
 constexpr QuantMode_t FROM_FP32<bfloat16_t> = QuantMode_t::F322BF16;
 
+// The Fixpipe instruction. `AscendC::Fixpipe` issues the same one behind a barrier, which would idle
+// the pipe until the last block has landed; blocks never overlap, so none is needed.
 template <class T>
 __aicore__ inline void CopyL0CToGm(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<float>& src,
                                    const Results& results, uint8_t unitFlag)
 {
-    AscendC::FixpipeParamsArch3510<AscendC::CO2Layout::ROW_MAJOR> params;
+    AscendC::DataCopyCO12DstParams params;
     params.nSize = static_cast<uint16_t>(results.cols);
     params.mSize = static_cast<uint16_t>(results.rows);
     params.srcStride = static_cast<uint16_t>(Padded(results.l0cRows));
     params.dstStride = static_cast<uint32_t>(results.gmPitch);
     params.quantPre = FROM_FP32<T>;
     params.unitFlag = unitFlag;
-    if (results.count > 1) {
-        params.params.ndNum = static_cast<uint16_t>(results.count);
-        params.params.srcNdStride = static_cast<uint16_t>(results.l0cStride);
-        params.params.dstNdStride = static_cast<uint32_t>(results.gmStride);
-    }
-    AscendC::Fixpipe<T, float, AscendC::CFG_ROW_MAJOR>(dst, src, params);
+    params.nz2ndEn = true;
+    // One result uses neither stride, but both must be in range.
+    const bool several = results.count > 1;
+    AscendC::SetFixpipeNz2ndFlag(static_cast<uint16_t>(results.count), static_cast<uint16_t>(several ? results.l0cStride : 1),
+                                 static_cast<uint32_t>(several ? results.gmStride : 1));
+    AscendC::DataCopy(dst, src, params);
 }
 
 }  // namespace cubesmith
