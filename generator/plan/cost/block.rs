@@ -29,6 +29,8 @@ pub(super) struct BlockCost {
     pub stall: f64,
     /// From the first load's start to the first Mmad's.
     pub lead: f64,
+    /// How long before a stage's last Mmad ends its L1 slot is free.
+    pub drain_lead: f64,
     /// From the end of the K loop until the block is in L2.
     pub tail: f64,
 }
@@ -98,6 +100,7 @@ impl BlockCost {
             k_loop,
             stall: (period - k_loop).max(0.0),
             lead: mte1 / steps + chip.mte1_latency_cycles + 2.0 * chip.flag_cycles,
+            drain_lead: (tiling.l0_stages as f64 * first_mmad).min(k_loop),
             tail: written - if choice.unit_flag { last_mmad.min(fixpipe) } else { 0.0 },
         }
     }

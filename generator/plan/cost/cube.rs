@@ -1,146 +1,164 @@
-//! The time of a cube kernel: the slowest of its pipes, plus filling and draining the pipeline.
+//! The time of a cube kernel: its phases pass through a pipeline of copies, Mmads and Fixpipe, and
+//! in each the slowest of those sets the pace.
 
 use cubesmith_verify::L2State;
 
-use super::gm::{GmTraffic, gm_traffic};
-use super::load::Load;
+use super::gm::{GmTraffic, Traffic};
+use super::job::{Phase, phases};
 use super::operand::{Operand, operands};
 use super::{Estimate, vector};
 use crate::plan::{Kernel, Target};
 use crate::rules::choice::Choice;
-use crate::rules::order::block_count;
 
-/// The larger of two times that overlap through a queue. Near a tie the queue sometimes runs dry,
-/// so the result is a little more than either: 4.4% at a tie, and 0.2% at a ratio of 0.8.
-fn overlapped(a: f64, b: f64) -> f64 {
+/// What a pipe that does not set the pace still costs, as a share of its time. It is too little to
+/// outweigh a real difference, and makes the plan that moves less data win a tie.
+const SLACK_COST: f64 = 0.004;
+
+/// What two times lose beyond the larger when they overlap through a queue that all cores share.
+/// Near a tie it sometimes runs dry: 4% at a tie, and 0.3% at a ratio of 0.8.
+fn queueing(a: f64, b: f64) -> f64 {
     let (less, more) = (a.min(b), a.max(b));
-    more * (1.0 + 0.044 * (less / more).powi(14))
-}
-
-/// The slowest core's copies from GM, in cycles.
-struct Copies {
-    /// At its own rate, with nothing shared holding it back.
-    own: f64,
-    /// With its waits for L2 and GM: all of them, the first job's, and the first stage's.
-    all: f64,
-    first_job: f64,
-    first_stage: f64,
-    /// The mean latency of a stage.
-    latency: f64,
-    gm: GmTraffic,
-}
-
-impl Copies {
-    fn of(choice: &Choice, target: &Target, load: &Load, operands: &[Operand; 2]) -> Self {
-        let (chip, layout) = (&target.chip, &choice.tiling.layout);
-        let cores = (choice.tiling.cores as f64).min(load.all_jobs.ceil());
-        let copied = |side: usize, panels: f64, cores: f64| {
-            let (run, per_core) = (operands[side].run, panels / cores);
-            if run > 1.0 { cores * (per_core / run).ceil().min(per_core.max(1.0)) } else { panels }
-        };
-        let panel = operands.map(|it| {
-            (it.panel_bytes * it.charge.core / chip.mte2_bytes_per_cycle)
-                .max(it.chunks * chip.l1_copy_min_cycles)
-        });
-        let own =
-            copied(0, load.panels[0], 1.0) * panel[0] + copied(1, load.panels[1], 1.0) * panel[1];
-        let bytes = [0, 1]
-            .map(|side| copied(side, load.all_panels[side], cores) * operands[side].panel_bytes);
-        let gm = gm_traffic(choice, target, operands, bytes, load.jobs);
-
-        let at_l2 = operands.map(|it| {
-            it.charge.l2 * (cores / it.panels_per_wave / chip.same_address_cores).max(1.0)
-        });
-        let output = (layout.batches * layout.m * layout.n * choice.shape.out_bytes) as f64;
-        let early_output = output * (1.0 - load.jobs.recip());
-        let l2 =
-            (bytes[0] * at_l2[0] + bytes[1] * at_l2[1] + early_output) / chip.l2_bytes_per_cycle();
-        let first_l2 = cores
-            * (operands[0].panel_bytes * at_l2[0] + operands[1].panel_bytes * at_l2[1])
-            / chip.l2_bytes_per_cycle();
-        let slowest = |own: f64, l2: f64, gm_bytes: f64| {
-            overlapped(own.max(l2), gm_bytes / chip.gm_bytes_per_cycle())
-        };
-
-        // The first wave finds L2 empty and the last may be thin, and no wave makes up for another.
-        let first_own = (panel[0] + panel[1]).min(own);
-        let first_job = slowest(first_own, first_l2.min(l2), gm.first_wave);
-        let later = if load.jobs > 1.0 {
-            slowest(own - first_own, (l2 - first_l2).max(1.0), gm.total - gm.first_wave)
-        } else {
-            0.0
-        };
-        let first_stage_own = panel[0] / operands[0].chunks + panel[1] / operands[1].chunks;
-        let missing = (gm.total / (bytes[0] + bytes[1])).min(1.0).sqrt();
-        Self {
-            own,
-            all: (first_job + later).max(gm.total / chip.gm_bytes_per_cycle()),
-            first_job,
-            first_stage: first_job * first_stage_own / (panel[0] + panel[1]),
-            latency: chip.read_latency_cycles + miss_latency(target) * missing,
-            gm,
-        }
-    }
+    more * 0.04 * (less / more).powi(12)
 }
 
 pub(super) fn miss_latency(target: &Target) -> f64 {
     if target.l2 == L2State::Warm { 0.0 } else { target.chip.gm_latency_cycles }
 }
 
-/// From the first copy's start to the last Mmad's end, without the first copy's latency.
-fn pipeline_cycles(l1_stages: f64, load: &Load, copies: &Copies, stages_per_job: f64) -> f64 {
-    let stages = stages_per_job * load.jobs;
-    let working = load.busy - load.stall;
-    let (job, stage) = (working / load.jobs, working / stages);
-    let late_start = copies.first_stage.max(copies.first_job - job + stage);
-    let by_cube = late_start + load.busy - load.last.stall;
+/// The slowest core's progress, in cycles.
+struct Pipeline<'a> {
+    choice: &'a Choice,
+    target: &'a Target,
+    operands: &'a [Operand<'a>; 2],
+    /// When the next copy can start, and when the last Mmad so far ends.
+    copied: f64,
+    computed: f64,
+    /// What the next block would wait for L0C.
+    stall: f64,
+    /// L1 stages that have never been filled, and so wait for no one.
+    unused_stages: f64,
+    /// Bytes that the last round wrote. They overlap the next round's reads.
+    unwritten: f64,
+    /// Cycles in each pipe.
+    busy: Estimate,
+}
 
-    // A stage of whole batches holds several blocks, with their waits for L0C between them.
-    let last_stage = if stages_per_job > 1.0 {
-        load.last.k_loop / stages_per_job
-    } else {
-        (load.busy / load.jobs - load.last.stall).max(stage)
-    };
-    let by_copies = copies.all + last_stage;
+impl Pipeline<'_> {
+    /// Runs `rounds` of a phase, during which `from_gm` crosses GM.
+    fn run(&mut self, phase: &Phase, rounds: f64, from_gm: Traffic) {
+        let (chip, job, block) = (&self.target.chip, &phase.job, &phase.job.block);
+        let depth = self.choice.tiling.l1_stages as f64;
+        let (mut own, mut read, mut read_at_l2) = (0.0, 0.0, 0.0);
+        for (side, panel) in job.panels.iter().enumerate() {
+            let copies = rounds * phase.copying[side];
+            let readers = self.operands[side].readers(phase.cores * phase.copying[side]);
+            let conflict = (readers / chip.same_address_cores).max(1.0);
+            let all = copies * phase.cores * job.fullness[side];
+            own += copies * panel.cycles;
+            read += all * panel.bytes;
+            read_at_l2 += all * panel.l2_bytes * conflict;
+        }
+        let round_writes = phase.cores * job.written;
+        let written = self.unwritten + (rounds - 1.0).max(0.0) * round_writes;
+        let shared = from_gm.cycles(chip, read_at_l2 + written);
+        let missing = (from_gm.read / read.max(1.0)).min(1.0).sqrt();
+        let latency = chip.read_latency_cycles + miss_latency(self.target) * missing + block.lead;
 
-    // A stage is refilled only once it is drained, so few or small stages expose the latency.
-    let round_trip = (copies.own + working) / stages + copies.latency;
-    let by_latency = copies.first_stage
-        + (stages - l1_stages).max(0.0) / l1_stages * round_trip
-        + stage * l1_stages.min(stages);
-    if stages <= l1_stages {
-        by_cube.max(by_copies)
-    } else {
-        overlapped(overlapped(by_cube, by_copies), by_latency)
+        let per_job = job.panels[0].chunks.max(job.panels[1].chunks);
+        let stages = (rounds * per_job).max(1.0);
+        let blocks = rounds * job.blocks;
+        let work = blocks * (block.k_loop + block.stall);
+        let stage_work = work / stages;
+        // A stage of whole batches holds several blocks, with their waits for L0C between them.
+        let last_stage =
+            if per_job > 1.0 { block.k_loop / per_job } else { stage_work - block.stall };
+        let last_stage = last_stage.max(block.k_loop.min(stage_work));
+
+        // A stage is refilled only once it is drained, so few or small stages expose the latency.
+        let waiting = (stages - self.unused_stages).max(0.0);
+        let round_trip = own / stages + latency + last_stage - block.drain_lead;
+        let paced = own + waiting * (round_trip / depth - own / stages).max(0.0);
+        let copying = paced.max(shared);
+
+        let first_read = from_gm.cycles(chip, read_at_l2).max(own) / stages;
+        let begins = (self.computed + self.stall).max(self.copied + first_read + latency);
+        let by_cube = begins + work - block.stall;
+        let by_copies = self.copied + copying + latency + last_stage;
+        let contention = queueing(paced.max(work), shared) * waiting / stages;
+        let slack = SLACK_COST * (own + work + shared - own.max(work).max(shared));
+        self.computed = by_cube.max(by_copies) + contention + slack;
+
+        self.unused_stages = (self.unused_stages - stages).max(0.0);
+        let room =
+            if self.unused_stages > 0.0 { 0.0 } else { by_cube - (depth - 1.0) * stage_work };
+        self.copied = (self.copied + copying).max(room) + contention + slack;
+        (self.stall, self.unwritten) = (block.stall, rounds.min(1.0) * round_writes);
+        self.busy.mmad_us += blocks * block.mmad;
+        self.busy.mte1_us += blocks * block.mte1;
+        self.busy.mte2_us += own.max(from_gm.cycles(chip, read_at_l2));
+        self.busy.fixpipe_us += blocks * block.fixpipe;
+        self.busy.l0c_stall_us += blocks * block.stall;
     }
 }
 
 pub(super) fn estimate(choice: &Choice, target: &Target) -> Estimate {
-    let (chip, tiling) = (&target.chip, &choice.tiling);
-    let load = Load::of(choice, chip);
+    let chip = &target.chip;
     let operands = operands(choice, chip);
-    let copies = Copies::of(choice, target, &load, &operands);
-    let stages_per_job = operands[0].chunks.max(operands[1].chunks);
-    let pipeline = pipeline_cycles(tiling.l1_stages as f64, &load, &copies, stages_per_job);
-    let fill = chip.read_latency_cycles + miss_latency(target) + load.last.lead;
+    let phases = phases(choice, chip, &operands);
+    let gm = GmTraffic::of(choice, target, &operands, &phases);
+    let mut pipeline = Pipeline {
+        choice,
+        target,
+        operands: &operands,
+        copied: 0.0,
+        computed: 0.0,
+        stall: 0.0,
+        unused_stages: choice.tiling.l1_stages as f64,
+        unwritten: 0.0,
+        busy: Estimate::default(),
+    };
+    let [slices, rest @ ..] = &phases;
+    let (mut slices_written, mut tail) = (0.0, 0.0);
+    if slices.rounds > 0.0 {
+        pipeline.run(slices, slices.rounds, gm.of_slices);
+        tail = slices.job.block.tail;
+        slices_written = pipeline.computed + tail;
+    }
+    let mut progress = 0.0;
+    for phase in rest.iter().filter(|phase| phase.rounds > 0.0) {
+        // A long phase is cut where GM's load changes.
+        let start = progress;
+        let turns = gm.turns.into_iter().filter(|_| phase.rounds > 2.0);
+        for end in turns.chain([phase.progress]) {
+            let is_last = end == phase.progress;
+            let rounds = phase.rounds * (end - progress) / (phase.progress - start);
+            let left = phase.rounds * (phase.progress - end) / (phase.progress - start);
+            if is_last && rounds > 0.0 || rounds >= 1.0 && left >= 1.0 {
+                pipeline.run(phase, rounds, gm.between(progress, end));
+                progress = end;
+            }
+        }
+        tail = phase.job.block.tail;
+    }
+    let last_writes = gm.at_the_end.cycles(chip, pipeline.unwritten) + chip.write_latency_cycles;
+    let multiplied =
+        pipeline.computed + if gm.at_the_end.is_empty() { tail } else { tail.max(last_writes) };
 
     let is_split = Kernel::of(choice) == Kernel::StreamK;
-    let reduce = is_split.then(|| vector::reduce(choice, target, copies.gm.workspace_in_l2));
-    // Whole blocks run after the slices, and hide that much of the sum.
-    let whole_rounds = ((block_count(tiling) - tiling.split.blocks) / tiling.cores) as f64;
-    let exposed =
-        reduce.map_or(0.0, |(_, cycles)| (cycles - whole_rounds * load.last.k_loop).max(0.0));
+    let reduce = is_split.then(|| vector::reduce(choice, target, gm.workspace_in_l2));
+    let reduced = reduce.map_or(0.0, |(_, cycles)| slices_written + cycles);
 
     let us = |cycles: f64| cycles / chip.cycles_per_us();
+    let busy = pipeline.busy;
     Estimate {
-        total_us: chip.launch_us + us(fill + pipeline + load.last.tail + exposed),
-        mmad_us: us(load.mmad),
-        mte1_us: us(load.mte1),
-        mte2_us: us(copies.all),
-        fixpipe_us: us(load.fixpipe),
+        total_us: chip.launch_us + us(multiplied.max(reduced)),
+        mmad_us: us(busy.mmad_us),
+        mte1_us: us(busy.mte1_us),
+        mte2_us: us(busy.mte2_us),
+        fixpipe_us: us(busy.fixpipe_us),
         vector_us: reduce.map_or(0.0, |(parts, _)| parts.sum_us),
-        l0c_stall_us: us(load.stall - load.last.stall),
-        gm_bytes: copies.gm.total,
+        l0c_stall_us: us((busy.l0c_stall_us - pipeline.stall).max(0.0)),
+        gm_bytes: gm.total,
         reduce: reduce.map(|(parts, _)| parts),
     }
 }

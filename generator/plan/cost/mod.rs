@@ -5,7 +5,7 @@ mod block;
 mod copy;
 mod cube;
 mod gm;
-mod load;
+mod job;
 mod operand;
 mod screen;
 mod vector;

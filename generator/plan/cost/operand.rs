@@ -5,26 +5,51 @@ use cubesmith_verify::Chip;
 use super::copy::Charge;
 use crate::plan::Kernel;
 use crate::rules::choice::Choice;
-use crate::rules::memory::longest_k;
+use crate::rules::order::block_count;
 use crate::rules::tiling::{
     BatchAxis, DEAL_RUNS, L1Ring, Layout, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
 };
 
-/// One operand under a choice. A *panel* is what one block reads of it.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Operand {
+/// What one job copies of an operand.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Panel {
+    pub bytes: f64,
+    /// Copies, and their cycles at the core's own rate.
+    pub chunks: f64,
+    pub cycles: f64,
+    /// What L2 is charged for them, and what GM is for each byte that misses.
+    pub l2_bytes: f64,
+    pub gm_charge: f64,
+}
+
+impl Panel {
+    pub fn scaled(self, share: f64) -> Self {
+        let Self { bytes, cycles, l2_bytes, .. } = self;
+        Self { bytes: bytes * share, cycles: cycles * share, l2_bytes: l2_bytes * share, ..self }
+    }
+}
+
+/// One operand under a choice.
+pub(super) struct Operand<'a> {
+    side: Side<'a>,
+    choice: &'a Choice,
     /// The tensor's size.
     pub bytes: f64,
-    pub panel_bytes: f64,
-    pub charge: Charge,
-    /// Copies in a panel.
-    pub chunks: f64,
+    /// A whole job's, and its rows of M or N.
+    pub panel: Panel,
+    pub extent: u64,
+    pub spans_matrix: bool,
+    /// Whether every job needs the same panel, and L1 keeps it.
+    pub is_one_panel: bool,
     /// Consecutive blocks of one core that a panel in L1 serves.
-    pub run: f64,
+    run: f64,
+    panels: f64,
     /// Distinct panels that the cores read at one time.
     pub panels_per_wave: f64,
     /// Times that the order comes back to the whole of it, after a window or a region.
     pub passes: f64,
+    /// The share of the jobs by which all of it has been read.
+    pub first_pass: f64,
     pub bypass: bool,
 }
 
@@ -45,11 +70,13 @@ struct Side<'a> {
     is_outer: bool,
     /// For how many blocks of the order a core that takes turns keeps meeting the same panel.
     recurs_for: u64,
-    /// Its blocks in one wave of one batch, if cores take turns.
-    in_wave: u64,
+    /// Its blocks in a window or region, and whether a wave runs along them first.
+    span: u64,
+    is_fast: bool,
+    is_diagonal: bool,
 }
 
-fn sides(choice: &Choice, blocks_at_once: u64) -> [Side<'_>; 2] {
+fn sides(choice: &Choice) -> [Side<'_>; 2] {
     let (tiling, layout, order) = (&choice.tiling, &choice.tiling.layout, &choice.tiling.order);
     let (rows, cols) = (layout.m.div_ceil(tiling.base_m), layout.n.div_ceil(tiling.base_n));
     let diagonal = order.swizzle == SWIZZLE_DIAGONAL;
@@ -75,7 +102,9 @@ fn sides(choice: &Choice, blocks_at_once: u64) -> [Side<'_>; 2] {
         } else {
             0
         },
-        in_wave: blocks_at_once.div_ceil(width).max(height).min(blocks_at_once),
+        span: height,
+        is_fast: true,
+        is_diagonal: diagonal,
     };
     let b = Side {
         ring: &tiling.b,
@@ -94,7 +123,9 @@ fn sides(choice: &Choice, blocks_at_once: u64) -> [Side<'_>; 2] {
         } else {
             0
         },
-        in_wave: if diagonal { blocks_at_once.min(width) } else { blocks_at_once.div_ceil(height) },
+        span: width,
+        is_fast: false,
+        is_diagonal: diagonal,
     };
     [a, b]
 }
@@ -110,12 +141,16 @@ fn deals_runs(choice: &Choice) -> bool {
 }
 
 impl Side<'_> {
+    /// Whether its ring holds all of K, so that a panel can serve the next block too.
+    fn is_kept(&self, choice: &Choice) -> bool {
+        self.ring.slots * self.ring.k >= choice.tiling.layout.k
+            && Kernel::of(choice) != Kernel::IterBatch
+    }
+
     /// Consecutive blocks of one core that one copy of a panel serves.
     fn run(&self, choice: &Choice) -> f64 {
         let (tiling, axis) = (&choice.tiling, &choice.tiling.layout.axis0);
-        if self.ring.slots * self.ring.k < tiling.layout.k
-            || Kernel::of(choice) == Kernel::IterBatch
-        {
+        if !self.is_kept(choice) {
             return 1.0;
         }
         let batches = if (self.stride)(axis) == 0 { axis.count / tiling.batch_l1 } else { 1 };
@@ -136,7 +171,7 @@ impl Side<'_> {
 /// Whether each element of A, and of B, is copied by one core only, and once.
 pub(crate) fn reads_once(choice: &Choice) -> [bool; 2] {
     let (tiling, kernel) = (&choice.tiling, Kernel::of(choice));
-    let [a, b] = sides(choice, tiling.cores);
+    let [a, b] = sides(choice);
     [(a, tiling.split.grid_n), (b, tiling.split.grid_m)].map(|(side, pieces)| {
         let is_held = kernel == Kernel::IterBatch
             || kernel == Kernel::IterBatchStreamed && side.run(choice) > 1.0;
@@ -145,36 +180,130 @@ pub(crate) fn reads_once(choice: &Choice) -> [bool; 2] {
     })
 }
 
-pub(super) fn operands(choice: &Choice, chip: &Chip) -> [Operand; 2] {
-    let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
-    let is_resident = Kernel::of(choice) == Kernel::IterBatch;
-    let bytes = choice.shape.in_bytes;
-    let k = longest_k(choice).min(layout.k);
-    let slices = layout.k.div_ceil(k);
-    let at_once = tiling.cores.div_ceil(slices);
-    sides(choice, at_once).map(|side| {
-        let whole = side.ring.whole == 1 || is_resident;
-        let (x, own) =
-            if whole { (side.extent, 1) } else { (side.base.min(side.extent), side.own) };
-        let is_shared = (side.stride)(&layout.axis0) == 0;
-        let count = if is_resident && is_shared { 1 } else { tiling.batch_l1 };
+impl<'a> Operand<'a> {
+    fn new(choice: &'a Choice, chip: &Chip, side: Side<'a>) -> Self {
+        let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
+        let spans_matrix = side.ring.whole == 1 || Kernel::of(choice) == Kernel::IterBatch;
         let matrices = matrices(layout, side.stride);
-        let panels =
-            own as f64 * matrices as f64 / if is_shared { 1.0 } else { tiling.batch_l1 as f64 };
-        let blocks_per_matrix =
-            side.own * side.other * if is_shared { layout.axis0.count } else { 1 };
-        let in_turns =
-            side.in_wave.min(own) as f64 * (at_once as f64 / blocks_per_matrix as f64).max(1.0);
-        let in_wave = if deals_runs(choice) || is_resident { at_once as f64 } else { in_turns };
-        Operand {
-            bytes: (matrices * side.extent * layout.k * bytes) as f64,
-            panel_bytes: (count * x * k * bytes) as f64,
-            charge: Charge::of_chunk(chip, side.k_inner, x, side.ring.k.min(k), side.pitch, bytes),
-            chunks: k.div_ceil(side.ring.k) as f64,
-            run: side.run(choice),
-            panels_per_wave: in_wave.min(panels).max(1.0) * slices as f64,
+        let is_shared = (side.stride)(&layout.axis0) == 0;
+        let groups = matrices as f64 / if is_shared { 1.0 } else { tiling.batch_l1 as f64 };
+        let panels = groups * if spans_matrix { 1.0 } else { side.own as f64 };
+        let run = side.run(choice);
+        let mut operand = Self {
+            choice,
+            bytes: (matrices * side.extent * layout.k * choice.shape.in_bytes) as f64,
+            panel: Panel::default(),
+            extent: if spans_matrix { side.extent } else { side.base.min(side.extent) },
+            spans_matrix,
+            is_one_panel: panels == 1.0 && side.is_kept(choice),
+            run,
+            panels,
+            panels_per_wave: 0.0,
             passes: side.other.div_ceil(side.other_span) as f64,
+            first_pass: 1.0,
             bypass: side.bypass == 1,
+            side,
+        };
+        operand.panel = operand.part(chip, operand.extent, layout.k);
+        operand.panels_per_wave = operand.distinct(tiling.cores);
+        if matrices == 1 {
+            let repeats = operand.passes * layout.batches as f64;
+            operand.first_pass = if deals_runs(choice) { 1.0 } else { repeats.recip() };
         }
-    })
+        operand
+    }
+
+    /// The panel of a job that takes `extent` of its rows, and `k` of K.
+    pub fn part(&self, chip: &Chip, extent: u64, k: u64) -> Panel {
+        let (side, choice) = (&self.side, self.choice);
+        let extent = if self.spans_matrix { self.extent } else { extent.min(self.extent) };
+        let is_there_once = Kernel::of(choice) == Kernel::IterBatch
+            && (side.stride)(&choice.tiling.layout.axis0) == 0;
+        let count = if is_there_once { 1 } else { choice.tiling.batch_l1 };
+        let element = choice.shape.in_bytes;
+        let chunk = |depth: u64| {
+            let charge = Charge::of_chunk(chip, side.k_inner, extent, depth, side.pitch, element);
+            let bytes = (count * extent * depth * element) as f64;
+            let cycles =
+                (bytes * charge.core / chip.mte2_bytes_per_cycle).max(chip.l1_copy_min_cycles);
+            [cycles, bytes * charge.l2, bytes * charge.gm]
+        };
+        let depth = side.ring.k.min(k);
+        let mut sums = chunk(depth).map(|each| each * (k / depth) as f64);
+        if !k.is_multiple_of(depth) {
+            let last = chunk(k % depth);
+            sums = [0, 1, 2].map(|at| sums[at] + last[at]);
+        }
+        let bytes = (count * extent * k * element) as f64;
+        let [cycles, l2_bytes, gm_bytes] = sums;
+        Panel {
+            bytes,
+            chunks: k.div_ceil(depth) as f64,
+            cycles,
+            l2_bytes,
+            gm_charge: gm_bytes / bytes,
+        }
+    }
+
+    /// The panels that `jobs` cores read at one time.
+    pub fn distinct(&self, jobs: u64) -> f64 {
+        let (side, choice) = (&self.side, self.choice);
+        let layout = &choice.tiling.layout;
+        let distinct = if Kernel::of(choice) == Kernel::IterBatch
+            || Kernel::of(choice) == Kernel::MergeBatch
+        {
+            jobs as f64
+        } else if deals_runs(choice) {
+            // The runs start at even steps through the order, and those that start on one panel share it.
+            let blocks = side.own * side.other;
+            let step = (layout.batches * blocks / jobs.max(1)).max(1);
+            let inner = if side.is_outer || self.spans_matrix { 1 } else { side.own };
+            let starts = (inner / gcd(inner, step)) as f64;
+            let groups = (self.panels / inner as f64).min(jobs as f64);
+            (groups * starts).min(jobs as f64)
+        } else {
+            let in_matrix = match (self.spans_matrix, side.is_fast) {
+                (true, _) => 1,
+                (false, true) => jobs.div_ceil(side.other_span).max(side.span).min(jobs),
+                (false, false) if side.is_diagonal => jobs.min(side.span),
+                (false, false) => jobs.div_ceil(side.other_span),
+            };
+            let is_shared = (side.stride)(&layout.axis0) == 0;
+            let blocks = side.own * side.other * if is_shared { layout.axis0.count } else { 1 };
+            in_matrix.min(side.own) as f64 * (jobs as f64 / blocks as f64).max(1.0)
+        };
+        distinct.min(self.panels).max(1.0)
+    }
+
+    /// How many of `cores` cores that copy at one time read the same bytes.
+    pub fn readers(&self, cores: f64) -> f64 {
+        let split = &self.choice.tiling.split;
+        let slices =
+            if split.blocks == block_count(&self.choice.tiling) { split.grid_k } else { 1 };
+        cores / (self.panels_per_wave * slices as f64)
+    }
+
+    /// How many of a core's `jobs` jobs copy a panel, beside the first.
+    pub fn later_copies(&self, jobs: f64) -> f64 {
+        let later = (jobs - 1.0).max(0.0);
+        if self.run <= 1.0 {
+            return later;
+        }
+        // A run of jobs that does not start with a panel's first block meets one panel more.
+        let is_in_step =
+            !deals_runs(self.choice) || self.run % jobs == 0.0 || jobs % self.run == 0.0;
+        match (self.is_one_panel, is_in_step) {
+            (true, _) => 0.0,
+            (false, true) => (jobs / self.run).ceil() - 1.0,
+            (false, false) => (later / self.run).ceil(),
+        }
+    }
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+pub(super) fn operands<'a>(choice: &'a Choice, chip: &Chip) -> [Operand<'a>; 2] {
+    sides(choice).map(|side| Operand::new(choice, chip, side))
 }

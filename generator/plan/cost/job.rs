@@ -1,0 +1,214 @@
+//! What the cores do, as a few phases in each of which they all do the same kind of job.
+
+use cubesmith_verify::Chip;
+
+use super::block::{BlockCost, Work};
+use super::operand::{Operand, Panel};
+use crate::plan::Kernel;
+use crate::rules::arith::padded;
+use crate::rules::choice::{ACCUMULATOR_BYTES, Choice};
+use crate::rules::order::{block_count, blocks_per_batch, group_count};
+use crate::rules::tiling::DEAL_RUNS;
+
+/// What passes through L1 as a unit: a block, a piece or slice of one, or a group of whole batches.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Job {
+    pub block: BlockCost,
+    /// The slowest core's mean job, in such blocks.
+    pub blocks: f64,
+    /// Its copies of A and of B.
+    pub panels: [Panel; 2],
+    /// The mean job of all cores, as a share of each panel and in bytes written.
+    pub fullness: [f64; 2],
+    pub written: f64,
+}
+
+/// Rounds of one kind of job. A round gives each of `cores` cores one job.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Phase {
+    pub job: Job,
+    pub rounds: f64,
+    pub cores: f64,
+    /// The share of the jobs that copy each panel, and do not find it in L1.
+    pub copying: [f64; 2],
+    /// The share of the whole blocks and pieces that is done when the phase ends; 0 for slices.
+    pub progress: f64,
+}
+
+/// In order: slices; the first, the middle and the last round of whole jobs; pieces. Any may have
+/// no rounds.
+pub(super) type Phases = [Phase; 5];
+
+pub(super) fn phases(choice: &Choice, chip: &Chip, operands: &[Operand; 2]) -> Phases {
+    let (tiling, split) = (&choice.tiling, &choice.tiling.split);
+    let fullness = fullness(choice);
+    let work = Work::largest(choice, tiling.layout.k, choice.shape.out_bytes);
+    let whole = |blocks: f64, jobs: u64| {
+        let layout = &tiling.layout;
+        let output = layout.batches * layout.m * layout.n * choice.shape.out_bytes;
+        Job {
+            block: BlockCost::of(choice, chip, work),
+            blocks,
+            panels: operands.each_ref().map(|it| it.panel),
+            fullness,
+            written: output as f64 / jobs as f64,
+        }
+    };
+    let mut phases = Phases::default();
+    let (cores, batches) = (tiling.cores, tiling.layout.batches);
+    let in_runs = tiling.order.deal == DEAL_RUNS;
+    let mean_blocks = blocks_per_batch(tiling) as f64 * fullness[0] * fullness[1];
+    let deal = match Kernel::of(choice) {
+        Kernel::Asw | Kernel::StreamK => {
+            let count = block_count(tiling) - split.blocks;
+            let [tall, wide] = slowest_fullness(choice, fullness, count.div_ceil(cores));
+            let mut job = whole(tall * wide, block_count(tiling));
+            job.panels = [job.panels[0].scaled(tall), job.panels[1].scaled(wide)];
+            job.fullness = [fullness[0] / tall, fullness[1] / wide];
+            Deal { job, most: count.div_ceil(cores) as f64, all: count as f64 }
+        }
+        Kernel::IterBatchStreamed => {
+            let mut job = whole(fullness[0] * fullness[1], block_count(tiling));
+            job.panels = [0, 1].map(|side| job.panels[side].scaled(fullness[side]));
+            job.fullness = [1.0; 2];
+            let most = batches.div_ceil(cores) * blocks_per_batch(tiling);
+            Deal { job, most: most as f64, all: block_count(tiling) as f64 }
+        }
+        _ => {
+            let most = match in_runs {
+                true => batches.div_ceil(cores),
+                false => (group_count(tiling).div_ceil(cores) * tiling.batch_l1).min(batches),
+            };
+            let group = tiling.batch_l1 as f64;
+            let mut job = whole(group / tiling.batch_l0 as f64 * mean_blocks, batches);
+            (job.fullness, job.written) = ([1.0; 2], job.written * group);
+            Deal { job, most: most as f64 / group, all: batches as f64 / group }
+        }
+    };
+    let is_cut_in_pieces = split.blocks > 0 && split.grid_k == 1;
+    let cut = if is_cut_in_pieces { split.blocks as f64 } else { 0.0 };
+    if deal.all > 0.0 {
+        phases[1..4].copy_from_slice(&deal.phases(choice, operands, deal.all + cut));
+    }
+    if split.grid_k > 1 {
+        phases[0] = slices(choice, chip, operands, fullness);
+    } else if is_cut_in_pieces {
+        phases[4] = pieces(choice, chip, operands, work, &deal.job);
+    }
+    phases
+}
+
+/// The mean block's share of a full one, along M and along N.
+fn fullness(choice: &Choice) -> [f64; 2] {
+    let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
+    [(layout.m, tiling.base_m), (layout.n, tiling.base_n)].map(|(extent, base)| {
+        padded(extent) as f64 / (extent.div_ceil(base) * base.min(padded(extent))) as f64
+    })
+}
+
+/// The same for the slowest core. Over a few rounds some core gets only full blocks, and so it does
+/// over many if the edges come round in step with the cores. Otherwise each gets its share of them.
+fn slowest_fullness(choice: &Choice, mean: [f64; 2], rounds: u64) -> [f64; 2] {
+    let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
+    let counts = [layout.m.div_ceil(tiling.base_m), layout.n.div_ceil(tiling.base_n)];
+    let in_step = tiling.order.deal != DEAL_RUNS && (counts[0] * counts[1]).is_multiple_of(2);
+    [0, 1].map(|side| {
+        let edges = rounds as f64 / counts[side] as f64;
+        let sure = if in_step { 0.0 } else { (edges - 1.0).max(0.0) / edges.max(1.0) };
+        1.0 - sure * (1.0 - mean[side])
+    })
+}
+
+/// Whole jobs: `all` of them, and `most` on the slowest core.
+struct Deal {
+    job: Job,
+    most: f64,
+    all: f64,
+}
+
+impl Deal {
+    /// The first round finds L1 and L2 empty, and the last may leave cores idle.
+    fn phases(&self, choice: &Choice, operands: &[Operand; 2], total: f64) -> [Phase; 3] {
+        let Self { job, most, all } = *self;
+        let cores = choice.tiling.cores as f64;
+        let first = most.min(1.0);
+        let first_cores = cores.min(all / first);
+        let last = (most - first).min(1.0);
+        let middle = most - first - last;
+        let middle_cores = cores.min((all - first * first_cores) / (middle + last).max(1e-9));
+        let middle_cores = if all >= (most - last) * cores { cores } else { middle_cores };
+        let done = first * first_cores + middle * middle_cores;
+        let later = operands.each_ref().map(|it| it.later_copies(most) / (most - first).max(1e-9));
+        [
+            Phase {
+                job,
+                rounds: first,
+                cores: first_cores,
+                copying: [1.0; 2],
+                progress: first * first_cores / total,
+            },
+            Phase {
+                job,
+                rounds: middle,
+                cores: middle_cores,
+                copying: later,
+                progress: done / total,
+            },
+            Phase {
+                job,
+                rounds: last,
+                cores: ((all - done) / last.max(1e-9)).clamp(1.0, cores),
+                copying: later,
+                progress: all / total,
+            },
+        ]
+    }
+}
+
+/// The rounds that `parts` add to those of the whole blocks.
+fn added_rounds(choice: &Choice, parts: u64) -> u64 {
+    let (whole, cores) =
+        (block_count(&choice.tiling) - choice.tiling.split.blocks, choice.tiling.cores);
+    (whole + parts).div_ceil(cores) - whole.div_ceil(cores)
+}
+
+fn slices(choice: &Choice, chip: &Chip, operands: &[Operand; 2], fullness: [f64; 2]) -> Phase {
+    let (split, k) = (&choice.tiling.split, choice.tiling.layout.k);
+    let work = Work::largest(choice, split.slice_k, ACCUMULATOR_BYTES);
+    let mean_depth = k as f64 / (split.grid_k * split.slice_k) as f64;
+    let job = Job {
+        block: BlockCost::of(choice, chip, work),
+        blocks: 1.0,
+        panels: operands.each_ref().map(|it| it.part(chip, it.extent, split.slice_k)),
+        fullness: fullness.map(|share| share * mean_depth),
+        written: work.output_bytes as f64 * fullness[0] * fullness[1],
+    };
+    let parts = split.blocks * split.grid_k;
+    let rounds = added_rounds(choice, parts) as f64;
+    let cores = (parts as f64 / rounds).min(choice.tiling.cores as f64);
+    Phase { job, rounds, cores, copying: [1.0; 2], progress: 0.0 }
+}
+
+fn pieces(choice: &Choice, chip: &Chip, operands: &[Operand; 2], work: Work, whole: &Job) -> Phase {
+    let split = &choice.tiling.split;
+    let [rows, cols] = [(work.rows, split.grid_m), (work.cols, split.grid_n)]
+        .map(|(extent, pieces)| padded(extent.div_ceil(pieces)));
+    let filled = work.rows.div_ceil(rows) * work.cols.div_ceil(cols);
+    let share = (rows * cols) as f64 / (work.rows * work.cols) as f64;
+    let output_bytes = (work.output_bytes as f64 * share) as u64;
+    let job = Job {
+        block: BlockCost::of(choice, chip, Work { rows, cols, output_bytes, ..work }),
+        blocks: 1.0,
+        panels: [operands[0].part(chip, rows, work.k), operands[1].part(chip, cols, work.k)],
+        fullness: [1.0; 2],
+        written: whole.written / filled as f64,
+    };
+    let rounds = added_rounds(choice, split.blocks * split.grid_m * split.grid_n) as f64;
+    let cores = ((split.blocks * filled) as f64 / rounds).min(choice.tiling.cores as f64);
+    let uncut = [split.grid_m == 1, split.grid_n == 1];
+    let copying = [0, 1].map(|side| {
+        let stays = operands[side].is_one_panel && (uncut[side] || operands[side].spans_matrix);
+        if stays && split.blocks < block_count(&choice.tiling) { 0.0 } else { 1.0 }
+    });
+    Phase { job, rounds, cores, copying, progress: 1.0 }
+}
