@@ -3,10 +3,12 @@
 
 use cubesmith_verify::schedule::{Buffer, Instruction, Memory, Schedule};
 
-/// Past this many blocks, the map shows only the first rows of C.
+/// Past this many blocks, or rows of blocks, the map shows only the first rows of C.
 const MAX_BLOCKS: usize = 512;
+const MAX_BANDS: usize = 36;
 const WIDTH: f64 = 480.0;
-const MAX_HEIGHT: f64 = 280.0;
+/// Leaves each of `MAX_BANDS` room for its labels.
+const MAX_HEIGHT: f64 = 380.0;
 /// The least size of a block that has room for its core's number.
 const LABEL_ROOM: (f64, f64) = (13.0, 10.0);
 
@@ -80,6 +82,8 @@ impl BlockMap {
             stores.sort_by_key(|store| (store.row, store.column));
             stores.truncate(MAX_BLOCKS);
         }
+        let bands = stores.chunk_by(|a, b| a.row == b.row);
+        stores.truncate(bands.take(MAX_BANDS).map(<[_]>::len).sum());
         let rows =
             stores.iter().map(|store| store.row + store.rows).max().filter(|&rows| rows > 0)?;
         let least_rows = stores.iter().map(|store| store.rows).min()?.max(1);
