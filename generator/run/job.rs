@@ -6,9 +6,10 @@ use cubesmith_verify::{Chip, Problem};
 use crate::bundle::Manifest;
 use crate::catalog::Case;
 use crate::describe::PlanFields;
+use crate::rules::special::VECTOR_MAX_ELEMENTS;
 
-/// An `Mmad` comes with at least a load and a pair of flags each way.
-const LEAST_INSTRUCTIONS_PER_MMAD: f64 = 5.0;
+/// A step comes with at least a copy and a pair of flags each way.
+const LEAST_INSTRUCTIONS_PER_STEP: f64 = 5.0;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Job {
@@ -59,17 +60,32 @@ impl Job {
         (self.problem.flop() + 200.0 * self.tensor_bytes() as f64 + 1e8) as u64
     }
 
+    /// Steps of the planned kernel, each an `Mmad` or a block of the vector kernel.
+    fn planned_steps(&self) -> Option<f64> {
+        let problem = &self.problem;
+        if self.plan.get("branch")? == "special" {
+            return Some(problem.c_elements() as f64 / VECTOR_MAX_ELEMENTS as f64);
+        }
+        let planned = |key| self.plan.get(key)?.as_f64().filter(|&size| size > 0.0);
+        let parts = |extent: f64, key| Some((extent / planned(key)?).max(1.0));
+        let fold = planned("fold")?;
+        Some(
+            parts(problem.batch().count() as f64 / fold, "batch_l0")?
+                * parts(problem.m as f64 * fold, "base_m")?
+                * parts(problem.n as f64, "base_n")?
+                * parts(problem.k as f64, "base_k")?,
+        )
+    }
+
     /// Refuses a case that is sure to pass the instruction limit, without recording it that far.
     pub(super) fn past_limit(&self, chip: &Chip, limit: u64) -> Option<RecordError> {
-        let planned = |key| self.plan.get(key)?.as_f64().filter(|&size| size > 0.0);
-        let sizes = ["base_m", "base_n", "base_k", "batch_l0"].map(planned);
-        let planned_macs: Option<f64> = sizes.into_iter().product();
         // No Mmad can be larger than its three operands' buffers allow.
         let elements = [chip.l0a_bytes / 2, chip.l0b_bytes / 2, chip.l0c_bytes / 4];
         let most_macs = elements.iter().map(|&count| count as f64).product::<f64>().sqrt();
-        let macs = self.problem.flop() / 2.0;
-        let least =
-            planned_macs.map_or(macs / most_macs, |it| LEAST_INSTRUCTIONS_PER_MMAD * macs / it);
+        let least = match self.planned_steps() {
+            Some(steps) => LEAST_INSTRUCTIONS_PER_STEP * steps,
+            None => self.problem.flop() / 2.0 / most_macs,
+        };
         (least > limit as f64).then(|| RecordError::Limit {
             message: format!(
                 "this case needs at least {least:.0} instructions, and the limit is {limit}; raise \

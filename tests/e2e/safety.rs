@@ -195,6 +195,10 @@ fn input_past_a_limit_is_refused_with_the_way_to_raise_it() {
     let scratch = Scratch::with_bundle();
     scratch.write("long.csv", format!("m,n,k\n{}", "1,1,1\n".repeat(100_001)));
     scratch.run("generate --shape m=400000,n=400000,k=400000 --out huge").exits(0);
+    scratch
+        .run("generate --shape m=1,n=1,k=2,batch=2000000000 --pin batch_l0=1 --out thin")
+        .exits(0);
+    scratch.run("generate --shape m=500000,n=1000000,k=0 --out zeros").exits(0);
     for (line, code, message) in [
         ("plan --shape m=3000000000,n=1,k=1", 2, "above the limit of 2147483647"),
         ("plan --shape m=2000000,n=2000000,k=1", 2, "smaller than 1 TiB"),
@@ -202,6 +206,8 @@ fn input_past_a_limit_is_refused_with_the_way_to_raise_it() {
         ("plan small.csv --max-catalog-bytes 10", 3, "--max-catalog-bytes"),
         ("verify huge", 3, "--timing-only"),
         ("verify huge --timing-only", 3, "--max-instructions"),
+        ("verify thin --timing-only", 3, "--max-instructions"),
+        ("verify zeros --timing-only", 3, "--max-instructions"),
         ("verify out --case square --max-tensor-bytes 1KiB", 3, "--max-tensor-bytes"),
     ] {
         // With no compiler to be had, the refusal can only have come before any real work.
