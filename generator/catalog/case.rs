@@ -137,8 +137,10 @@ impl<'a> RowParser<'a> {
         case.name = self.cell("name").map(|cell| value::name(cell.text)).unwrap_or_default();
         case.count = self.optional("count", value::whole).unwrap_or(1);
         let decimal_comma = self.row.decimal_comma;
-        case.measured_us =
-            self.optional("measured_us", |it| value::microseconds(it, decimal_comma));
+        if !self.cell("measured_us").is_some_and(|cell| value::is_missing(cell.text)) {
+            case.measured_us =
+                self.optional("measured_us", |it| value::microseconds(it, decimal_comma));
+        }
         for key in Pins::KEYS.iter() {
             self.optional(key, |text| case.pins.set(key, &value::pin(text)));
         }

@@ -10,22 +10,10 @@ pub(super) const RESULT_COLUMNS: [&str; 3] = ["workspace_bytes", "estimate_us", 
 
 pub(super) const REQUIRED: [&str; 3] = ["m", "n", "k"];
 
-const CASE_COLUMNS: [&str; 14] = [
-    "name",
-    "m",
-    "n",
-    "k",
-    "batch",
-    "batch_a",
-    "batch_b",
-    "dtype",
-    "out_dtype",
-    "trans_a",
-    "trans_b",
-    "bias",
-    "count",
-    "measured_us",
-];
+pub(super) const PROBLEM_COLUMNS: [&str; 10] =
+    ["batch_a", "batch_b", "m", "n", "k", "dtype", "out_dtype", "trans_a", "trans_b", "bias"];
+
+const OTHER_COLUMNS: [&str; 4] = ["name", "batch", "count", "measured_us"];
 
 /// A name without its letter case, spaces and punctuation: `Trans A`, `transA` and `trans_a` agree.
 pub(super) fn fold(name: &str) -> String {
@@ -33,7 +21,8 @@ pub(super) fn fold(name: &str) -> String {
 }
 
 fn known(extra: &'static [&'static str]) -> impl Iterator<Item = &'static str> + Clone {
-    CASE_COLUMNS.iter().chain(Pins::KEYS.iter()).chain(extra).chain(&RESULT_COLUMNS).copied()
+    let case = OTHER_COLUMNS.iter().chain(&PROBLEM_COLUMNS);
+    case.chain(Pins::KEYS.iter()).chain(extra).chain(&RESULT_COLUMNS).copied()
 }
 
 /// The column that a user means by `name`, as the docs spell it.

@@ -27,7 +27,7 @@ pub(crate) use case::Case;
 use case::Collector;
 
 pub(crate) use issue::{BadCatalog, Issue, Place};
-pub(crate) use write::pinned_csv;
+pub(crate) use write::{pinned_csv, problem_cells};
 
 use crate::error::LimitExceeded;
 
@@ -76,6 +76,13 @@ impl Reader {
             shape::read(text, &mut collector)?;
         }
         collector.finish()
+    }
+
+    /// Gives cases that come from no file this reader's pins.
+    pub fn pinned(&self, cases: Vec<Case>) -> Result<Vec<Case>> {
+        let mut collector = Collector::new(self)?;
+        cases.into_iter().try_for_each(|case| collector.add_case(case))?;
+        Ok(collector.finish()?.cases)
     }
 
     fn load(&self, path: &Path) -> Result<Vec<u8>> {

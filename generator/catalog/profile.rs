@@ -61,7 +61,7 @@ fn skipped(reason: impl Into<String>) -> Unusable {
 
 fn cell(row: &StringRecord, column: usize) -> Option<&str> {
     let text = row.get(column)?.trim_matches('"');
-    (!text.is_empty() && !text.eq_ignore_ascii_case("N/A")).then_some(text)
+    (!value::is_missing(text)).then_some(text)
 }
 
 impl TensorColumns {

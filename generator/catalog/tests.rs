@@ -117,6 +117,13 @@ fn an_unknown_column_gets_one_warning_with_the_nearest_name() {
 }
 
 #[test]
+fn a_case_that_was_not_measured_may_say_so() {
+    let catalog = read("m,n,k,measured_us\n1,1,1,n/a\n1,1,1,#N/A\n1,1,1,2.5\n");
+    let times: Vec<_> = catalog.cases.iter().map(|case| case.measured_us).collect();
+    assert_eq!(times, [None, None, Some(2.5)]);
+}
+
+#[test]
 fn made_up_names_never_collide() {
     let catalog = read("name,m,n,k\n,1,2,3\n,1,2,3\nm1_n2_k3_fp16_2,9,9,9\n");
     let names: Vec<_> = catalog.cases.iter().map(|case| case.name.as_str()).collect();

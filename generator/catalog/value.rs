@@ -64,6 +64,11 @@ pub(crate) fn microseconds(text: &str, decimal_comma: bool) -> Result<f64, Strin
     time.ok_or_else(|| format!("`{text}` is not a time in microseconds"))
 }
 
+/// Whether `text` is how a profiler or a spreadsheet says that there is no value.
+pub(super) fn is_missing(text: &str) -> bool {
+    ["", "-", "N/A", "NA", "#N/A"].iter().any(|mark| mark.eq_ignore_ascii_case(text))
+}
+
 pub(super) fn switch(text: &str) -> Result<bool, String> {
     match (plain(text).to_lowercase().as_str(), whole(text)) {
         ("true" | "yes" | "y" | "是", _) | (_, Ok(1)) => Ok(true),

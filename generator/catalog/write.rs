@@ -1,38 +1,30 @@
 //! A catalog with its plans as pins, which reads back to the same plans.
 
-use super::column::RESULT_COLUMNS;
+use cubesmith_verify::Problem;
+
+use super::column::{PROBLEM_COLUMNS, RESULT_COLUMNS};
 use crate::plan::Pins;
 use crate::planned::Planned;
 use crate::table::Table;
 
-const CASE_COLUMNS: [&str; 12] = [
-    "name",
-    "batch_a",
-    "batch_b",
-    "m",
-    "n",
-    "k",
-    "dtype",
-    "out_dtype",
-    "trans_a",
-    "trans_b",
-    "bias",
-    "count",
-];
+/// A problem as the cells of a catalog row, each with its column.
+pub(crate) fn problem_cells(problem: &Problem) -> impl Iterator<Item = (&'static str, String)> {
+    let batches = [problem.batch_a, problem.batch_b].map(|batch| batch.to_string());
+    let sizes = [problem.m, problem.n, problem.k].map(|size| size.to_string());
+    let dtypes = [problem.dtype, problem.out_dtype].map(|dtype| dtype.to_string());
+    let switches =
+        [problem.trans_a, problem.trans_b, problem.bias].map(|on| u8::from(on).to_string());
+    PROBLEM_COLUMNS.into_iter().zip(batches.into_iter().chain(sizes).chain(dtypes).chain(switches))
+}
 
 pub(crate) fn pinned_csv(cases: &[Planned]) -> String {
     let measured = cases.iter().any(|planned| planned.case.measured_us.is_some());
-    let header = CASE_COLUMNS.iter().chain(Pins::KEYS).chain(&RESULT_COLUMNS).copied();
-    let mut table = Table::new(header.chain(measured.then_some("measured_us")));
+    let header =
+        [&["name"][..], &PROBLEM_COLUMNS, &["count"], Pins::KEYS, &RESULT_COLUMNS].concat();
+    let mut table = Table::new(header.into_iter().chain(measured.then_some("measured_us")));
     for Planned { case, plan } in cases {
-        let problem = &case.problem;
         let mut row = vec![case.name.clone()];
-        row.extend([problem.batch_a, problem.batch_b].map(|batch| batch.to_string()));
-        row.extend([problem.m, problem.n, problem.k].map(|size| size.to_string()));
-        row.extend([problem.dtype, problem.out_dtype].map(|dtype| dtype.to_string()));
-        row.extend(
-            [problem.trans_a, problem.trans_b, problem.bias].map(|on| u8::from(on).to_string()),
-        );
+        row.extend(problem_cells(&case.problem).map(|(_, text)| text));
         row.push(case.count.to_string());
         let pins = plan.pins();
         let mut pins = pins.entries().peekable();

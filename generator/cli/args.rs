@@ -29,6 +29,19 @@ pub(super) enum Format {
 }
 
 #[derive(clap::Args)]
+pub(super) struct PinArgs {
+    /// Fix part of every case's plan, such as grid_k=1; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_delimiter = ',')]
+    pin: Vec<String>,
+}
+
+impl PinArgs {
+    pub fn reader(&self) -> Reader {
+        Reader { pins: self.pin.clone(), ..Reader::default() }
+    }
+}
+
+#[derive(clap::Args)]
 pub(super) struct CatalogArgs {
     /// A CSV, TSV or TOML catalog, or a profiler's export; `-` is standard input
     #[arg(required_unless_present = "shape")]
@@ -36,9 +49,8 @@ pub(super) struct CatalogArgs {
     /// A case under the catalog's keys, such as m=64,n=64,k=512,batch=128; repeatable
     #[arg(long, value_name = "KEY=VALUE,...")]
     pub shape: Vec<String>,
-    /// Fix part of every case's plan, such as grid_k=1; repeatable
-    #[arg(long, value_name = "KEY=VALUE", value_delimiter = ',')]
-    pub pin: Vec<String>,
+    #[command(flatten)]
+    pins: PinArgs,
     /// Refuse a catalog with more cases
     #[arg(long, value_name = "N", default_value_t = catalog::DEFAULT_MAX_ROWS, help_heading = "Limits")]
     pub max_rows: usize,
@@ -51,10 +63,9 @@ impl CatalogArgs {
     /// Reads the cases and prints the warnings.
     pub fn cases(&self) -> Result<Vec<Case>> {
         let reader = Reader {
-            pins: self.pin.clone(),
             max_rows: self.max_rows,
             max_bytes: self.max_catalog_bytes,
-            ..Reader::default()
+            ..self.pins.reader()
         };
         let catalog = reader.read(self.catalog.as_deref(), &self.shape)?;
         catalog.warnings.iter().for_each(|warning| output::warn(warning));

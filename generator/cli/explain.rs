@@ -27,7 +27,7 @@ pub(super) struct Args {
     #[command(flatten)]
     catalog: CatalogArgs,
     /// Explain only this case; repeatable
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     case: Vec<String>,
     #[command(flatten)]
     target: TargetArgs,

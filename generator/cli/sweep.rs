@@ -1,16 +1,17 @@
 //! `cubesmith sweep`.
 
-use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use cubesmith_verify::Dtype;
 use serde_json::{Map, json};
 
-use super::args::{Format, TargetArgs};
+use super::args::{Format, PinArgs, TargetArgs};
 use super::{Exit, output};
 use crate::catalog::pinned_csv;
 use crate::planned::{Planned, plan_all};
+use crate::run::write_file;
 use crate::sweep;
 use crate::table::Table;
 use crate::text::{counted, printable};
@@ -25,6 +26,8 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     target: TargetArgs,
+    #[command(flatten)]
+    pins: PinArgs,
     /// The type of A, B and C
     #[arg(long, default_value = "fp16")]
     dtype: Dtype,
@@ -38,7 +41,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     let target = args.target.target()?;
-    let planned = plan_all(sweep::cases(args.dtype), &target)?;
+    let planned = plan_all(args.pins.reader().pinned(sweep::cases(args.dtype))?, &target)?;
     let mut notes = planned.iter().filter_map(|it| Some((&it.case.name, it.plan.note()?)));
     if let Some((name, note)) = notes.next() {
         let others = counted(notes.count(), "other case");
@@ -47,8 +50,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     if let Some(path) = &args.map {
         let chip = printable(&target.chip.name);
         let title = format!("Branches of the {} policy: {}, {chip}", target.policy, args.dtype);
-        fs::write(path, sweep::branch_map(&planned, &title)?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let map = sweep::branch_map(&planned, &title)?;
+        write_file(path, |file| file.write_all(map.as_bytes()))?;
     }
     match args.format {
         Format::Table => output::print(&table(&planned).to_text()),

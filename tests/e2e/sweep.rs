@@ -23,6 +23,15 @@ fn the_analysis_reaches_all_seven_branches_and_the_table_agrees() {
 }
 
 #[test]
+fn a_pin_holds_for_every_case() {
+    let run = Scratch::new().run("sweep --policy analysis --pin grid_k=1 --format json").exits(0);
+    assert_eq!(
+        (&run.json()["total"], &run.json()["branches"]["stream_k"]),
+        (&20736.into(), &0.into())
+    );
+}
+
+#[test]
 fn every_policy_plans_every_case_itself_and_alike_on_any_number_of_threads() {
     let scratch = Scratch::new();
     for policy in ["best", "analysis", "vendor"] {
@@ -71,14 +80,13 @@ fn the_map_gives_each_branch_its_cases_area_and_keeps_a_chips_name_as_text() {
         let pixels: u64 = outline.split_terminator('z').map(width).sum();
         assert_eq!(pixels / 5, count.as_u64().unwrap(), "{branch}");
     }
-    scratch.run("sweep --policy analysis --map missing/map.svg").exits(2).says("cannot write");
+    scratch.run("sweep --policy analysis --map chip.toml/map.svg").exits(2).says("cannot write");
 }
 
 #[test]
 fn the_map_in_the_docs_is_current() {
     let scratch = Scratch::new();
     let line = "sweep --policy analysis --map docs/branch-map.svg";
-    scratch.write("docs/branch-map.svg", "");
     scratch.run(line).exits(0);
     let committed = fs::read_to_string(repository("docs/branch-map.svg")).unwrap();
     assert!(

@@ -5,6 +5,7 @@ use std::iter;
 
 use askama::Template;
 
+use crate::catalog::problem_cells;
 use crate::emit::files::{Files, copy};
 use crate::emit::{Case, Contents, EmitError, literal};
 use crate::plan::{Pins, Target};
@@ -29,27 +30,15 @@ struct Row {
 
 /// What is known of a case's row before it runs, by column.
 fn cells(case: &Case, target: &Target) -> HashMap<&'static str, String> {
-    let problem = case.problem;
-    let flag = |flag: bool| u8::from(flag).to_string();
     let fixed = [
         ("name", case.name.to_owned()),
-        ("batch_a", problem.batch_a.to_string()),
-        ("batch_b", problem.batch_b.to_string()),
-        ("m", problem.m.to_string()),
-        ("n", problem.n.to_string()),
-        ("k", problem.k.to_string()),
-        ("dtype", problem.dtype.to_string()),
-        ("out_dtype", problem.out_dtype.to_string()),
-        ("trans_a", flag(problem.trans_a)),
-        ("trans_b", flag(problem.trans_b)),
-        ("bias", flag(problem.bias)),
         ("chip", target.chip.name.clone()),
         // The runner times launches back to back on the device's clock.
         ("l2", "warm".to_owned()),
         ("clock", "task".to_owned()),
         ("source", "cubesmith_run".to_owned()),
     ];
-    fixed.into_iter().chain(case.plan.pins().entries()).collect()
+    fixed.into_iter().chain(problem_cells(case.problem)).chain(case.plan.pins().entries()).collect()
 }
 
 pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
