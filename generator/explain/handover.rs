@@ -22,6 +22,7 @@ pub(super) struct HandoverOption {
     pub chosen: bool,
     /// What the cube waits for L0C in all.
     pub stall_us: Option<f64>,
+    #[serde(serialize_with = "super::serialize_rounded")]
     pub estimate_us: Option<f64>,
     pub rejection: Option<String>,
 }
@@ -40,7 +41,7 @@ pub(super) fn of(request: &Request, choice: &Choice) -> Option<Handover> {
             db_l0c,
             chosen: variant == *choice,
             stall_us: estimate.map(|it| rounded(it.l0c_stall_us)),
-            estimate_us: estimate.map(|it| rounded(it.total_us)),
+            estimate_us: estimate.map(|it| it.total_us),
             rejection: rejection.map(|it| it.to_string()),
         }
     });

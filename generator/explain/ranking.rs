@@ -4,7 +4,7 @@
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{conditions, rounded};
+use super::conditions;
 use crate::plan::branch::Offer;
 use crate::plan::policy::{best, vendor};
 use crate::plan::request::Request;
@@ -26,6 +26,7 @@ const ANALYSIS_ORDER: [Branch; 7] = [
 #[derive(Serialize)]
 pub(super) struct Candidate {
     pub branch: Branch,
+    #[serde(serialize_with = "super::serialize_rounded")]
     pub estimate_us: f64,
     pub limiting_pipe: Option<&'static str>,
     /// The pins in which it differs from the chosen plan, as `--pin` takes them.
@@ -65,7 +66,7 @@ impl Candidate {
         let differing = own.values().filter(|&(pin, value)| winning.get(pin) != Some(value));
         Self {
             branch: Branch::of(choice),
-            estimate_us: rounded(estimate.total_us),
+            estimate_us: estimate.total_us,
             limiting_pipe: estimate.limiting_pipe(),
             differences: differing.map(|(pin, it)| format!("{pin}={}", pin.text(it))).collect(),
             choice: *choice,
