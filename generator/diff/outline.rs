@@ -96,10 +96,8 @@ impl Outline {
             ));
         }
         if notes.is_empty() {
-            notes.push(
-                "other instructions or operands; flags, workspace and the cut of K are as before"
-                    .into(),
-            );
+            let same = "the kinds of flags, the workspace and the cut of K are as before";
+            notes.push(format!("other instructions or operands; {same}"));
         }
         notes
     }

@@ -78,17 +78,24 @@ fn splitting_k_is_named_as_workspace_and_summation_order() {
     run.says("K in runs of 4096").says("-> K in runs of 1024").says("CrossCoreSetFlag");
 }
 
-/// The fixture was written by the first release and is never regenerated.
+/// The fixture is from the first commit that could write a bundle, and is never regenerated.
 #[test]
 fn a_format_1_bundle_still_verifies_and_diffs() {
     let scratch = Scratch::new();
     let fixture = repository("tests/fixtures/format-1");
     let cases = scratch.run_with("verify --format json", [&fixture]).exits(0).cases();
     assert_eq!((&cases[0]["name"], &cases[0]["numerics"]), (&json!("ragged"), &json!(true)));
-    scratch.run("generate --shape name=ragged,m=50,n=70,k=90 --out today").exits(0);
-    let case =
-        &scratch.run_with("diff --format json", [fixture, "today".into()]).exits(1).cases()[0];
-    assert!(case["old_us"].as_f64().unwrap() > 0.0 && case["new_us"].as_f64().unwrap() > 0.0);
+
+    let generate = "generate --shape name=ragged,m=50,n=70,k=90 --out";
+    scratch.run(&format!("{generate} today")).exits(0);
+    tree(&fixture).iter().for_each(|(path, bytes)| scratch.write(&format!("old/{path}"), bytes));
+    let case = &scratch.run("diff old today --format json").exits(1).cases()[0];
+    assert_eq!(case["old_us"], cases[0]["time_us"]);
+    assert!(case["new_us"].as_f64().unwrap() > 0.0);
+
+    // Its files are known for generated ones, so an upgrade needs no --force.
+    scratch.run(&format!("{generate} old")).exits(0);
+    assert!(tree(&scratch.path("old")) == tree(&scratch.path("today")));
 }
 
 #[test]
