@@ -41,7 +41,8 @@ mod tune;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use cubesmith_verify::{
-    Batch, Chip, Code, Dtype, Finding, Inputs, L2State, Options, Problem, Severity, Status, Verdict,
+    Batch, Busy, Chip, ChipError, Code, Dtype, Finding, Inputs, L2State, Label, Location, Options,
+    Problem, ProblemError, ProfiledPipe, Severity, Status, Timing, Verdict,
 };
 pub use library::{Error, Generated, generate, verify};
 pub use plan::{Api, Branch, PinError, Pins, Plan, PlanError, Policy, Target, plan};

@@ -54,7 +54,7 @@ pub fn generate(
 }
 
 /// Judges every case of the bundle in `folder` on the bundle's chip, as `cubesmith verify` does, and
-/// returns each one's name and verdict.
+/// returns each one's name and verdict. The state of L2 is that of `options`, not the bundle's.
 ///
 /// # Errors
 ///

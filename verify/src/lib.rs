@@ -1,4 +1,19 @@
-//! Judges AscendC kernels without an NPU.
+//! Judges AscendC kernels without an NPU: [`record::Build`] compiles a kernel's own text and records
+//! its [`Schedule`], and [`judge()`] checks that, computes its output and models its time.
+//!
+//! ```no_run
+//! use cubesmith_verify::record::{Build, FileProgram, Program, RecordLimits};
+//! use cubesmith_verify::{Chip, Options, Problem, judge};
+//!
+//! let file = FileProgram::new("matmul.asc".into(), "matmul<<<32>>>(a, b, c)".into());
+//! let build = Build::new(&Program::File(file))?;
+//! let schedule = build.record(&Problem::new(512, 512, 512), None, &RecordLimits::default())?;
+//! let verdict = judge(&schedule, &Chip::default(), &Options::default())?;
+//! println!("{}", verdict.status);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Items that this documentation hides serve the `cubesmith` crate, and may change in any release.
 
 mod check;
 mod chip;
@@ -9,13 +24,20 @@ mod machine;
 mod numerics;
 mod problem;
 pub mod record;
+#[doc(hidden)]
 pub mod schedule;
+#[doc(hidden)]
 pub mod timing;
 mod verdict;
 
-pub use chip::{Basis, Chip, ChipError, L2State, TimingConstant};
+#[doc(hidden)]
+pub use chip::{Basis, TimingConstant};
+pub use chip::{Chip, ChipError, L2State};
 pub use finding::{Code, Finding, Label, Location, Severity};
 pub use judge::{JudgeError, judge};
 pub use problem::{Batch, Dtype, Problem, ProblemError};
-pub use timing::bound_us;
+#[doc(inline)]
+pub use schedule::{Frame, Schedule};
+#[doc(inline)]
+pub use timing::{Busy, ProfiledPipe, Timing, bound_us};
 pub use verdict::{Inputs, Options, Status, Verdict};

@@ -40,6 +40,7 @@ pub struct Options {
     /// What L2 holds at the launch.
     pub l2: L2State,
     /// Keep a timeline in the verdict's timing.
+    #[doc(hidden)]
     pub trace: bool,
 }
 
@@ -91,6 +92,7 @@ pub struct Verdict {
 
 impl Verdict {
     /// The verdict that `findings` lead to, for a case that was neither computed nor timed.
+    #[doc(hidden)]
     pub fn from_findings(mut findings: Vec<Finding>, options: &Options) -> Self {
         findings.sort_by_key(|finding| (finding.severity, finding.code));
         let fails = |finding: &Finding| {

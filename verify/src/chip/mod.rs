@@ -130,6 +130,7 @@ impl Chip {
     }
 
     /// The constants that a fit or a sensitivity study may move.
+    #[doc(hidden)]
     pub fn timing_constants(&self) -> Vec<TimingConstant> {
         let timing = CONSTANTS.iter().filter(|c| c.role == Role::Timing);
         timing
@@ -143,6 +144,7 @@ impl Chip {
     }
 
     /// Sets a constant by its key in a chip file, under the same checks as a file.
+    #[doc(hidden)]
     pub fn set(&mut self, name: &str, value: f64, basis: Basis) -> Result<(), ChipError> {
         let constant = Constant::named(name)?;
         constant.check(value)?;
@@ -152,6 +154,7 @@ impl Chip {
     }
 
     /// This chip with every assumed timing constant multiplied by `factor`, within its range.
+    #[doc(hidden)]
     pub fn with_assumed_scaled(&self, factor: f64) -> Self {
         let mut scaled = self.clone();
         for constant in CONSTANTS {

@@ -35,15 +35,20 @@ pub struct Schedule {
     /// What the kernel should compute. It fixes the sizes of A, B, the bias and C.
     pub problem: Problem,
     /// How the kernel was started.
+    #[doc(hidden)]
     pub launch: Launch,
     /// The distinct instructions. Every [`Step::op`] is an index into this.
+    #[doc(hidden)]
     pub ops: Vec<Op>,
     /// Every launched core, idle ones included: cube cores first, each kind by index.
     /// Empty if the host code launched nothing.
+    #[doc(hidden)]
     pub cores: Vec<Core>,
     /// Faults found while recording, one for each code and site.
+    #[doc(hidden)]
     pub raised: Vec<Raised>,
     /// The call stacks that `ops` and `raised` refer to.
+    #[doc(hidden)]
     pub sites: Sites,
 }
 
@@ -54,6 +59,7 @@ impl Schedule {
     }
 
     /// The size of a kernel argument.
+    #[doc(hidden)]
     pub fn buffer_bytes(&self, buffer: Buffer) -> u64 {
         match buffer {
             Buffer::A => self.problem.a_bytes(),
@@ -70,6 +76,7 @@ impl Schedule {
     }
 
     /// The op that `step` issues.
+    #[doc(hidden)]
     pub fn op(&self, step: Step) -> &Op {
         &self.ops[step.op as usize]
     }

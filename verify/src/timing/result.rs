@@ -106,6 +106,7 @@ pub struct Timing {
     pub gm_reads_of_b: f64,
     /// What each pipe did when, if a trace was asked for.
     #[serde(skip)]
+    #[doc(hidden)]
     pub timeline: Option<Timeline>,
 }
 
