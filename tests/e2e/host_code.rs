@@ -124,6 +124,20 @@ fn the_runner_writes_times_whose_rows_plan_as_the_catalog_did() {
 }
 
 #[test]
+fn calibrate_reads_the_runners_file() {
+    let scratch = Scratch::new();
+    run(&mut runner(&scratch, &["--case", "plain"])).exits(0);
+    scratch.run("calibrate timings.csv --compare --format csv").exits(0).says("plain").says("12.5");
+}
+
+/// The rest of that binding needs PyTorch's own headers.
+#[test]
+fn the_pytorch_bindings_query_of_the_runtime_compiles() {
+    let mut compile = compiler(&BUNDLE);
+    run(compile.args(["-std=c++17", "-fsyntax-only", "bindings/torch/cores.cpp"])).exits(0);
+}
+
+#[test]
 fn the_runner_fails_a_wrong_kernel_and_gives_it_no_time() {
     for (fault, message) in [("short_k", "FAIL, C[0, "), ("overrun", "past the end of C")] {
         let scratch = Scratch::new();

@@ -1,5 +1,6 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
+mod device_code;
 mod diff;
 mod emitted;
 mod explain;
@@ -10,7 +11,6 @@ mod kernels;
 mod library;
 mod plan;
 mod policies;
-mod qualifiers;
 mod report;
 mod run_time_tiling;
 mod safety;
