@@ -96,6 +96,9 @@ fn check_rings(choice: &Choice) -> Result<(), Rejection> {
             return Err(Rejection::Fixed { pin: Pin::BatchL0, value: 1 });
         }
     }
+    if tiling.stagger > 1 && (kernel == Kernel::IterBatch || tiling.a.k != tiling.b.k) {
+        return Err(Rejection::Fixed { pin: Pin::Stagger, value: 1 });
+    }
     let may_stay = matches!(kernel, Kernel::Asw | Kernel::IterBatchStreamed);
     check_ring(choice, &tiling.a, Pin::KL1A, may_stay && unchanging_a)?;
     check_ring(choice, &tiling.b, Pin::KL1B, may_stay && unchanging_b)

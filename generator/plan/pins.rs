@@ -58,6 +58,7 @@ pub(crate) enum Pin {
     Deal,
     OrderRows,
     OrderCols,
+    Stagger,
     SplitBlocks,
     GridM,
     GridN,
@@ -95,6 +96,7 @@ impl Pin {
             Self::BaseM | Self::BaseN | Self::BaseK | Self::SlotsA | Self::SlotsB => {
                 Domain::Number(MAX_BLOCK)
             }
+            Self::Stagger => Domain::Number(MAX_BLOCK),
             Self::BatchL1 | Self::BatchL0 | Self::GridK | Self::GridM | Self::GridN => {
                 Domain::Number(MAX_BLOCK)
             }
@@ -170,6 +172,7 @@ impl Pin {
             (Self::Deal, _) => Some(tiling.order.deal),
             (Self::OrderRows, _) => Some(tiling.order.rows),
             (Self::OrderCols, _) => Some(tiling.order.cols),
+            (Self::Stagger, _) => Some(tiling.stagger),
             (Self::SplitBlocks, _) => is_cut.then_some(tiling.split.blocks),
             (Self::GridM, _) => Some(tiling.split.grid_m),
             (Self::GridN, _) => Some(tiling.split.grid_n),

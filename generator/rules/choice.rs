@@ -116,6 +116,7 @@ pub fn plain_choice(
             cols: 1,
             deal: DEAL_TURNS,
         },
+        stagger: 1,
         split: Split { blocks: 0, grid_m: 1, grid_n: 1, grid_k: 1, slice_k: layout.k },
         reduce_rows: 0,
         bypass: L2Bypass { a: 0, b: 0, c: 0 },

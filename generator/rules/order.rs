@@ -137,6 +137,22 @@ pub fn piece_at(tiling: &Tiling, index: u64) -> Block {
     }
 }
 
+/// Where `core` reads the chunk that it sums `done` elements into a K of `k`. Requests for one
+/// address are served one by one, so cores that share an operand go round its whole chunks from
+/// different starts. A last, shorter chunk stays last.
+pub fn staggered_k(tiling: &Tiling, core: u64, k: u64, done: u64) -> u64 {
+    if tiling.stagger == 1 {
+        return done;
+    }
+    let chunks = k / tiling.a.k;
+    let round = chunks * tiling.a.k;
+    if done >= round {
+        return done;
+    }
+    let ahead = done + core % tiling.stagger * chunks / tiling.stagger * tiling.a.k;
+    if ahead >= round { ahead - round } else { ahead }
+}
+
 /// Elements of workspace for one slice of a block that is cut along K.
 pub fn slice_elements(tiling: &Tiling) -> u64 {
     min(tiling.base_m, padded(tiling.layout.m)) * min(tiling.base_n, padded(tiling.layout.n))

@@ -122,6 +122,8 @@ pub struct Tiling {
     /// Bytes between the stages' biases.
     pub bias_stride: u64,
     pub order: Order,
+    /// Neighbouring cores start their sums at this many different places along K.
+    pub stagger: u64,
     pub split: Split,
     /// Rows that a vector core sums at a time, when K is split.
     pub reduce_rows: u64,

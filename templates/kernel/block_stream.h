@@ -66,8 +66,9 @@ public:
             }
             const uint32_t index = l1_.BeginFill();
             Stage& stage = stages_[index];
-            stage.a = ringA_.Fetch(k);
-            stage.b = ringB_.Fetch(k);
+            const uint64_t kInGm = StaggeredK(tiling_, CoreIndex(), job.k, k);
+            stage.a = ringA_.Fetch(k, kInGm);
+            stage.b = ringB_.Fetch(k, kInGm);
             stage.bias = {tiling_.biasAddress + index * tiling_.biasStride, block.cols, job.slice ? 0 : job.batches};
             if constexpr (Config::BIAS) {
                 if (k == 0 && !job.slice) {

@@ -45,10 +45,11 @@ public:
     }
 
     // The block's data from `k` up to ChunkEnd(). Calls go in order of k, between BeginFill and EndFill.
-    __aicore__ inline View Fetch(uint64_t k)
+    // A chunk that starts at `k` is read from `kInGm`.
+    __aicore__ inline View Fetch(uint64_t k, uint64_t kInGm)
     {
         if (k == chunkEnd_) {
-            NextChunk();
+            NextChunk(kInGm);
         }
         return chunk_.At(xInPanel_, k - chunkStart_);
     }
@@ -61,7 +62,7 @@ private:
         return K_INNER ? x * panel_.pitch + k : k * panel_.pitch + x;
     }
 
-    __aicore__ inline void NextChunk()
+    __aicore__ inline void NextChunk(uint64_t kInGm)
     {
         GmMatrices from = panel_;
         chunkStart_ = chunkEnd_;
@@ -71,7 +72,7 @@ private:
         slot_ = NextInRing(slot_, ring_.slots);
         if (!kept_) {
             const uint64_t l1Stride = BatchPitch(from.x) * (K_INNER ? C0<T> : chunk_.rows);
-            CopyGmToL1(chunk_, gm_[origin_ + GmOffset(0, chunkStart_)], from, l1Stride);
+            CopyGmToL1(chunk_, gm_[origin_ + GmOffset(0, kInGm)], from, l1Stride);
         }
     }
 

@@ -2,17 +2,21 @@
 //! only repeated reads that L2 absorbs. A last wave that is not full is cut into finer pieces.
 
 use super::Branch;
+use crate::plan::cost::Rounds;
 use crate::plan::pins::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::{Blocks, Candidate, Shortlist};
+use crate::plan::search::{Blocks, Candidate, Shortlist, Size};
 use crate::rules::arith::FRACTAL;
 use crate::rules::choice::Choice;
 use crate::rules::order::{block_count, piece_count};
 
 const SHORTLIST: usize = 6;
+const CUT_SHORTLIST: usize = 3;
 /// Into how many pieces a block of the last wave may be cut.
 const PIECES: [u64; 6] = [2, 3, 4, 6, 8, 16];
+/// Pieces may take this many rounds, so that 24 blocks can fill 32 cores in quarters.
+const MOST_ROUNDS: u64 = 3;
 
 pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>, Rejection> {
     let (cores, pinned) = (request.resources.cores, request.pins.get(Pin::Branch).is_some());
@@ -33,43 +37,39 @@ pub(super) fn candidates(
     wanted: impl Fn(u64) -> bool,
     none: Rejection,
 ) -> Result<Vec<Candidate>, Rejection> {
-    let cores = request.resources.cores;
-    let mut shortlist = Shortlist::new(request, SHORTLIST);
-    blocks.for_each(|m, n, count| {
-        let cycles =
-            |rounds: f64, pieces: u64| blocks.screen.cycles(m, n, rounds, pieces as f64, 1.0);
-        if !wanted(count) {
-            return;
-        }
-        let (full, left) = (count / cores, count % cores);
+    let (cores, screen) = (request.resources.cores, &blocks.screen);
+    // Two lists, because many ways to cut a poor size would crowd out the good sizes.
+    let mut whole = Shortlist::new(request, blocks, SHORTLIST);
+    let mut cut = Shortlist::new(request, blocks, CUT_SHORTLIST);
+    for size in blocks.sizes.iter().filter(|size| wanted(size.count)) {
+        let uncut = screen.with_pieces(&size.cost, Rounds::of_whole(size.count.div_ceil(cores)));
+        whole.offer(uncut, size, 1);
+        let (full, left) = (size.count / cores, size.count % cores);
         let is_ragged = full > 0 && left > 0 && request.pins.leave_last_wave_free();
-        if is_ragged && !shortlist.has_room_for(cycles(count as f64 / cores as f64, 1)) {
-            return;
-        }
-        let whole = cycles(count.div_ceil(cores) as f64, 1);
-        shortlist.offer(whole, (m.size, n.size, 1));
-        if is_ragged {
-            let cut = |pieces: u64| {
-                (
-                    cycles(
-                        full as f64 + (left * pieces).div_ceil(cores) as f64 / pieces as f64,
-                        pieces,
-                    ),
-                    pieces,
-                )
-            };
-            let best = PIECES.map(cut).into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
-            if let Some((cycles, pieces)) = best.filter(|best| best.0 < whole) {
-                shortlist.offer(cycles, (m.size, n.size, pieces));
+        if is_ragged && cut.has_room_for(screen.least(&size.cost, size.count)) {
+            let fractals = size.rows / FRACTAL * (size.cols / FRACTAL);
+            let fitting = PIECES
+                .into_iter()
+                .filter(|parts| *parts <= fractals && left * parts <= MOST_ROUNDS * cores);
+            let costs = fitting.map(|parts| {
+                (screen.with_pieces(&size.cost, Rounds { whole: full, cut: left, parts }), parts)
+            });
+            if let Some((cycles, parts)) =
+                costs.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 < uncut)
+            {
+                cut.offer(cycles, size, parts);
             }
         }
-    });
-    shortlist.build(request, none, |&(base_m, base_n, pieces)| {
-        let mut choice = blocks.view.skeleton(&request.resources, base_m, base_n);
+    }
+    let skeleton = |size: &Size, pieces: u64| {
+        let mut choice = blocks.view.skeleton(&request.resources, size.rows, size.cols);
         choice.branch = branch as u64;
         cut_last_wave(request, &mut choice, pieces);
         Ok(choice)
-    })
+    };
+    let mut candidates = whole.build(request, none, skeleton)?;
+    candidates.extend(cut.build(request, none, skeleton).into_iter().flatten());
+    Ok(candidates)
 }
 
 /// Cuts the longer side first, so that pieces stay near square and copy as little as they can.

@@ -3,6 +3,7 @@
 //! larger ones keep one operand, or stream both along K.
 
 use super::Branch;
+use crate::plan::cost::Rounds;
 use crate::plan::pins::{BOTH_OPERANDS, Pin};
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
@@ -23,13 +24,13 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
         return Err(Rejection::FewBatches { batches: layout.batches, cores });
     }
     let per_core = layout.batches.div_ceil(cores);
-    let mut shortlist = Shortlist::new(request, SHORTLIST);
-    blocks.for_each(|m, n, _| {
-        let rounds = (per_core * m.count * n.count) as f64;
-        shortlist.offer(blocks.screen.cycles(m, n, rounds, 1.0, 1.0), (m.size, n.size));
-    });
-    let streamed = shortlist.build(request, Rejection::ZeroK, |&(base_m, base_n)| {
-        Ok(skeleton(request, blocks, KERNEL_ITER_BATCH_STREAMED, base_m, base_n))
+    let mut shortlist = Shortlist::new(request, blocks, SHORTLIST);
+    for size in &blocks.sizes {
+        let rounds = Rounds::of_whole(per_core * size.per_batch);
+        shortlist.offer(blocks.screen.with_pieces(&size.cost, rounds), size, 1);
+    }
+    let streamed = shortlist.build(request, Rejection::ZeroK, |size, _| {
+        Ok(skeleton(request, blocks, KERNEL_ITER_BATCH_STREAMED, size.rows, size.cols))
     });
 
     let (rows, cols) = (padded(layout.m), padded(layout.n));

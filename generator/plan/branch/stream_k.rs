@@ -2,6 +2,7 @@
 //! dearest split, since partial sums must go through GM, but it keeps blocks large.
 
 use super::Branch;
+use crate::plan::cost::Rounds;
 use crate::plan::pins::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
@@ -37,43 +38,36 @@ pub(super) fn candidates(
     let last_wave =
         |count: u64| pins.get(Pin::SplitBlocks).unwrap_or((count - 1) % cores + 1).min(count);
 
-    let mut shortlist = Shortlist::new(request, SHORTLIST);
-    blocks.for_each(|m, n, count| {
-        let cut = last_wave(count);
-        let cycles =
-            |rounds: f64, grid_k: u64| blocks.screen.cycles(m, n, rounds, 1.0, grid_k as f64);
-        let is_free = cut < cores && (cut == count || pins.leave_last_wave_free());
+    let mut shortlist = Shortlist::new(request, blocks, SHORTLIST);
+    for size in &blocks.sizes {
+        let cut = last_wave(size.count);
+        let is_free = cut < cores && (cut == size.count || pins.leave_last_wave_free());
         if !required
-            && (!is_free || !shortlist.has_room_for(cycles(count as f64 / cores as f64, 2)))
+            && (!is_free || !shortlist.has_room_for(blocks.screen.least(&size.cost, size.count)))
         {
-            return;
+            continue;
         }
         // The most slices that each number of rounds holds; and fewer, which are cheaper to sum.
         let filling = (1..=MOST_ROUNDS).map(|rounds| rounds * cores / cut);
         let grids = filling
             .chain([cores / cut / 2])
             .map(|grid| pinned_grid.unwrap_or(grid.min(most).max(2)));
-        let cost = |grid_k: u64| {
-            let rounds = (cut * grid_k).div_ceil(cores);
-            let writes = (rounds - 1) as f64 * blocks.screen.partial_cycles(m, n);
-            (
-                cycles(((count - cut) / cores) as f64 + rounds as f64 / grid_k as f64, grid_k)
-                    + writes,
-                grid_k,
-            )
+        let whole = (size.count - cut).div_ceil(cores);
+        let cost = |parts: u64| {
+            (blocks.screen.with_slices(&size.cost, Rounds { whole, cut, parts }), parts)
         };
         if let Some((cycles, grid_k)) = grids.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            shortlist.offer(cycles, (m.size, n.size, grid_k));
+            shortlist.offer(cycles, size, grid_k);
         }
-    });
-    shortlist.build(request, Rejection::WavesFull, |&(base_m, base_n, grid_k)| {
+    }
+    shortlist.build(request, Rejection::WavesFull, |size, grid_k| {
         let slice_k = pins
             .get(Pin::SliceK)
             .unwrap_or_else(|| slice_length(k, grid_k, request.shape.in_bytes));
         if slice_k >= k || pinned_grid.is_some() && k.div_ceil(slice_k) != grid_k {
             return Err(Rejection::KTooShort { k, grid_k });
         }
-        let whole = blocks.view.skeleton(&request.resources, base_m, base_n);
+        let whole = blocks.view.skeleton(&request.resources, size.rows, size.cols);
         let mut choice = split_along_k(
             &whole,
             &request.resources,

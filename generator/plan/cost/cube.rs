@@ -53,6 +53,7 @@ impl Pipeline<'_> {
             let copies = rounds * phase.copying[side];
             let readers = self.operands[side].readers(phase.cores * phase.copying[side]);
             let conflict = (readers / chip.same_address_cores).max(1.0);
+            self.busy.is_contested |= conflict > 1.0;
             let all = copies * phase.cores * job.fullness[side];
             own += copies * panel.cycles;
             read += all * panel.bytes;
@@ -159,6 +160,7 @@ pub(super) fn estimate(choice: &Choice, target: &Target) -> Estimate {
         vector_us: reduce.map_or(0.0, |(parts, _)| parts.sum_us),
         l0c_stall_us: us((busy.l0c_stall_us - pipeline.stall).max(0.0)),
         gm_bytes: gm.total,
+        is_contested: busy.is_contested,
         reduce: reduce.map(|(parts, _)| parts),
     }
 }

@@ -23,6 +23,20 @@ pub(super) struct Job {
     pub written: f64,
 }
 
+impl Job {
+    /// Makes the slowest core's panels these shares of full ones. A whole matrix has no edge.
+    fn shrink(&mut self, operands: &[Operand; 2], shares: [f64; 2]) {
+        for (side, share) in shares.into_iter().enumerate() {
+            if operands[side].spans_matrix {
+                self.fullness[side] = 1.0;
+            } else {
+                self.panels[side] = self.panels[side].scaled(share);
+                self.fullness[side] /= share;
+            }
+        }
+    }
+}
+
 /// Rounds of one kind of job. A round gives each of `cores` cores one job.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Phase {
@@ -63,14 +77,12 @@ pub(super) fn phases(choice: &Choice, chip: &Chip, operands: &[Operand; 2]) -> P
             let count = block_count(tiling) - split.blocks;
             let [tall, wide] = slowest_fullness(choice, fullness, count.div_ceil(cores));
             let mut job = whole(tall * wide, block_count(tiling));
-            job.panels = [job.panels[0].scaled(tall), job.panels[1].scaled(wide)];
-            job.fullness = [fullness[0] / tall, fullness[1] / wide];
+            job.shrink(operands, [tall, wide]);
             Deal { job, most: count.div_ceil(cores) as f64, all: count as f64 }
         }
         Kernel::IterBatchStreamed => {
             let mut job = whole(fullness[0] * fullness[1], block_count(tiling));
-            job.panels = [0, 1].map(|side| job.panels[side].scaled(fullness[side]));
-            job.fullness = [1.0; 2];
+            job.shrink(operands, fullness);
             let most = batches.div_ceil(cores) * blocks_per_batch(tiling);
             Deal { job, most: most as f64, all: block_count(tiling) as f64 }
         }

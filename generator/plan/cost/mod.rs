@@ -11,7 +11,7 @@ mod screen;
 mod vector;
 
 pub(crate) use operand::reads_once;
-pub(crate) use screen::{Axis, Screen};
+pub(crate) use screen::{Axis, BlockSize, Rounds, Screen};
 
 use self::block::BlockCost;
 use super::{Kernel, Target};
@@ -31,6 +31,8 @@ pub(crate) struct Estimate {
     pub l0c_stall_us: f64,
     /// Bytes that cross between GM and L2 or the cores, both ways.
     pub gm_bytes: f64,
+    /// Whether so many cores read the same bytes at once that they slow each other.
+    pub is_contested: bool,
     pub reduce: Option<Reduce>,
 }
 

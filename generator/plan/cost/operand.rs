@@ -277,10 +277,10 @@ impl<'a> Operand<'a> {
 
     /// How many of `cores` cores that copy at one time read the same bytes.
     pub fn readers(&self, cores: f64) -> f64 {
-        let split = &self.choice.tiling.split;
-        let slices =
-            if split.blocks == block_count(&self.choice.tiling) { split.grid_k } else { 1 };
-        cores / (self.panels_per_wave * slices as f64)
+        let (tiling, split) = (&self.choice.tiling, &self.choice.tiling.split);
+        let slices = if split.blocks == block_count(tiling) { split.grid_k } else { 1 };
+        let starts = tiling.stagger.min(tiling.layout.k / slices / tiling.a.k).max(1);
+        cores / (self.panels_per_wave * (slices * starts) as f64)
     }
 
     /// How many of a core's `jobs` jobs copy a panel, beside the first.

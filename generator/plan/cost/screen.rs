@@ -11,16 +11,39 @@ use crate::rules::choice::ACCUMULATOR_BYTES;
 use crate::rules::layout::Shape;
 use crate::rules::tiling::{BatchAxis, Layout};
 
+/// The share of L1 that operands can keep, and still leave room for the other to stream.
+const KEEPABLE: f64 = 0.75;
+
 /// One block size along M or N.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Axis {
     pub size: u64,
     pub count: u64,
-    /// For each K element: a core's cycles to copy a panel, and GM's to deliver the operand.
+    /// Cycles for one panel: at a core's own rate, and of L2's time for the mean one.
     copy: f64,
+    at_l2: f64,
+    /// GM's cycles to deliver the operand.
     fetch: f64,
+    /// Bytes in a panel.
+    bytes: f64,
     /// Rows or columns that are not padding.
     used: f64,
+}
+
+/// How the blocks fall on the cores.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rounds {
+    /// Whole blocks on the slowest core.
+    pub whole: u64,
+    /// Blocks that are cut, and into how many pieces or slices each.
+    pub cut: u64,
+    pub parts: u64,
+}
+
+impl Rounds {
+    pub fn of_whole(whole: u64) -> Self {
+        Self { whole, cut: 0, parts: 1 }
+    }
 }
 
 /// What does not depend on the block size.
@@ -28,23 +51,53 @@ pub(crate) struct Screen<'a> {
     target: &'a Target,
     shape: &'a Shape,
     layout: &'a Layout,
-    macs: f64,
-    /// Cycles for a byte from L1 to L0, and from L0C to GM.
+    cores: u64,
+    /// Cycles for all of K: of an element of C, and of a row's load to L0.
+    multiply: f64,
     load: f64,
+    /// Cycles for a byte from L0C to GM, and for one at L2.
     store: f64,
+    per_l2_byte: f64,
+    /// L2's cycles for the output.
+    output: f64,
+    /// What a cycle of GM holds L2 up for.
+    blocking: f64,
     handover: f64,
+    /// However small a block is, its stage of L1 takes a round trip to refill.
+    least_block: f64,
+}
+
+/// One block's cycles, and L2's for all blocks.
+pub(crate) struct BlockSize {
+    compute: f64,
+    copy: f64,
+    write: f64,
+    partial: f64,
+    /// A round, given what L1 keeps.
+    period: f64,
+    at_l2: f64,
+    one_at_l2: f64,
+    fetch: f64,
+    fill: f64,
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(target: &'a Target, shape: &'a Shape, layout: &'a Layout) -> Self {
-        let chip = &target.chip;
+    pub fn new(target: &'a Target, shape: &'a Shape, layout: &'a Layout, cores: u64) -> Self {
+        let (chip, k) = (&target.chip, layout.k as f64);
+        let per_l2_byte = chip.l2_bytes_per_cycle().recip();
         Self {
             target,
             shape,
             layout,
-            macs: macs_per_cycle(chip, shape.dtype).recip(),
-            load: shape.in_bytes as f64 * (1.0 + chip.l1_contention) / chip.mte1_bytes_per_cycle,
+            cores,
+            multiply: k / macs_per_cycle(chip, shape.dtype),
+            load: k * shape.in_bytes as f64 * (1.0 + chip.l1_contention)
+                / chip.mte1_bytes_per_cycle,
             store: chip.fixpipe_bytes_per_cycle.recip(),
+            per_l2_byte,
+            output: (layout.batches * layout.m * layout.n * shape.out_bytes) as f64 * per_l2_byte,
+            blocking: chip.gm_blocking_share * (1.0 - chip.gm_bytes_per_cycle() * per_l2_byte),
+            least_block: chip.read_latency_cycles / 3.0,
             handover: 2.0 * chip.cross_core_cycles
                 + chip.read_latency_cycles
                 + chip.write_latency_cycles,
@@ -71,57 +124,102 @@ impl<'a> Screen<'a> {
         pitch: u64,
         stride: fn(&BatchAxis) -> u64,
     ) -> Axis {
-        let (chip, bytes) = (&self.target.chip, self.shape.in_bytes);
-        let used = size.min(extent);
-        let depth = self
-            .layout
-            .k
-            .min(512 / bytes)
-            .min(1 << (chip.l1_bytes / 3 / (size * bytes)).max(1).ilog2());
-        let charge = Charge::of_chunk(chip, k_inner, used, depth, pitch, bytes);
-        let all = matrices(self.layout, stride) * extent * bytes;
+        let (chip, element, k) = (&self.target.chip, self.shape.in_bytes, self.layout.k);
+        let (used, count) = (size.min(extent), extent.div_ceil(size));
+        let fits = 1 << (chip.l1_bytes / 3 / (size * element)).max(1).ilog2();
+        let charge =
+            Charge::of_chunk(chip, k_inner, used, k.min(512 / element).min(fits), pitch, element);
+        let (bytes, matrix) = ((used * k * element) as f64, (extent * k * element) as f64);
         let cold = if self.target.l2 == L2State::Warm { 0.0 } else { 1.0 };
+        let all = matrices(self.layout, stride) as f64 * matrix;
         Axis {
             size,
-            count: extent.div_ceil(size),
-            copy: (used * bytes) as f64 * charge.core / chip.mte2_bytes_per_cycle,
-            fetch: cold * all as f64 * charge.gm / chip.gm_bytes_per_cycle(),
+            count,
+            copy: bytes * charge.core / chip.mte2_bytes_per_cycle,
+            at_l2: matrix / count as f64 * charge.l2 * self.per_l2_byte,
+            fetch: cold * all * charge.gm / chip.gm_bytes_per_cycle(),
+            bytes,
             used: used as f64,
         }
     }
 
-    /// Cycles for blocks of `m` by `n` when `rounds` blocks' worth of work falls on the slowest
-    /// core, of which the last is cut into `pieces` along M and N, or into `slices` along K.
-    pub fn cycles(&self, m: &Axis, n: &Axis, rounds: f64, pieces: f64, slices: f64) -> f64 {
-        let k = self.layout.k as f64;
-        let (rows, cols) = (m.size as f64, n.size as f64);
-        let compute = k * (rows * cols * self.macs).max((rows + cols) * self.load);
-        // Over several rounds, a panel that is short enough to stay in L1 is copied once.
-        let can_stay = rounds > 1.5
-            && rows.min(cols) * k * (self.shape.in_bytes as f64)
-                <= self.target.chip.l1_bytes as f64 / 2.0;
-        let both = k * (m.copy + n.copy);
-        let copy =
-            if can_stay { both - k * m.copy.min(n.copy) * (1.0 - rounds.recip()) } else { both };
+    /// Blocks of `m` by `n`, of which there are `count`.
+    pub fn block(&self, m: &Axis, n: &Axis, count: u64) -> BlockSize {
+        let (rows, cols, count) = (m.size as f64, n.size as f64, count as f64);
+        let compute =
+            (rows * cols * self.multiply).max((rows + cols) * self.load).max(self.least_block);
+        let (copy, one_at_l2) = (m.copy + n.copy, m.at_l2 + n.at_l2);
+        let rounds = count / self.cores as f64;
+        let room = KEEPABLE * self.target.chip.l1_bytes as f64;
+        // A core that keeps one operand's panel walks along the other, and may keep all of that too.
+        let mut kept = (copy, one_at_l2);
+        for (panel, other) in [(m, n), (n, m)] {
+            if rounds > 1.0 && panel.bytes <= room {
+                let across = other.count as f64;
+                let renewed = rounds.min(across).recip();
+                let streamed = match panel.bytes + across * other.bytes <= room {
+                    true => (across / rounds).max((panel.count as f64).recip()).min(1.0),
+                    false => 1.0,
+                };
+                let at_l2 = panel.at_l2 * renewed + other.at_l2 * streamed;
+                if at_l2 < kept.1 {
+                    kept = (panel.copy * renewed + other.copy * streamed, at_l2);
+                }
+            }
+        }
         let area = m.used * n.used;
         let write = area * self.shape.out_bytes as f64 * self.store;
-        let block = compute.max(copy).max(write);
-        // Pieces copy more for what they compute.
-        let cut = if pieces > 1.0 { (copy / pieces.sqrt() - block / pieces).max(0.0) } else { 0.0 };
-        let fetch = k * (m.fetch + n.fetch);
-        let fill = (both / k * k.min(128.0)).min(block);
-        let drain = if slices > 1.0 {
-            let partial = self.partial_cycles(m, n);
-            if rounds > 1.0 + slices.recip() { partial } else { 2.0 * partial + self.handover }
-        } else {
-            write / pieces
-        };
-        // Of two sizes that wait for the same thing, the one that copies less waits less.
-        (block * rounds + cut + fill).max(fetch) + drain + 0.02 * copy.max(compute) * rounds
+        let period = compute.max(kept.0).max(write);
+        BlockSize {
+            compute,
+            copy,
+            write,
+            partial: area * ACCUMULATOR_BYTES as f64 * self.store,
+            period,
+            at_l2: count * kept.1 + self.output,
+            one_at_l2,
+            fetch: m.fetch + n.fetch,
+            fill: (copy * (128.0 / self.layout.k as f64).min(1.0)).min(period),
+        }
     }
 
-    /// Cycles to write one block of partial sums.
-    pub fn partial_cycles(&self, m: &Axis, n: &Axis) -> f64 {
-        m.used * n.used * ACCUMULATOR_BYTES as f64 * self.store
+    /// Less than any way to deal `count` such blocks takes.
+    pub fn least(&self, block: &BlockSize, count: u64) -> f64 {
+        self.overall(block, block.period * count as f64 / self.cores as f64, 0.0)
+    }
+
+    /// Cycles, if blocks are cut along M and N.
+    pub fn with_pieces(&self, block: &BlockSize, rounds: Rounds) -> f64 {
+        let (parts, whole) = (rounds.parts as f64, rounds.whole as f64);
+        // Pieces copy more for what they compute.
+        let piece = (block.compute.max(block.write) / parts).max(block.copy / parts.sqrt());
+        let part_rounds = (rounds.cut * rounds.parts).div_ceil(self.cores) as f64;
+        let copied_again = rounds.cut as f64 * block.one_at_l2 * (parts.sqrt() - 1.0);
+        let busy = whole * block.period + part_rounds * piece;
+        // A block's store overlaps the next block, and the last is part of `busy` if it sets the pace.
+        let drain = block.write.min(block.compute.max(block.copy)) / parts;
+        self.overall(block, busy, copied_again) + drain
+    }
+
+    /// Cycles, if blocks are cut along K.
+    pub fn with_slices(&self, block: &BlockSize, rounds: Rounds) -> f64 {
+        let slices = rounds.cut * rounds.parts;
+        let slice = block.compute.max(block.copy) / rounds.parts as f64;
+        let part_rounds = slices.div_ceil(self.cores) as f64;
+        let whole = rounds.whole as f64 * block.compute.max(block.copy).max(block.write);
+        let busy = whole + part_rounds * slice + (part_rounds - 1.0) * block.partial;
+        let workspace = 2.0 * slices as f64 * block.partial / self.store * self.per_l2_byte;
+        if rounds.whole > 0 {
+            self.overall(block, busy + block.partial, workspace) + block.write
+        } else {
+            self.overall(block, busy, 0.0) + 2.0 * block.partial + self.handover
+        }
+    }
+
+    fn overall(&self, block: &BlockSize, busy: f64, more_at_l2: f64) -> f64 {
+        let at_l2 = block.at_l2 + more_at_l2;
+        let shared = block.fetch.max(at_l2 + self.blocking * block.fetch);
+        // Of two sizes that wait for the same thing, the one that moves less waits less.
+        (busy + block.fill).max(shared) + 0.02 * (busy + at_l2)
     }
 }

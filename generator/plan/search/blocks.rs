@@ -1,8 +1,10 @@
 //! The block sizes worth trying, and a shortlist of the best.
 
+use std::cell::Cell;
+
 use super::refine::Candidate;
 use super::view::View;
-use crate::plan::cost::{Axis, Screen};
+use crate::plan::cost::{Axis, BlockSize, Screen};
 use crate::plan::pins::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
@@ -11,62 +13,63 @@ use crate::rules::choice::{ACCUMULATOR_BYTES, Choice};
 
 /// With this many blocks a core, narrow blocks have nothing left to even out.
 const MANY_ROUNDS: u64 = 12;
-const NARROW: u64 = 128;
+const NARROW: u64 = 64;
 
-/// Every pair of block sizes that fits L0C.
+/// One size of block.
+pub(crate) struct Size {
+    pub rows: u64,
+    pub cols: u64,
+    /// Blocks in one output matrix, and in all.
+    pub per_batch: u64,
+    pub count: u64,
+    pub cost: BlockSize,
+}
+
+/// Every size of block that fits L0C, the largest first.
 pub(crate) struct Blocks<'a> {
     pub screen: Screen<'a>,
     pub view: &'a View,
-    request: &'a Request<'a>,
-    rows: Vec<Axis>,
-    cols: Vec<Axis>,
+    pub sizes: Vec<Size>,
+    /// The lowest rough cost of any branch so far.
+    lowest: Cell<f64>,
 }
 
 impl<'a> Blocks<'a> {
     pub fn new(request: &'a Request, view: &'a View) -> Self {
         let (resources, layout) = (&request.resources, &view.layout);
-        let screen = Screen::new(request.target, &view.shape, layout);
+        let screen = Screen::new(request.target, &view.shape, layout, resources.cores);
         let in_l0 = |bytes: u64| bytes / 2 / (FRACTAL * view.shape.in_bytes);
         let in_table =
             if view.shape.bias { resources.bias_table / 2 / ACCUMULATOR_BYTES } else { u64::MAX };
-        let rows = sizes(request, Pin::BaseM, layout.m, in_l0(resources.l0a));
-        let cols = sizes(request, Pin::BaseN, layout.n, in_l0(resources.l0b).min(in_table));
-        let rows = rows.into_iter().map(|size| screen.along_m(size)).collect();
-        let cols = cols.into_iter().map(|size| screen.along_n(size)).collect();
-        Self { screen, view, request, rows, cols }
-    }
+        let rows = extents(request, Pin::BaseM, layout.m, in_l0(resources.l0a));
+        let cols = extents(request, Pin::BaseN, layout.n, in_l0(resources.l0b).min(in_table));
+        let rows: Vec<Axis> = rows.into_iter().map(|size| screen.along_m(size)).collect();
+        let cols: Vec<Axis> = cols.into_iter().map(|size| screen.along_n(size)).collect();
 
-    /// Calls `visit` with each pair and its number of blocks, the largest blocks first.
-    pub fn for_each(&self, mut visit: impl FnMut(&Axis, &Axis, u64)) {
-        let (resources, layout) = (&self.request.resources, &self.view.layout);
-        let most_elements = resources.l0c / ACCUMULATOR_BYTES;
-        let pinned = !self.request.pins.is_empty();
-        for m in &self.rows {
-            for n in &self.cols {
+        let pinned = !request.pins.is_empty();
+        let mut sizes = Vec::with_capacity(rows.len() * cols.len());
+        for m in &rows {
+            for (at, n) in cols.iter().enumerate() {
                 // A pinned block that cannot fit goes on, to be refused with its reason.
-                let last_resort =
-                    pinned && self.cols.last().is_some_and(|last| last.size == n.size);
-                if m.size * n.size > most_elements && !last_resort {
+                let last_resort = pinned && at + 1 == cols.len();
+                if m.size * n.size * ACCUMULATOR_BYTES > resources.l0c && !last_resort {
                     continue;
                 }
-                let count = layout.batches * m.count * n.count;
+                let (per_batch, count) = (m.count * n.count, layout.batches * m.count * n.count);
                 let narrow = m.size < NARROW && m.count > 1 || n.size < NARROW && n.count > 1;
-                let largest = m.size == self.rows[0].size;
-                if narrow
-                    && count > MANY_ROUNDS * resources.cores
-                    && !pinned
-                    && !(largest && n.size == self.cols[0].size)
-                {
-                    break;
+                if narrow && count > MANY_ROUNDS * resources.cores && !pinned && !sizes.is_empty() {
+                    continue;
                 }
-                visit(m, n, count);
+                let cost = screen.block(m, n, count);
+                sizes.push(Size { rows: m.size, cols: n.size, per_batch, count, cost });
             }
         }
+        Self { screen, view, sizes, lowest: Cell::new(f64::INFINITY) }
     }
 }
 
 /// In descending order: the least size for each number of blocks, and sizes that keep rows aligned.
-fn sizes(request: &Request, pin: Pin, extent: u64, most: u64) -> Vec<u64> {
+fn extents(request: &Request, pin: Pin, extent: u64, most: u64) -> Vec<u64> {
     if let Some(size) = request.pins.get(pin) {
         return vec![size];
     }
@@ -78,29 +81,34 @@ fn sizes(request: &Request, pin: Pin, extent: u64, most: u64) -> Vec<u64> {
 }
 
 /// Proposals ranked by the rough cost, of which only the best few are built and costed in full.
-pub(crate) struct Shortlist<T> {
-    proposals: Vec<(f64, T)>,
+pub(crate) struct Shortlist<'a> {
+    proposals: Vec<(f64, &'a Size, u64)>,
     lowest: f64,
-    /// How much dearer than the cheapest a proposal may be. Pins may rule out the cheap ones.
+    lowest_of_all: &'a Cell<f64>,
+    /// How much dearer than the cheapest of any branch a proposal may be, unless it is this
+    /// branch's best. Pins may rule out the cheap ones.
     slack: f64,
     length: usize,
 }
 
-impl<T> Shortlist<T> {
-    pub fn new(request: &Request, length: usize) -> Self {
+impl<'a> Shortlist<'a> {
+    pub fn new(request: &Request, blocks: &'a Blocks, length: usize) -> Self {
         let (slack, length) =
-            if request.pins.is_empty() { (1.25, length) } else { (f64::INFINITY, 8 * length) };
-        Self { proposals: Vec::new(), lowest: f64::INFINITY, slack, length }
+            if request.pins.is_empty() { (1.15, length) } else { (f64::INFINITY, 8 * length) };
+        let lowest_of_all = &blocks.lowest;
+        Self { proposals: Vec::new(), lowest: f64::INFINITY, lowest_of_all, slack, length }
     }
 
     pub fn has_room_for(&self, cycles: f64) -> bool {
-        cycles <= self.lowest * self.slack
+        cycles <= self.lowest || cycles <= self.lowest_of_all.get() * self.slack
     }
 
-    pub fn offer(&mut self, cycles: f64, proposal: T) {
+    /// `parts` is the number of pieces or slices in a block that is cut.
+    pub fn offer(&mut self, cycles: f64, size: &'a Size, parts: u64) {
         if self.has_room_for(cycles) {
             self.lowest = self.lowest.min(cycles);
-            self.proposals.push((cycles, proposal));
+            self.lowest_of_all.set(self.lowest_of_all.get().min(cycles));
+            self.proposals.push((cycles, size, parts));
         }
     }
 
@@ -109,10 +117,18 @@ impl<T> Shortlist<T> {
         mut self,
         request: &Request,
         none: Rejection,
-        skeleton: impl Fn(&T) -> Result<Choice, Rejection>,
+        skeleton: impl Fn(&Size, u64) -> Result<Choice, Rejection>,
     ) -> Result<Vec<Candidate>, Rejection> {
         self.proposals.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let skeletons = self.proposals.iter().map(|proposal| skeleton(&proposal.1));
-        Candidate::first(request, self.length, none, skeletons)
+        let close = self.proposals.iter().filter(|it| self.has_room_for(it.0)).count();
+        // The rough cost errs alike for sizes that are alike, so the third of a kind waits its turn.
+        let mut seen = [0; u64::BITS as usize];
+        self.proposals[..close].sort_by_cached_key(|(_, size, _)| {
+            let kind = (size.rows * size.cols).ilog2() as usize;
+            seen[kind] += 1;
+            (seen[kind] - 1) / 2
+        });
+        let skeletons = self.proposals.iter().map(|proposal| skeleton(proposal.1, proposal.2));
+        Candidate::first(request, self.length.min(close.max(1)), none, skeletons)
     }
 }

@@ -21,6 +21,10 @@ pub(super) enum Walk {
     WindowOf(u64),
     /// Regions whose inputs fit L2, along diagonals.
     Diagonal,
+    /// Row order, dealt in turns. If a wave is whole rows, each core stays in one column.
+    Rows,
+    /// Column order, likewise.
+    Columns,
     /// Each core runs along rows, keeping A.
     RowRuns,
     /// Each core runs down columns, keeping B.
@@ -33,9 +37,11 @@ pub(super) struct Knobs {
     pub deeper: i32,
     pub hold: [Hold; 2],
     pub walk: Walk,
+    /// Whether cores start at different places along K.
+    pub stagger: bool,
     /// Overrides the usual choice between UnitFlag and two L0C buffers.
     pub other_l0c_form: bool,
-    /// Overrides the usual choice of whether inputs that are read once bypass L2.
-    pub other_input_hint: bool,
+    /// For A and for B, overrides the usual choice of whether it bypasses L2.
+    pub other_input_hint: [bool; 2],
     pub bypass_output: bool,
 }

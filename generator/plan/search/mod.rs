@@ -9,6 +9,6 @@ mod pipeline;
 mod refine;
 mod view;
 
-pub(crate) use blocks::{Blocks, Shortlist};
+pub(crate) use blocks::{Blocks, Shortlist, Size};
 pub(crate) use refine::{Candidate, refine};
 pub(crate) use view::View;

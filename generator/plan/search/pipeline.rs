@@ -22,6 +22,9 @@ const USUAL_STAGE_BYTES: u64 = 32 * 1024;
 /// Shorter rows than this are copied at less than the full rate.
 const FULL_RATE_ROW_BYTES: u64 = 256;
 
+/// With this many, no more cores read one address than do in the window.
+const STARTS_ALONG_K: u64 = 4;
+
 pub(super) fn complete(
     request: &Request,
     skeleton: &Choice,
@@ -141,6 +144,8 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         Walk::Window => (SWIZZLE_WINDOW, window, deal),
         Walk::WindowOf(height) => (SWIZZLE_WINDOW, height, deal),
         Walk::Diagonal => (SWIZZLE_DIAGONAL, window, deal),
+        Walk::Rows => (SWIZZLE_NONE, window, deal),
+        Walk::Columns => (SWIZZLE_WINDOW, rows, deal),
         Walk::RowRuns => (SWIZZLE_NONE, window, DEAL_RUNS),
         Walk::ColumnRuns => (SWIZZLE_WINDOW, rows, DEAL_RUNS),
     };
@@ -156,6 +161,8 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     } else {
         (height, 1)
     };
+    tiling.stagger =
+        pins.get(Pin::Stagger).unwrap_or(if knobs.stagger { STARTS_ALONG_K } else { 1 });
     tiling.order = Order {
         swizzle,
         rows: pins.get(Pin::OrderRows).unwrap_or(height),
@@ -201,8 +208,8 @@ fn set_hints(request: &Request, choice: &mut Choice, knobs: &Knobs) {
             L2State::Dirty => true,
             _ => !all_fits,
         };
-        let [a, b] =
-            if usually == knobs.other_input_hint { [false; 2] } else { cost::reads_once(choice) };
+        let once = if usually { cost::reads_once(choice) } else { [false; 2] };
+        let [a, b] = [0, 1].map(|side| once[side] != knobs.other_input_hint[side]);
         // Rows that share a sector with their neighbours would each fetch it again.
         let aligned =
             |pitch: u64| (pitch * choice.shape.in_bytes).is_multiple_of(target.chip.sector_bytes);

@@ -1,5 +1,7 @@
 //! Improves a candidate one knob at a time.
 
+use cubesmith_verify::L2State;
+
 use super::knobs::{Hold, Knobs, Walk};
 use super::pipeline::complete;
 use crate::plan::Kernel;
@@ -39,7 +41,11 @@ impl Candidate {
             skeletons.into_iter().map(|skeleton| Self::new(request, &skeleton?, Knobs::default()));
         let holding =
             built.filter_map(|built| built.map_err(|why| *reason.get_or_insert(why)).ok());
-        let candidates: Vec<Self> = holding.take(count).collect();
+        let mut candidates: Vec<Self> = holding.take(count).collect();
+        for candidate in &mut candidates {
+            candidate.try_staggering(request);
+            candidate.try_keeping(request);
+        }
         if candidates.is_empty() { Err(reason.unwrap_or(none)) } else { Ok(candidates) }
     }
 
@@ -54,22 +60,48 @@ impl Candidate {
             _ => false,
         }
     }
-}
 
-/// Orders that let a core keep an operand, with what it keeps.
-const REUSES: [(Walk, [Hold; 2]); 8] = {
-    use Hold::{Chunk, Matrix, Panel};
-    [
-        (Walk::Window, [Panel, Chunk]),
-        (Walk::Window, [Chunk, Panel]),
-        (Walk::RowRuns, [Panel, Chunk]),
-        (Walk::ColumnRuns, [Chunk, Panel]),
-        (Walk::Window, [Matrix, Chunk]),
-        (Walk::Window, [Chunk, Matrix]),
-        (Walk::RowRuns, [Panel, Matrix]),
-        (Walk::ColumnRuns, [Matrix, Panel]),
-    ]
-};
+    fn try_staggering(&mut self, request: &Request) {
+        if self.estimate.is_contested {
+            self.attempt(request, Knobs { stagger: true, ..self.knobs });
+        }
+    }
+
+    /// Tries the orders that let a core keep an operand in L1. It can change which block size
+    /// wins, so every candidate gets it.
+    fn try_keeping(&mut self, request: &Request) {
+        let Choice { tiling, shape, .. } = self.choice;
+        let layout = &tiling.layout;
+        let streams = matches!(Kernel::of(&self.choice), Kernel::Asw | Kernel::IterBatchStreamed);
+        if !streams || block_count(&tiling) <= tiling.cores {
+            return;
+        }
+        let fit = |rows: u64| rows * layout.k * shape.in_bytes < request.resources.l1;
+        let (bases, extents) = ([tiling.base_m, tiling.base_n], [layout.m, layout.n]);
+        let start = Knobs::default();
+        for (side, other) in [(0, 1), (1, 0)].into_iter().filter(|&(side, _)| fit(bases[side])) {
+            let holding =
+                |kept: Hold, beside: Hold| if side == 0 { [kept, beside] } else { [beside, kept] };
+            let mut attempt = |walk, hold| self.attempt(request, Knobs { walk, hold, ..start });
+            let runs = [Walk::RowRuns, Walk::ColumnRuns][side];
+            let count = extents[side].div_ceil(bases[side]);
+            if count > 1 && tiling.cores.is_multiple_of(count) {
+                attempt([Walk::Columns, Walk::Rows][side], holding(Hold::Panel, Hold::Chunk));
+            } else if side == 0 || count == 1 {
+                attempt(Walk::Window, holding(Hold::Panel, Hold::Chunk));
+            }
+            if extents[other] > bases[other] || layout.batches > 1 {
+                attempt(runs, holding(Hold::Panel, Hold::Chunk));
+            }
+            if extents[other] > bases[other] && fit(bases[side] + extents[other]) {
+                attempt(runs, holding(Hold::Panel, Hold::Matrix));
+            }
+            if count > 1 && fit(extents[side]) {
+                attempt(Walk::Window, holding(Hold::Matrix, Hold::Chunk));
+            }
+        }
+    }
+}
 
 pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     let kernel = Kernel::of(&best.choice);
@@ -78,31 +110,25 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     }
     let (problem, tiling) = (request.problem, best.choice.tiling);
     let several_rounds = block_count(&tiling) > tiling.cores;
-    let start = best.knobs;
-    if several_rounds && matches!(kernel, Kernel::Asw | Kernel::IterBatchStreamed) {
-        let panel_fits = |side: usize| {
-            [tiling.base_m, tiling.base_n][side] * problem.k * problem.dtype.bytes()
-                < request.resources.l1
-        };
-        for (walk, hold) in REUSES {
-            if (0..2).all(|side| hold[side] == Hold::Chunk || panel_fits(side)) {
-                best.attempt(request, Knobs { walk, hold, ..start });
-            }
+    let beyond_l2 =
+        problem.a_bytes() + problem.b_bytes() + problem.c_bytes() > request.resources.l2;
+    if best.knobs.walk == Walk::Window && several_rounds && tiling.layout.m > tiling.base_m {
+        let usual = tiling.order.rows;
+        let others = [Walk::WindowOf(2 * usual), Walk::WindowOf(usual.div_ceil(2))];
+        let for_l2 = [Walk::Diagonal, Walk::WindowOf(4 * usual)].into_iter().filter(|_| beyond_l2);
+        for walk in others.into_iter().chain(for_l2) {
+            best.attempt(request, Knobs { walk, ..best.knobs });
         }
     }
-    if problem.a_bytes() + problem.b_bytes() + problem.c_bytes() > request.resources.l2 {
-        if best.knobs.walk == Walk::Window && several_rounds && tiling.layout.m > tiling.base_m {
-            for walk in [
-                Walk::Diagonal,
-                Walk::WindowOf(2 * tiling.order.rows),
-                Walk::WindowOf(4 * tiling.order.rows),
-            ] {
-                best.attempt(request, Knobs { walk, ..best.knobs });
-            }
+    if beyond_l2 || request.target.l2 == L2State::Dirty {
+        for side in 0..2 {
+            let mut knobs = best.knobs;
+            knobs.other_input_hint[side] = true;
+            best.attempt(request, knobs);
         }
         best.attempt(request, Knobs { bypass_output: true, ..best.knobs });
-        best.attempt(request, Knobs { other_input_hint: true, ..best.knobs });
     }
+    best.try_staggering(request);
     if kernel != Kernel::IterBatch {
         for step in [-1, 1] {
             while best.attempt(request, Knobs { deeper: best.knobs.deeper + step, ..best.knobs }) {}
