@@ -104,6 +104,13 @@ fn a_pinned_branch_keeps_its_name() {
 }
 
 #[test]
+fn batches_stay_unfolded_where_only_that_lets_the_pins_hold() {
+    let grouped = broadcast(Problem::new(27, 11, 40), "3x16", "3x1");
+    let merged = tiling(&grouped, "branch=merge_batch,batch_l0=3,base_k=32");
+    assert_eq!((merged.layout.m, merged.batch_l0), (27, 3));
+}
+
+#[test]
 fn a_pin_that_cannot_hold_says_why() {
     let problem = Problem::new(1024, 1024, 1024);
     let overflow = |buffer, need: u64, have: u64| Rejection::Overflow {

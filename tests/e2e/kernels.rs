@@ -38,10 +38,11 @@ fn one_of<'a>(random: &mut Rng, options: &[&'a str]) -> &'a str {
 fn pipeline(random: &mut Rng) -> String {
     let base_k = 16 * random.u64(1..4);
     let [k_l1_a, k_l1_b] = [(); 2].map(|()| base_k * random.u64(1..4));
+    let stagger = if k_l1_a == k_l1_b { random.u8(1..5) } else { 1 };
+    let (l1_stages, l0_stages) = (random.u8(1..5), random.u8(1..3));
     format!(
-        "base_k={base_k},k_l1_a={k_l1_a},k_l1_b={k_l1_b},l1_stages={},l0_stages={}",
-        random.u8(1..5),
-        random.u8(1..3)
+        "base_k={base_k},k_l1_a={k_l1_a},k_l1_b={k_l1_b},stagger={stagger},\
+         l1_stages={l1_stages},l0_stages={l0_stages}"
     )
 }
 

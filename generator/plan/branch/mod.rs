@@ -81,6 +81,18 @@ pub(crate) struct Offer {
 
 /// Every branch's offer for a problem whose output is not empty, in the order of [`Branch::ALL`].
 pub(crate) fn offers(request: &Request) -> Vec<Offer> {
+    let any_holds = |offers: &[Offer]| offers.iter().any(|offer| offer.candidates.is_ok());
+    let offers = offers_as_read(request);
+    if any_holds(&offers) || request.pins.get(Pin::Fold).is_some() {
+        return offers;
+    }
+    // Folding makes the matrices taller, which pins that suit the stored ones may not survive.
+    let pins = request.pins.with(Pin::Fold, 1);
+    let unfolded = offers_as_read(&Request { pins: &pins, ..*request });
+    if any_holds(&unfolded) { unfolded } else { offers }
+}
+
+fn offers_as_read(request: &Request) -> Vec<Offer> {
     let view = if request.problem.k == 0 { Err(Rejection::ZeroK) } else { View::batched(request) };
     let blocks = view.as_ref().map(|view| Blocks::new(request, view)).map_err(|why| *why);
     let blocks = blocks.as_ref().map_err(|why| *why);
