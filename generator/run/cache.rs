@@ -30,6 +30,7 @@ struct Pass {
     numerics: bool,
     instructions: u64,
     timing: Option<Timing>,
+    scope: Option<String>,
 }
 
 impl Cache {
@@ -62,7 +63,7 @@ impl Slot {
         let pass: Pass = serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?;
         let mut verdict = Verdict::from_findings(Vec::new(), options);
         (verdict.numerics, verdict.timing) = (pass.numerics, pass.timing);
-        verdict.instructions = pass.instructions;
+        (verdict.instructions, verdict.scope) = (pass.instructions, pass.scope);
         Some(verdict)
     }
 
@@ -73,6 +74,7 @@ impl Slot {
                 numerics: verdict.numerics,
                 instructions: verdict.instructions,
                 timing: verdict.timing.clone(),
+                scope: verdict.scope.clone(),
             };
             let _ = fs::write(&self.0, serde_json::json!(pass).to_string());
         }

@@ -102,6 +102,7 @@ fn write_bundle(kernels: &[Kernel], scratch: &Scratch) {
     let driver = include_str!("../kernels/driver.h").replace("KERNELS", &includes);
     scratch.write("driver.asc", driver.replace("TABLE", &table).replace("LAUNCHES", &launches));
     scratch.write("tile.h", include_str!("../kernels/tile.h"));
+    scratch.write("matmul.h", include_str!("../kernels/matmul.h"));
     scratch.run("generate --shape m=0,n=0,k=0 --out real").exits(0);
     let entry = json!({"header": "real/include/cubesmith.h", "sources": ["driver.asc"], "include_dirs": ["real/include"]});
     let manifest =

@@ -1,5 +1,6 @@
 // The C API of a bundle whose cases are these kernels. The test runner fills in the three blanks.
 #include "cubesmith.h"
+#include "matmul.h"
 #include "tile.h"
 
 KERNELS

@@ -43,6 +43,8 @@ pub enum Code {
     Mismatch,
     /// A sticky mode that is wrong for an instruction, or left on for the next kernel.
     Mode,
+    /// A breach of the rules of the high-level Matmul API.
+    MatmulApi,
     /// Undefined behaviour or a crash in the kernel's or the host's own code.
     UndefinedBehaviour,
     /// Host code that refuses a problem or launches wrongly.

@@ -35,7 +35,15 @@ pub fn judge(schedule: &Schedule, chip: &Chip, options: &Options) -> Result<Verd
     });
     findings.extend(checked.into_findings());
     let (numerics, instructions) = (numerics?, schedule.instruction_count());
-    Ok(Verdict { numerics, instructions, timing, ..Verdict::from_findings(findings, options) })
+    let modelled = schedule.raised.iter().find(|raised| raised.marks_matmul_model());
+    let scope = modelled.map(|raised| raised.message.clone());
+    Ok(Verdict {
+        numerics,
+        instructions,
+        timing,
+        scope,
+        ..Verdict::from_findings(findings, options)
+    })
 }
 
 /// Says whether the output was computed, or there is none to compute.

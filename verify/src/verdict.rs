@@ -86,6 +86,9 @@ pub struct Verdict {
     /// The modelled time, if the kernel runs to its end.
     #[serde(flatten)]
     pub timing: Option<Timing>,
+    /// What the verdict leaves out, where a model stood in for a library of the vendor's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
     /// Errors first, then warnings.
     pub findings: Vec<Finding>,
 }
@@ -106,7 +109,7 @@ impl Verdict {
         } else {
             Status::Pass
         };
-        Self { status, numerics: false, instructions: 0, timing: None, findings }
+        Self { status, numerics: false, instructions: 0, timing: None, scope: None, findings }
     }
 
     /// The verdict on a case that could not be recorded. A crash or a refusal fails it; anything

@@ -158,7 +158,10 @@ fn summary(judged: &[Judged], judge: &Judge) -> String {
         let chip = text::printable(&judge.chip.name);
         summary += &format!(".\nModelled on {chip}, weighted by count: {} us", microseconds(total));
     }
-    summary + ".\n"
+    let scope = judged.iter().find_map(|case| case.verdict.scope.as_deref());
+    summary
+        + ".\n"
+        + &scope.map(|scope| format!("{}\n", text::printable(scope))).unwrap_or_default()
 }
 
 fn csv(cases: &[CaseResult]) -> String {

@@ -46,7 +46,11 @@ impl<'a> Checked<'a> {
         let modes = modes::check(&program, &mut report);
         let regions = Regions::new(&program);
         let in_use = || program.ops.iter().filter(|facts| facts.uses() > 0);
+        // What the Matmul library does once one of its rules is broken is not known.
+        let misuses_library =
+            schedule.raised.iter().any(|raised| raised.code.parse() == Ok(Code::MatmulApi));
         let is_executable = in_use().all(|facts| !facts.is_void)
+            && !misuses_library
             && !report.has_error(&[Code::OutOfBounds, Code::BadOperand, Code::Unsupported]);
         // Without its cross-core flags, a kernel would show races and hangs that it does not have.
         let loses_flags = schedule.ops.iter().zip(&program.ops).any(|(op, facts)| {
@@ -86,7 +90,8 @@ impl<'a> Checked<'a> {
 
     pub fn into_findings(self) -> Vec<Finding> {
         let schedule = self.execution.program.schedule;
-        let raised = schedule.raised.iter().map(|raised| raised_finding(schedule, raised));
+        let raised = schedule.raised.iter().filter(|raised| !raised.marks_matmul_model());
+        let raised = raised.map(|raised| raised_finding(schedule, raised));
         raised.chain(self.report.into_findings(&schedule.sites)).collect()
     }
 }

@@ -251,3 +251,10 @@ pub struct Raised {
     /// How often it was raised.
     pub count: u64,
 }
+
+impl Raised {
+    /// Whether this only says that a `Matmul` object was expanded by the model, and is no finding.
+    pub(crate) fn marks_matmul_model(&self) -> bool {
+        self.code == "matmul-model"
+    }
+}

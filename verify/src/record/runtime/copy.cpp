@@ -9,6 +9,7 @@ namespace {
 // Copies between L1 and UB cross cores. They are recorded on the core that owns the source.
 Unit UnitOf(const Tensor& dst, const Tensor& src)
 {
+    if (MemoryOf(src) == Hardware::L1 && MemoryOf(dst) == Hardware::GM) NoteUnitFlagOrL1ToGm(true);
     const Hardware owner = MemoryOf(src) == Hardware::GM ? MemoryOf(dst) : MemoryOf(src);
     return owner == Hardware::UB ? VECTOR : CUBE;
 }

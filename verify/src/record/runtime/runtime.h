@@ -76,8 +76,15 @@ struct CoreState {
     uint32_t bytesTaken[static_cast<int>(AscendC::Hardware::MAX)];
     QueueBuffer buffers[Queue::MAX_BUFFERS];
     int bufferCount;
+    bool hasUnitFlagMatmul;
+    bool copiesL1ToGm;
 };
 extern CoreState state;
+
+// --- matmul/rules.cpp
+
+// The Matmul library forbids a core to have both.
+void NoteUnitFlagOrL1ToGm(bool isL1ToGm);
 
 // --- sync.cpp
 
