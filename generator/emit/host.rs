@@ -7,9 +7,9 @@ use super::abi::{Layout, Status};
 use super::files::{Files, copy};
 use super::table::{self, Row};
 use super::{Contents, EmitError, literal, rules};
-use crate::plan::Variant;
 use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::resources_of;
+use crate::plan::{Api, Variant};
 
 pub(super) const HEADER: &str = "include/cubesmith.h";
 
@@ -72,6 +72,12 @@ struct Catalog<'a> {
     rows: Vec<Row>,
 }
 
+#[derive(Template)]
+#[template(path = "host/tiling.cpp", escape = "none")]
+struct RunTimeTiling {
+    api: Api,
+}
+
 pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
     let chip = &contents.target.chip;
     let kernels: &[Kernel] = &Vec::from_iter(contents.variants.iter().map(Kernel::new));
@@ -91,6 +97,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     files.render("templates/", "host/launchers.cpp", &Launchers { kernels })?;
     files.render("templates/", "host/tiling_keys.h", &TilingKeys { kernels })?;
     files.render("templates/", "host/tiling_layout.h", &TilingLayout { layouts })?;
+    files.render("templates/", "host/tiling.cpp", &RunTimeTiling { api: contents.target.api })?;
     copy!(
         files,
         "templates/",
@@ -99,7 +106,6 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
         "host/launchers.h",
         "host/lookup.cpp",
         "host/problem.h",
-        "host/tiling.cpp",
         "host/tiling.h"
     );
     Ok(())

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 use cubesmith_verify::{Chip, Dtype};
 
+use super::matmul;
 use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
 use crate::plan::{Kernel, Variant};
 use crate::rules::special::{VECTOR_MAX_COLS, VECTOR_MAX_ELEMENTS};
@@ -51,7 +52,7 @@ impl Entry {
         }
     }
 
-    fn qualifiers(&self) -> &'static str {
+    pub fn qualifiers(&self) -> &'static str {
         match self.cores {
             CoreKind::Cube => "__global__ __cube__",
             CoreKind::Vector => "__global__ __vector__",
@@ -124,8 +125,8 @@ fn layer(name: &str, chip: &Chip) -> Option<String> {
     }
 }
 
-fn with_banner(template: &str, text: &str) -> String {
-    let source = format!("templates/kernel/{template}");
+fn with_banner(folder: &str, template: &str, text: &str) -> String {
+    let source = format!("templates/{folder}/{template}");
     let text = text.trim_end();
     format!("// Generated from {source}. To regenerate, run `cubesmith generate`.\n{text}\n")
 }
@@ -136,18 +137,23 @@ pub(crate) fn files(variants: &[Variant], chip: &Chip) -> BTreeMap<String, Strin
     let mut wanted = Vec::new();
     for variant in variants {
         let file = VariantFile { variant, entry: Entry::of(variant) };
-        let text = with_banner("variant.asc", &file.to_string());
+        let text = match matmul::entry_file(variant) {
+            Some(text) => with_banner("matmul", "variant.asc", &text),
+            None => with_banner("kernel", "variant.asc", &file.to_string()),
+        };
         files.insert(format!("kernel/{}.asc", variant.name()), text);
-        wanted.push(file.entry.header);
+        wanted.push((variant.api, file.entry.header));
     }
-    while let Some(name) = wanted.pop() {
+    while let Some((api, name)) = wanted.pop() {
         let path = format!("kernel/{name}");
         if !files.contains_key(&path)
-            && let Some(text) = layer(&name, chip)
+            && let Some((folder, text)) = matmul::layer(api, &name)
+                .map(|text| ("matmul", text))
+                .or_else(|| Some(("kernel", layer(&name, chip)?)))
         {
             let includes = text.lines().filter_map(|line| line.strip_prefix("#include "));
-            wanted.extend(includes.map(|quoted| quoted.trim_matches('"').to_owned()));
-            files.insert(path, with_banner(&name, &text));
+            wanted.extend(includes.map(|quoted| (api, quoted.trim_matches('"').to_owned())));
+            files.insert(path, with_banner(folder, &name, &text));
         }
     }
     files

@@ -5,6 +5,7 @@ mod files;
 mod host;
 mod kernel;
 mod literal;
+mod matmul;
 mod printer;
 mod project;
 mod rules;
@@ -93,6 +94,7 @@ impl<'a> Contents<'a> {
         files.extend(kernel::files(&self.variants, &self.target.chip));
         rules::emit(&mut files)?;
         host::emit(self, &mut files)?;
+        matmul::emit(self, &mut files)?;
         let is_source = |path: &&str| path.ends_with(".asc") || path.ends_with(".cpp");
         let entry = Entry {
             header: host::HEADER.to_owned(),

@@ -1,4 +1,4 @@
-//! The three headers that are printed from `generator/rules/`.
+//! The headers that are printed from `generator/rules/`.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -22,6 +22,7 @@ macro_rules! source {
 pub(super) const TILING: Source = source!("tiling.rs");
 const ARITH: Source = source!("arith.rs");
 const ORDER: Source = source!("order.rs");
+const LIBRARY: Source = source!("library.rs");
 const SOURCES: &[Source] = &[
     TILING,
     ARITH,
@@ -38,6 +39,7 @@ const SOURCES: &[Source] = &[
     source!("analysis_merge.rs"),
     source!("analysis_stream.rs"),
     source!("analysis_terms.rs"),
+    LIBRARY,
 ];
 
 /// What the kernels use besides `arith.rs` and `order.rs`.
@@ -50,6 +52,7 @@ struct Printed {
     tiling_data: String,
     device: String,
     host: String,
+    library: String,
     layouts: Vec<Layout>,
 }
 
@@ -62,9 +65,12 @@ static PRINTED: LazyLock<Result<Printed, Refusal>> = LazyLock::new(|| {
     };
     let on_host = |item: &Item| HOST_ROOTS.contains(&item.name.as_str());
     let shared = rules.print(|item| is_in(item, TILING), &BTreeSet::new(), Side::Host)?;
+    let mut host = rules.print(on_host, &shared.names, Side::Host)?;
+    host.names.extend(shared.names.iter().cloned());
     Ok(Printed {
         device: rules.print(on_device, &shared.names, Side::Device)?.text,
-        host: rules.print(on_host, &shared.names, Side::Host)?.text,
+        library: rules.print(|item| is_in(item, LIBRARY), &host.names, Side::Host)?.text,
+        host: host.text,
         tiling_data: shared.text,
         layouts: abi::layouts(&rules, "Tiling"),
     })
@@ -111,5 +117,17 @@ pub(super) fn emit(files: &mut Files) -> Result<(), EmitError> {
     files.add("kernel/tiling_data.h", TILING.path, &tiling_data.render()?);
     files.add("kernel/rules.h", "generator/rules/", &device.render()?);
     files.add("host/rules.h", "generator/rules/", &host.render()?);
+    Ok(())
+}
+
+/// The further header of a bundle for the Matmul API.
+pub(super) fn emit_library(files: &mut Files) -> Result<(), EmitError> {
+    let header = Header {
+        summary: "The numbers of a TCubeTiling, and the nearest plan that the Matmul library can run.",
+        includes: &["rules.h"],
+        namespace: "cubesmith::host",
+        definitions: &printed()?.library,
+    };
+    files.add("host/library_rules.h", LIBRARY.path, &header.render()?);
     Ok(())
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::rounded;
 use crate::plan::pins::Pin;
 use crate::plan::request::Request;
-use crate::plan::{Kernel, Policy, capacity, cost};
+use crate::plan::{Kernel, Policy, capacity, cost, library};
 use crate::rules::choice::Choice;
 
 #[derive(Serialize)]
@@ -34,7 +34,9 @@ pub(super) fn of(request: &Request, choice: &Choice) -> Option<Handover> {
     let options = [(true, 1), (false, 2), (true, 2), (false, 1)].map(|(unit_flag, db_l0c)| {
         let mut variant = Choice { unit_flag, ..*choice };
         variant.tiling.db_l0c = db_l0c;
-        let rejection = capacity::check(&variant, &request.resources).err();
+        let rejection = library::check(&variant, request)
+            .and(capacity::check(&variant, &request.resources))
+            .err();
         let estimate = rejection.is_none().then(|| cost::estimate(&variant, request.target));
         HandoverOption {
             unit_flag,

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::plan::cost::Estimate;
 use crate::plan::request::Request;
-use crate::plan::{Policy, Target};
+use crate::plan::{Api, Policy, Target};
 use crate::planned::Planned;
 use crate::rules::choice::Choice;
 
@@ -22,6 +22,7 @@ pub(crate) struct Explanation<'a> {
     #[serde(flatten)]
     planned: &'a Planned,
     policy: Policy,
+    api: Api,
     /// `None` for an empty output, where nothing was weighed.
     #[serde(flatten)]
     reasons: Option<Reasons>,
@@ -70,7 +71,7 @@ impl<'a> Explanation<'a> {
         let Planned { case, plan } = planned;
         let request = Request::new(&case.problem, &case.pins, target);
         let reasons = plan.choice.map(|choice| Reasons::new(&request, &choice, &plan.estimate));
-        Self { planned, policy: target.policy, reasons }
+        Self { planned, policy: target.policy, api: target.api, reasons }
     }
 }
 

@@ -7,7 +7,7 @@ use super::handover::Handover;
 use super::ranking::Candidate;
 use super::{Explanation, Reasons};
 use crate::describe::{self, microseconds};
-use crate::plan::{Kernel, Policy};
+use crate::plan::{Api, Kernel, Policy};
 use crate::planned::Planned;
 use crate::rules::choice::Choice;
 use crate::table::Table;
@@ -26,6 +26,9 @@ impl Display for Explanation<'_> {
         let (estimate, bound) = (microseconds(plan.estimate_us()), microseconds(plan.bound_us()));
         writeln!(f, "{}, {}", plan.branch(), tiling(choice))?;
         writeln!(f, "estimated at {estimate} us, against a bound of {bound} us")?;
+        if self.api == Api::Matmul {
+            writeln!(f, "chosen among the plans that the Matmul library can express")?;
+        }
         if !case.pins.is_empty() {
             writeln!(f, "pinned: {}", case.pins)?;
         }

@@ -6,6 +6,7 @@
 pub(crate) mod branch;
 pub(crate) mod capacity;
 pub(crate) mod cost;
+pub(crate) mod library;
 pub(crate) mod outcome;
 pub(crate) mod pins;
 pub(crate) mod policy;

@@ -5,6 +5,7 @@ use std::fmt;
 use cubesmith_verify::ProblemError;
 
 use super::Branch;
+use super::library::Lack;
 use super::pins::Pin;
 
 /// Why no plan could be made.
@@ -88,6 +89,8 @@ pub(crate) enum Rejection {
     UnitFlagWithBatches,
     #[error("{slots} slots cannot feed {stages} stages without overwriting live data")]
     TooFewSlots { slots: u64, stages: u64 },
+    #[error("the Matmul library {0}")]
+    NotInLibrary(Lack),
 }
 
 /// `Ok` if `need` bytes fit in `have`.

@@ -14,6 +14,7 @@ pub(crate) mod analysis_terms;
 pub(crate) mod arith;
 pub(crate) mod choice;
 pub(crate) mod layout;
+pub(crate) mod library;
 pub(crate) mod memory;
 #[allow(dead_code, reason = "only the kernels walk the blocks")]
 pub(crate) mod order;

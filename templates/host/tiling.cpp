@@ -1,6 +1,9 @@
 #include "tiling.h"
 
 #include "catalog.h"
+{%- if api == Api::Matmul %}
+#include "library_rules.h"
+{%- endif %}
 #include "problem.h"
 #include "rules.h"
 
@@ -34,8 +37,14 @@ Shape ToShape(const cubesmith_problem& problem)
     return shape;
 }
 
+{% if api == Api::Matmul -%}
+Plan ToPlan(const Choice& wanted)
+{
+    const Choice choice = LibraryForm(wanted, RESOURCES);
+{%- else -%}
 Plan ToPlan(const Choice& choice)
 {
+{%- endif %}
     Plan plan{};
     plan.tilingKey = TilingKey(choice.shape, choice.kernel, choice.unitFlag);
     plan.blocks = static_cast<uint32_t>(choice.tiling.cores);

@@ -6,6 +6,12 @@
 #include "expect.h"
 #include "register/op_def_registry.h"
 
+#ifdef MATMUL_API
+#include <cstring>
+
+#include "host/cube_tiling.h"
+#endif
+
 namespace {
 
 using Sizes = std::vector<int64_t>;
@@ -75,6 +81,13 @@ void ExpectTheDirectPlan(const cubesmith_problem& problem)
     gert::FakeNode node = NodeOf(problem);
     EXPECT(Infer(node) && IsDeclared(node) && Tile(node));
     EXPECT(node.outputType.fakeType == GRAPH_TYPES[problem.out_dtype]);
+#ifdef MATMUL_API
+    cubesmith::Tiling blocks;
+    std::memcpy(&blocks, tiling.data(), sizeof blocks);
+    const cubesmith::MatmulTiling direct = cubesmith::host::WithCubeTiling(plan.tiling_key, blocks);
+    tiling.resize(sizeof direct / sizeof(uint64_t));
+    std::memcpy(tiling.data(), &direct, sizeof direct);
+#endif
     EXPECT(node.tilingData == tiling);
     EXPECT(node.tilingKey == plan.tiling_key);
     EXPECT(node.blocks == std::max(plan.blocks, 1U));

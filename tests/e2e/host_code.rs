@@ -104,6 +104,21 @@ fn the_operator_infers_shapes_and_tiles_as_the_direct_launch_does() {
 }
 
 #[test]
+fn the_operator_gives_the_matmul_library_the_tiling_that_the_direct_launch_does() {
+    let scratch = Scratch::new();
+    let generate = "generate --api matmul --project operator --out bundle";
+    scratch.run_with(generate, [fixture("catalog.csv")]).exits(0);
+    let bundle = scratch.path("bundle");
+    fs::write(bundle.join("launchers.cpp"), stand_in_launchers(&bundle)).unwrap();
+    let mut link = compiler(&bundle);
+    link.arg("-I").arg(repository("verify/include"));
+    link.args(["-std=c++17", "-DMATMUL_API", "-o", "check_operator", "launchers.cpp"]);
+    link.args(sources(&bundle, "host")).args(sources(&bundle, "operator/op_host"));
+    run(link.args(["stand_in.cpp", "check_operator.cpp"].map(fixture))).exits(0);
+    run(&mut Command::new(bundle.join("check_operator"))).exits(0);
+}
+
+#[test]
 fn the_runner_writes_times_whose_rows_plan_as_the_catalog_did() {
     let scratch = Scratch::new();
     run(&mut runner(&scratch, &[]))

@@ -9,6 +9,7 @@ mod generate;
 mod host_code;
 mod kernels;
 mod library;
+mod matmul_api;
 mod plan;
 mod policies;
 mod report;

@@ -80,3 +80,13 @@ fn every_shape_passes_under_analysis() {
 fn every_shape_passes_under_vendor() {
     assert_all_pass(&shapes(), "--policy vendor");
 }
+
+/// The default policy takes every shape, and the others the edge shapes.
+#[test]
+fn every_shape_passes_through_the_matmul_api() {
+    assert_all_pass(&shapes(), "--api matmul");
+    let edges = fs::read_to_string(data("edge_shapes.csv")).unwrap();
+    for policy in ["analysis", "vendor"] {
+        assert_all_pass(&edges, &format!("--api matmul --policy {policy}"));
+    }
+}

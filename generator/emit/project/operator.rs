@@ -7,8 +7,8 @@ use cubesmith_verify::Dtype;
 
 use crate::emit::files::{Files, copy};
 use crate::emit::kernel::{CoreKind, Entry};
-use crate::emit::{Contents, EmitError};
-use crate::plan::Variant;
+use crate::emit::{Contents, EmitError, matmul};
+use crate::plan::{Api, Variant};
 
 #[derive(Template)]
 #[template(path = "project/operator/op_host/definition.cpp", escape = "none")]
@@ -20,8 +20,21 @@ struct Definition {
 #[derive(Template)]
 #[template(path = "project/operator/op_kernel/cubesmith_batch_matmul.cpp", escape = "none")]
 struct Kernel {
+    api: Api,
     headers: BTreeSet<String>,
     branches: Vec<Branch>,
+}
+
+#[derive(Template)]
+#[template(path = "project/operator/op_host/CMakeLists.txt", escape = "none")]
+struct HostBuild {
+    api: Api,
+}
+
+#[derive(Template)]
+#[template(path = "project/operator/op_host/callbacks.cpp", escape = "none")]
+struct Callbacks {
+    api: Api,
 }
 
 /// What the kernel does for one tiling key.
@@ -29,6 +42,8 @@ struct Branch {
     key: u64,
     task_type: &'static str,
     entry: Entry,
+    /// The variable that the entry takes its tiling from.
+    tiling: &'static str,
 }
 
 impl Branch {
@@ -39,7 +54,8 @@ impl Branch {
             CoreKind::Vector => "KERNEL_TYPE_AIV_ONLY",
             CoreKind::Mixed => "KERNEL_TYPE_MIX_AIC_1_2",
         };
-        Self { key: variant.key(), task_type, entry }
+        let tiling = if matmul::uses_library(variant) { "matmulTiling" } else { "tilingData" };
+        Self { key: variant.key(), task_type, entry, tiling }
     }
 }
 
@@ -52,6 +68,7 @@ fn graph_type(dtype: Dtype) -> &'static str {
 }
 
 pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
+    let api = contents.target.api;
     let families = contents.families.iter();
     let types: BTreeSet<_> = families
         .map(|problem| (graph_type(problem.dtype), graph_type(problem.out_dtype)))
@@ -68,15 +85,15 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     files.render(
         "templates/project/",
         "operator/op_kernel/cubesmith_batch_matmul.cpp",
-        &Kernel { headers, branches },
+        &Kernel { api, headers, branches },
     )?;
 
+    files.render("templates/project/", "operator/op_host/CMakeLists.txt", &HostBuild { api })?;
+    files.render("templates/project/", "operator/op_host/callbacks.cpp", &Callbacks { api })?;
     copy!(
         files,
         "templates/project/",
         "operator/CMakeLists.txt",
-        "operator/op_host/CMakeLists.txt",
-        "operator/op_host/callbacks.cpp",
         "operator/op_host/callbacks.h",
         "operator/op_kernel/CMakeLists.txt"
     );

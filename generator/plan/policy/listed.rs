@@ -4,7 +4,7 @@
 use super::best;
 use crate::plan::pins::Pin;
 use crate::plan::request::{Request, resources_of};
-use crate::plan::{Branch, Kernel, Plan, PlanError, capacity};
+use crate::plan::{Branch, Kernel, Plan, PlanError, capacity, library};
 use crate::rules::choice::Choice;
 use crate::rules::order::block_count;
 
@@ -13,7 +13,8 @@ pub(super) fn choose(
     request: &Request,
     strategies: impl Fn(&Request) -> Vec<Choice>,
 ) -> Result<Plan, PlanError> {
-    let listed = strategies(request);
+    let own = strategies(request);
+    let listed = library::strategies(request, own.clone());
     let admitted = |choices: &[Choice]| {
         let mut named = choices.iter().map(|choice| under_pinned_name(choice, request));
         named.find(|choice| {
@@ -23,8 +24,10 @@ pub(super) fn choose(
     };
     // A printed plan pins the cores that it uses, which may be fewer than it was planned for.
     let whole_chip = Request { resources: resources_of(&request.target.chip, None), ..*request };
-    if let Some(choice) = admitted(&listed).or_else(|| admitted(&strategies(&whole_chip))) {
-        return Ok(Plan::new(request, choice));
+    let on_whole_chip = || library::strategies(&whole_chip, strategies(&whole_chip));
+    if let Some(choice) = admitted(&listed).or_else(|| admitted(&on_whole_chip())) {
+        let note = library::note(request, own.first(), &choice);
+        return Ok(note.into_iter().fold(Plan::new(request, choice), Plan::with_note));
     }
 
     let reason = match listed.first().map(|own| (own, capacity::check(own, &request.resources))) {

@@ -7,7 +7,7 @@ use crate::plan::capacity::{self, FIELD_LIMIT};
 use crate::plan::pins::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::{Kernel, cost};
+use crate::plan::{Kernel, cost, library};
 use crate::rules::arith::{FRACTAL, padded, round_down};
 use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, window_rows};
 use crate::rules::memory::{l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1};
@@ -40,7 +40,7 @@ pub(super) fn complete(
         capacity::check(&choice, &request.resources)?;
         set_l0c_form(request, &mut choice, knobs);
         set_hints(request, &mut choice, knobs);
-        choice = placed_in_l1(&choice, &request.resources);
+        choice = library::expressed(request, placed_in_l1(&choice, &request.resources))?;
     }
     if !request.pins.is_empty() {
         request.pins.admit(&choice)?;

@@ -1,5 +1,6 @@
 //! Ways to read a problem that give the same result from the same memory.
 
+use crate::plan::library;
 use crate::plan::pins::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
@@ -32,7 +33,7 @@ impl View {
         } else if can_fold(&view.shape, &view.layout) {
             Some(folded(&view.layout))
         } else {
-            view.with_rows_gathered()
+            view.with_rows_gathered().filter(|layout| library::takes_pitches(request, layout))
         };
         Self { layout: layout.unwrap_or(view.layout), ..view }
     }

@@ -3,6 +3,9 @@ set(host_sources
     ${CMAKE_CURRENT_SOURCE_DIR}/definition.cpp
     ${CMAKE_CURRENT_SOURCE_DIR}/callbacks.cpp
     ${bundle_dir}/host/catalog.cpp
+{%- if api == Api::Matmul %}
+    ${bundle_dir}/host/cube_tiling.cpp
+{%- endif %}
     ${bundle_dir}/host/lookup.cpp
     ${bundle_dir}/host/tiling.cpp
 )

@@ -1,7 +1,9 @@
 #include "callbacks.h"
 
 #include <cstdio>
-
+{% if api == Api::Matmul %}
+#include "../../host/cube_tiling.h"
+{%- endif %}
 #include "../../host/shapes.h"
 #include "../../host/status.h"
 #include "../../host/tiling.h"
@@ -96,7 +98,7 @@ ge::graphStatus Tile(gert::TilingContext* context)
 {
     const gert::CompileTimeTensorDesc* a = context->GetInputDesc(INPUT_A);
     const gert::CompileTimeTensorDesc* c = context->GetOutputDesc(0);
-    Tiling* tiling = context->GetTilingData<Tiling>();
+    auto* tiling = context->GetTilingData<{% if api == Api::Matmul %}Matmul{% endif %}Tiling>();
     size_t* workspace = context->GetWorkspaceSizes(1);
     if (a == nullptr || c == nullptr || tiling == nullptr || workspace == nullptr) {
         return Fail("the tiling context is incomplete");
@@ -132,7 +134,7 @@ ge::graphStatus Tile(gert::TilingContext* context)
         }
         context->SetScheduleMode(BATCH_SCHEDULING);
     }
-    *tiling = plan.tiling;
+    *tiling = {% if api == Api::Matmul %}host::WithCubeTiling(plan.tilingKey, plan.tiling){% else %}plan.tiling{% endif %};
     // The kernel's workspace pointer starts after the system's part.
     workspace[0] = platform.GetLibApiWorkSpaceSize() + plan.workspaceBytes;
     // An empty output has key 0, whose kernel does nothing.

@@ -1,6 +1,6 @@
 // The operator's kernel. CANN compiles it once for each tiling key.
 #include "kernel_operator.h"
-#include "tiling_data.h"
+#include "{% if api == Api::Matmul %}matmul_tiling.h{% else %}tiling_data.h{% endif %}"
 {%- for header in headers %}
 #include "{{ header }}"
 {%- endfor %}
@@ -9,8 +9,14 @@ extern "C" __global__ __aicore__ void cubesmith_batch_matmul(
     GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c, GM_ADDR workspace, GM_ADDR tiling)
 {
     using namespace cubesmith;
+{%- if api == Api::Matmul %}
+    REGISTER_TILING_DEFAULT(cubesmith::MatmulTiling);
+    GET_TILING_DATA(matmulTiling, tiling);
+    const Tiling& tilingData = matmulTiling.blocks;
+{%- else %}
     REGISTER_TILING_DEFAULT(cubesmith::Tiling);
     GET_TILING_DATA(tilingData, tiling);
+{%- endif %}
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
 
     AscendC::InitSocState();
@@ -20,7 +26,7 @@ extern "C" __global__ __aicore__ void cubesmith_batch_matmul(
     } else if (TILING_KEY_IS({{ branch.key }})) {
         KERNEL_TASK_TYPE({{ branch.key }}, {{ branch.task_type }});
         using Config = {{ branch.entry.config }};
-        {{ branch.entry.function }}(Tensors<Config>(a, b, bias, c, workspace, tilingData.bypass), tilingData);
+        {{ branch.entry.function }}(Tensors<Config>(a, b, bias, c, workspace, tilingData.bypass), {{ branch.tiling }});
 {%- endfor %}
     }
     AscendC::PipeBarrier<PIPE_ALL>();
