@@ -11,7 +11,7 @@ use crate::rules::arith::FRACTAL;
 use crate::rules::choice::Choice;
 use crate::rules::order::{block_count, piece_count};
 
-const SHORTLIST: usize = 6;
+const SHORTLIST: usize = 10;
 const CUT_SHORTLIST: usize = 3;
 /// Into how many pieces a block of the last wave may be cut.
 const PIECES: [u64; 6] = [2, 3, 4, 6, 8, 16];

@@ -134,7 +134,10 @@ impl GmTraffic {
             } else {
                 (0.0, later + again)
             };
-            let charge = operand.panel.gm_charge;
+            // Pieces have shorter rows than whole blocks, and may be charged more for them.
+            let charged =
+                phases.iter().zip(copied).map(|(it, bytes)| bytes * it.job.panels[side].gm_charge);
+            let charge = charged.sum::<f64>() / all_copied.max(1.0);
             of_slices.read += by_slices * charge;
             for (spread, bytes) in reads.iter_mut().zip([at_first, early, even]) {
                 spread.bytes += bytes * charge;

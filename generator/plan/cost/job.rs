@@ -78,13 +78,15 @@ pub(super) fn phases(choice: &Choice, chip: &Chip, operands: &[Operand; 2]) -> P
             let [tall, wide] = slowest_fullness(choice, fullness, count.div_ceil(cores));
             let mut job = whole(tall * wide, block_count(tiling));
             job.shrink(operands, [tall, wide]);
-            Deal { job, most: count.div_ceil(cores) as f64, all: count as f64 }
+            Deal { job, most: count.div_ceil(cores) as f64, all: count as f64, together: 1.0 }
         }
         Kernel::IterBatchStreamed => {
             let mut job = whole(fullness[0] * fullness[1], block_count(tiling));
             job.shrink(operands, fullness);
             let most = batches.div_ceil(cores) * blocks_per_batch(tiling);
-            Deal { job, most: most as f64, all: block_count(tiling) as f64 }
+            let together = if batches.is_multiple_of(cores) { 1 } else { blocks_per_batch(tiling) };
+            let (most, all) = (most as f64, block_count(tiling) as f64);
+            Deal { job, most, all, together: together as f64 }
         }
         _ => {
             let most = match in_runs {
@@ -94,7 +96,7 @@ pub(super) fn phases(choice: &Choice, chip: &Chip, operands: &[Operand; 2]) -> P
             let group = tiling.batch_l1 as f64;
             let mut job = whole(group / tiling.batch_l0 as f64 * mean_blocks, batches);
             (job.fullness, job.written) = ([1.0; 2], job.written * group);
-            Deal { job, most: most as f64 / group, all: batches as f64 / group }
+            Deal { job, most: most as f64 / group, all: batches as f64 / group, together: 1.0 }
         }
     };
     let is_cut_in_pieces = split.blocks > 0 && split.grid_k == 1;
@@ -136,16 +138,18 @@ struct Deal {
     job: Job,
     most: f64,
     all: f64,
+    /// Jobs that are dealt as one, by which the slowest core may be behind the others.
+    together: f64,
 }
 
 impl Deal {
     /// The first round finds L1 and L2 empty, and the last may leave cores idle.
     fn phases(&self, choice: &Choice, operands: &[Operand; 2], total: f64) -> [Phase; 3] {
-        let Self { job, most, all } = *self;
+        let Self { job, most, all, together } = *self;
         let cores = choice.tiling.cores as f64;
         let first = most.min(1.0);
         let first_cores = cores.min(all / first);
-        let last = (most - first).min(1.0);
+        let last = (most - first).min(together);
         let middle = most - first - last;
         let middle_cores = cores.min((all - first * first_cores) / (middle + last).max(1e-9));
         let middle_cores = if all >= (most - last) * cores { cores } else { middle_cores };

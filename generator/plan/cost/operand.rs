@@ -236,13 +236,34 @@ impl<'a> Operand<'a> {
         }
         let bytes = (count * extent * k * element) as f64;
         let [cycles, l2_bytes, gm_bytes] = sums;
+        let [at_l2, at_gm] = if extent == self.extent { self.edge_factors(chip) } else { [1.0; 2] };
         Panel {
             bytes,
             chunks: k.div_ceil(depth) as f64,
             cycles,
-            l2_bytes,
-            gm_charge: gm_bytes / bytes,
+            l2_bytes: l2_bytes * at_l2,
+            gm_charge: gm_bytes / bytes * at_gm,
         }
+    }
+
+    /// By how much the short rows of the last panel raise the mean charge at L2, and at GM.
+    fn edge_factors(&self, chip: &Chip) -> [f64; 2] {
+        let (side, element) = (&self.side, self.choice.shape.in_bytes);
+        let edge = side.extent % self.extent;
+        if side.k_inner || edge == 0 {
+            return [1.0; 2];
+        }
+        let [full, last] = [self.extent, edge].map(|width| {
+            Charge::of(
+                chip,
+                side.ring.k,
+                width * element,
+                side.pitch * element,
+                self.extent * element,
+            )
+        });
+        let share = edge as f64 / side.extent as f64;
+        [last.l2 / full.l2, last.gm / full.gm].map(|ratio| 1.0 + share * (ratio - 1.0))
     }
 
     /// The panels that `jobs` cores read at one time.
