@@ -72,6 +72,7 @@ fn resolve(name: &Path, folder: &Path, open: &mut Vec<PathBuf>) -> Result<Chip, 
     open.push(canonical);
     let text = std::fs::read_to_string(&path)
         .map_err(|error| ChipError::new(error.to_string()).at(&label))?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     Source { label: &label, text: &text }.chip(path.parent().unwrap_or(folder), open)
 }
 
@@ -100,8 +101,10 @@ impl<'a> Source<'a> {
         let table = DeTable::parse(self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let line = self.text.lines().nth(self.line(offset) - 1).unwrap_or_default();
-            ChipError::new(format!("{}, in `{}`", error.message(), line.trim()))
-                .at(&self.place(offset))
+            // Pasted text brings these, and the parser's complaint would make no sense.
+            let odd_space = line.contains(|it: char| it.is_whitespace() && !it.is_ascii());
+            let cause = if odd_space { "TOML takes only plain spaces" } else { error.message() };
+            ChipError::new(format!("{cause}, in `{}`", line.trim())).at(&self.place(offset))
         })?;
         match table.into_inner() {
             table if table.is_empty() => Err(ChipError::new("the file is empty").at(self.label)),
@@ -176,7 +179,8 @@ fn number(name: &str, value: &DeValue) -> Result<f64, ChipError> {
         _ => None,
     };
     number.ok_or_else(|| {
-        ChipError::new(format!("`{name}` must be a number; found {}", value.type_str()))
+        let found = value.type_str();
+        ChipError::new(format!("`{name}` must be a number without quotes or a unit; found {found}"))
     })
 }
 
