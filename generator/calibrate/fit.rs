@@ -4,7 +4,6 @@
 
 use anyhow::Result;
 use cubesmith_verify::{Basis, Chip, TimingConstant};
-use rayon::prelude::*;
 
 use super::clock::{Clock, Offsets};
 use super::least_squares::Span;
@@ -19,6 +18,8 @@ const MAX_ROUNDS: usize = 8;
 const OUTLIER: f64 = 0.03;
 /// The error of one row that is worth moving a constant by a factor of e.
 const PULL_TO_START: f64 = 0.01;
+/// A pull that no rows can overcome.
+const HOLD_AT_START: f64 = 1e4;
 
 /// A measured time.
 #[derive(Debug, Clone, Copy)]
@@ -34,10 +35,10 @@ pub(super) struct Model {
     pub offsets: Offsets,
 }
 
-/// The rows to fit, and how to simulate one of them on a chip.
+/// The times to fit, one a row, and how to simulate them all on a chip.
 pub(super) struct Rows<'a> {
     pub observations: &'a [Observation],
-    pub simulate: &'a (dyn Fn(&Chip, usize) -> Result<f64> + Sync),
+    pub simulate: &'a (dyn Fn(&Chip) -> Result<Vec<f64>> + Sync),
 }
 
 /// A model, with its time for each row before the clock's offset.
@@ -82,14 +83,29 @@ impl<'a> Fit<'a> {
     }
 
     /// The model that the other rows alone would give. It is solved on the slopes at hand, since
-    /// a fit of its own for every fold would simulate every row many times more.
+    /// a fit of its own for every fold would simulate every row many times more. A constant that
+    /// only the missing rows determine goes back to its start.
     pub fn without(&self, left_out: impl Fn(usize) -> bool) -> Result<Model> {
-        self.moved(&self.step(left_out), 1.0)
+        let others = |column: &Vec<f64>| -> Vec<f64> {
+            (0..column.len()).filter(|&row| !left_out(row)).map(|row| column[row]).collect()
+        };
+        let mut slopes = Vec::from_iter(self.slopes.iter().map(others));
+        let by_constant = slopes.split_off(self.clocks.len());
+        let (errors, constants) = (others(&self.rows.errors(&self.point)), &self.selection.fitted);
+        let own = select(&errors, &self.clocks, &mut slopes, constants.clone(), by_constant);
+
+        let mut drift = self.drift(&self.point.model);
+        for (constant, (_, pull)) in constants.iter().zip(&mut drift[self.clocks.len()..]) {
+            if !own.fitted.contains(constant) {
+                *pull = HOLD_AT_START;
+            }
+        }
+        self.moved(&self.step(&drift, left_out), 1.0)
     }
 
     /// Takes one step if it helps, and returns whether another is worth its simulations.
     fn improve(&mut self) -> Result<bool> {
-        let step = self.step(|_| false);
+        let step = self.step(&self.drift(&self.point.model), |_| false);
         let longest = step[self.clocks.len()..].iter().fold(MAX_STEP, |a, b| a.max(b.abs()));
         let before = self.loss(&self.point);
         for share in [1.0, 0.5, 0.25] {
@@ -124,8 +140,8 @@ impl<'a> Fit<'a> {
     }
 
     /// The change of each unknown that minimises the loss if the slopes hold.
-    fn step(&self, left_out: impl Fn(usize) -> bool) -> Vec<f64> {
-        let (errors, drift) = (self.rows.errors(&self.point), self.drift(&self.point.model));
+    fn step(&self, drift: &[(f64, f64)], left_out: impl Fn(usize) -> bool) -> Vec<f64> {
+        let errors = self.rows.errors(&self.point);
         let mut step = vec![0.0; self.slopes.len()];
         // Reweighting turns least squares into the loss; it settles within a few dozen passes.
         for _ in 0..40 {
@@ -162,7 +178,7 @@ impl<'a> Fit<'a> {
 
 impl Rows<'_> {
     fn times(&self, chip: &Chip) -> Result<Vec<f64>> {
-        (0..self.observations.len()).into_par_iter().map(|row| (self.simulate)(chip, row)).collect()
+        (self.simulate)(chip)
     }
 
     fn predicted(&self, times: &[f64], offsets: &Offsets) -> Vec<f64> {

@@ -1,11 +1,12 @@
 //! Measured rows: a catalog with a time, and with how that time was taken.
 
+use std::iter;
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use cubesmith_verify::L2State;
-use cubesmith_verify::timing::ProfiledPipe;
+use cubesmith_verify::timing::{ProfiledPipe, Timing};
 use rayon::prelude::*;
 use strum::VariantNames;
 
@@ -41,6 +42,9 @@ pub(crate) const COMPARED_PIPES: [(ProfiledPipe, &str); 3] = [
     (ProfiledPipe::Mte2, "mte2_us"),
 ];
 
+/// Stands for a pipe that the model leaves idle, since the fit takes logarithms.
+const IDLE_US: f64 = 1e-3;
+
 /// A row that gives a block size and no branch describes a kernel from elsewhere. Unless the row
 /// says otherwise, the planner may not improve on it in these ways.
 const PLAIN_KERNEL: [(&str, &str); 6] = [
@@ -70,6 +74,21 @@ impl Measurement {
 
     pub(super) fn describe(&self) -> String {
         format!("{}: case `{}`", self.planned.case.place, self.planned.case.name)
+    }
+
+    /// The row's time, then each busy time that it gives. Those tell apart constants that a
+    /// cube-bound kernel hides from its whole time.
+    pub(super) fn observations(&self) -> impl Iterator<Item = Observation> {
+        let busy = self.busy_us.into_iter().flatten();
+        iter::once(self.observed)
+            .chain(busy.map(|time_us| Observation { time_us, clock: Clock::Task }))
+    }
+
+    /// The modelled times that answer to [`Self::observations`].
+    pub(super) fn counterparts(&self, timing: &Timing) -> Vec<f64> {
+        let given = COMPARED_PIPES.iter().zip(self.busy_us).filter(|(_, busy)| busy.is_some());
+        let busy = given.map(|((pipe, _), _)| timing.busy_us.of(*pipe).max(IDLE_US));
+        iter::once(timing.time_us).chain(busy).collect()
     }
 
     /// Roughly how many `Mmad`s its schedule holds, which is what simulating it costs.
@@ -104,9 +123,17 @@ pub(crate) fn read(
         bail!("no row is left to compare");
     }
     let rows = cases.into_par_iter().map(|case| measurement(case, target));
-    let (issues, rows): (Vec<_>, Vec<_>) = rows.partition_map(Into::into);
+    let (issues, rows): (Vec<_>, Vec<Measurement>) = rows.partition_map(Into::into);
     if !issues.is_empty() {
         bail!(BadCatalog { issues, warnings: Vec::new() });
+    }
+    for clock in Clock::WITH_OFFSET {
+        if let [only] = Vec::from_iter(rows.iter().filter(|it| it.observed.clock == clock))[..] {
+            warn(&format!(
+                "{}: no other row has the {clock} clock, so its offset counts as this row's error",
+                only.describe()
+            ));
+        }
     }
     Ok(rows)
 }

@@ -65,11 +65,17 @@ pub(crate) fn calibrate(
     let candidates = candidates(chip, &options.constants)?;
     let (inside, outside) = split(rows, options)?;
     let schedules = record(rows, &inside, target, |_, schedule| Ok(schedule))?;
-    let observations = Vec::from_iter(inside.iter().map(|&row| rows[row].observed));
-    let time =
-        |chip: &Chip, at: usize| Ok(simulate(&rows[inside[at]], &schedules[at], chip)?.time_us);
-    let fit = Fit::new(Rows { observations: &observations, simulate: &time }, chip, candidates)?;
-    let folds = (0..FOLDS).map(|fold| fit.without(|at| at % FOLDS == fold));
+    let observed = |(at, &row): (usize, &usize)| rows[row].observations().map(move |it| (at, it));
+    let (owners, observations): (Vec<_>, Vec<_>) =
+        inside.iter().enumerate().flat_map(observed).unzip();
+    let times = |chip: &Chip| {
+        let by_row = inside.par_iter().zip(&schedules).map(|(&row, schedule)| {
+            Ok(rows[row].counterparts(&simulate(&rows[row], schedule, chip)?))
+        });
+        Ok(by_row.collect::<Result<Vec<_>>>()?.concat())
+    };
+    let fit = Fit::new(Rows { observations: &observations, simulate: &times }, chip, candidates)?;
+    let folds = (0..FOLDS).map(|fold| fit.without(|time| owners[time] % FOLDS == fold));
     let folds = folds.collect::<Result<Vec<Model>>>()?;
 
     let mut judges: Vec<Option<&Model>> = vec![None; rows.len()];

@@ -13,6 +13,10 @@ fn time(chip: &Chip, row: usize) -> Result<f64> {
     Ok(chip.launch_us + cycles / chip.cycles_per_us())
 }
 
+fn simulate(chip: &Chip) -> Result<Vec<f64>> {
+    (0..30).map(|row| time(chip, row)).collect()
+}
+
 fn device() -> Chip {
     let mut chip = Chip::default();
     chip.launch_us *= 2.5;
@@ -29,7 +33,7 @@ fn observations(clock: Clock, offset: f64) -> Vec<Observation> {
 
 fn fit(observations: &[Observation]) -> Fit<'_> {
     let chip = Chip::default();
-    Fit::new(Rows { observations, simulate: &time }, &chip, candidates(&chip, &[]).unwrap())
+    Fit::new(Rows { observations, simulate: &simulate }, &chip, candidates(&chip, &[]).unwrap())
         .unwrap()
 }
 
@@ -86,6 +90,18 @@ fn a_row_that_is_left_out_has_no_say() {
     let fit = fit(&observations);
     assert!(fit.model().chip.launch_us > 1.005 * device().launch_us);
     assert_near(fit.without(|row| row == 0).unwrap().chip.launch_us, device().launch_us, 0.001);
+}
+
+#[test]
+fn a_constant_that_only_the_rows_left_out_determine_goes_back_to_its_start() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut rows = observations(Clock::Host, 6.0);
+    rows.iter_mut().for_each(|row| row.time_us *= 0.97 + 0.06 * random.f64());
+    rows[0] = observations(Clock::Task, 0.0)[0];
+    let fit = fit(&rows);
+    assert_near(fit.model().chip.launch_us, device().launch_us, 0.02);
+    let launch_us = fit.without(|row| row == 0).unwrap().chip.launch_us;
+    assert_near(launch_us, Chip::default().launch_us, 0.001);
 }
 
 #[test]

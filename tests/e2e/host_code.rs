@@ -136,6 +136,10 @@ fn the_runner_writes_times_whose_rows_plan_as_the_catalog_did() {
         scratch.run_with("plan --format json", [fixture("catalog.csv")]).exits(0).cases();
     listed.retain(|case| case["name"] != "empty");
     assert_eq!(scratch.run("plan timings.csv --format json").exits(0).cases(), listed);
+    let compared = scratch.run("calibrate timings.csv --compare --format json").exits(0);
+    assert!(!compared.stderr.contains("warning"), "{}", compared.stderr);
+    assert_eq!(compared.cases().len(), listed.len());
+    assert!(compared.cases().iter().all(|row| row["measured_us"] == 12.5));
 }
 
 #[test]

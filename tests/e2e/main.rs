@@ -1,5 +1,6 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
+mod calibrate;
 mod device_code;
 mod diff;
 mod emitted;

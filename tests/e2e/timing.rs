@@ -1,48 +1,104 @@
-//! Modelled times of emitted kernels, their trace, and `calibrate`.
+//! Modelled times of emitted kernels, and their trace.
 
 use std::fmt::Write;
 
+use cubesmith::Chip;
+use fastrand::Rng;
 use serde_json::Value;
 
 use crate::support::Scratch;
 
 const STATES: [&str; 3] = ["cold", "warm", "dirty"];
 
-fn number(value: &Value, key: &str) -> f64 {
+pub fn number(value: &Value, key: &str) -> f64 {
     value[key].as_f64().unwrap_or_else(|| panic!("no {key} in {value}"))
 }
 
-/// Seeded fp16 shapes from launch-bound to cube-bound, on one kernel variant.
-fn shapes(count: usize) -> String {
-    let mut random = fastrand::Rng::with_seed(11);
-    let mut catalog = "name,m,n,k,branch,unit_flag\n".to_owned();
-    for index in 0..count {
-        let [m, n, k] =
-            [12.0, 12.0, 11.0].map(|bits| 2 + (4.0 + random.f64() * (bits - 4.0)).exp2() as u64);
-        writeln!(catalog, "shape_{index},{m},{n},{k},asw,1").unwrap();
+/// Seeded problems of every kind of batch, and a few that come close to one term of the bound.
+fn problems(random: &mut Rng) -> String {
+    let mut catalog = "name,m,n,k,batch_a,batch_b\ncube,1024,1024,4096,1,1\n\
+        read,16,4096,4096,1,1\nwrite,4096,4096,16,1,1\nzeros,900,900,0,1,1\nouter,700,700,1,3,3\n"
+        .to_owned();
+    for index in 0..20 {
+        let batch = random.choice([1, 1, 5, 70]).unwrap();
+        let bits = if batch > 5 { 7.5 } else { 11.0 };
+        let [m, n, k] = [(); 3].map(|()| (bits * random.f64().sqrt()).exp2() as u64);
+        let [a, b] = random.choice([[batch, batch], [batch, 1], [1, batch]]).unwrap();
+        writeln!(catalog, "shape_{index},{m},{n},{k},{a},{b}").unwrap();
     }
     catalog
 }
 
+/// A chip file with every rate and latency moved by up to a factor of 4, and a small L2.
+fn random_chip(random: &mut Rng) -> String {
+    let cores = random.choice([8, 8, 12]).unwrap();
+    let mut file = format!("cube_cores = {cores}\nl2_bytes = {}\n", 1 << random.u32(20..27));
+    for constant in Chip::default().timing_constants() {
+        let value = constant.value * (4.0 * random.f64() - 2.0).exp2();
+        let value = value.clamp(*constant.range.start(), *constant.range.end());
+        writeln!(file, "{} = {value:?}", constant.name).unwrap();
+    }
+    file
+}
+
 #[test]
 fn times_repeat_exactly_and_never_beat_the_bound() {
-    let scratch = Scratch::new();
-    scratch.write("shapes.csv", shapes(12) + "spills,8192,8192,64,asw,1\n");
-    scratch.write("small.toml", "l2_bytes = 2097152\ncube_cores = 8");
-    for chip in ["950pr", "small.toml"] {
-        scratch.run(&format!("generate shapes.csv --out kernels --force --chip {chip}")).exits(0);
-        for l2 in STATES {
-            let bounds =
-                scratch.run(&format!("plan shapes.csv --chip {chip} --l2 {l2} --format json"));
-            let verify = format!("verify kernels --timing-only --l2 {l2} --format json");
-            let times = scratch.run(&verify).exits(0).cases();
-            for (time, bound) in times.iter().zip(bounds.cases()) {
-                assert!(number(time, "time_us") >= number(&bound, "bound_us"), "{time} {bound}");
-            }
-            if l2 == "dirty" {
-                assert_eq!(scratch.run(&format!("{verify} --jobs 1")).cases(), times);
-            }
+    let (scratch, mut random) = (Scratch::new(), Rng::with_seed(11));
+    scratch.write("shapes.csv", problems(&mut random));
+    scratch.write("chip.toml", "cube_cores = 8");
+    scratch.run("generate shapes.csv --out kernels --chip chip.toml").exits(0);
+    let mut closest: f64 = 0.0;
+    for l2 in STATES.repeat(4) {
+        let chip = random_chip(&mut random);
+        scratch.write("chip.toml", &chip);
+        let verify = format!(
+            "verify kernels --timing-only --no-cache --chip chip.toml --l2 {l2} --format json"
+        );
+        let cases = scratch.run(&verify).exits(0).cases();
+        for case in &cases {
+            let share = number(case, "bound_us") / number(case, "time_us");
+            assert!(share <= 1.0, "{case} from a {l2} L2 on\n{chip}");
+            closest = closest.max(share);
         }
+        if l2 == "dirty" {
+            assert_eq!(scratch.run(&format!("{verify} --jobs 1")).cases(), cases);
+        }
+    }
+    assert!(closest > 0.95, "no case comes near enough to the bound to test it: {closest}");
+}
+
+/// The times are cases 8 and 1 of `matmul_high_performance` in the vendor's `asc-devkit`.
+#[test]
+fn the_vendors_fastest_kernel_and_its_one_core_kernel_take_their_published_times() {
+    let scratch = Scratch::new();
+    let header = "name,m,n,k,trans_b,base_m,base_n,base_k,unit_flag,cores,k_l1_a,k_l1_b,l1_stages";
+    let case = "8192,8192,8192,1,256,256,64";
+    scratch
+        .write("c.csv", format!("{header}\nfastest,{case},1,,,,\none_core,{case},0,1,64,64,1\n"));
+    scratch.run("generate c.csv --out kernels").exits(0);
+    let cases = scratch.run("verify kernels --timing-only --format json").exits(0).cases();
+    for (case, (measured, share)) in cases.iter().zip([(2558.155, 0.03), (130560.475, 0.05)]) {
+        assert!((number(case, "time_us") / measured - 1.0).abs() < share, "{case}");
+    }
+    assert_eq!([&cases[0]["limiting_pipe"], &cases[1]["limiting_pipe"]], ["mac", "mte2"]);
+}
+
+#[test]
+fn the_state_of_l2_decides_the_traffic_that_the_table_shows() {
+    let scratch = Scratch::new();
+    let shape =
+        "m=2048,n=2048,k=256,base_m=256,base_n=256,unit_flag=1,resident=none,l2_bypass=none";
+    scratch.run(&format!("generate --shape {shape} --out kernels")).exits(0);
+    // Eight blocks read each of the 2 MiB of inputs. With the output, 10 MiB displace dirty lines.
+    for (l2, cells) in [
+        ("cold", "2.00 MiB 88% 1.00 1.00"),
+        ("warm", "0 B 100% 0.00 0.00"),
+        ("dirty", "9.50 MiB 88% 1.00 1.00"),
+    ] {
+        let table = scratch.run(&format!("verify kernels --timing-only --l2 {l2}")).exits(0).stdout;
+        let table = Vec::from_iter(table.split_whitespace()).join(" ");
+        assert!(table.contains("limit GM traffic L2 hits A reads B reads"), "{table}");
+        assert!(table.contains(cells), "{l2}: {table}");
     }
 }
 
@@ -77,70 +133,4 @@ fn each_slice_of_a_trace_names_a_line_of_the_bundle_that_issues_it() {
         let line = source.lines().nth(line.parse::<usize>().unwrap() - 1).unwrap();
         assert!(line.contains(&instruction.replace("Nd2Nz", "DataCopy")), "{name}: {line}");
     }
-}
-
-/// Plans on the default chip, as pins, with their times on `device.toml` and 1% of noise.
-fn measure(scratch: &Scratch, count: usize) -> String {
-    scratch.write("shapes.csv", shapes(count));
-    let pinned = scratch.run("plan shapes.csv --format csv").exits(0).stdout;
-    scratch.run("generate shapes.csv --out kernels").exits(0);
-    let mut random = fastrand::Rng::with_seed(3);
-    let (header, rows) = pinned.split_once('\n').unwrap();
-    let mut measured = format!("{header},l2,clock,time_us\n");
-    for (l2, clock, offset) in
-        [("cold", "task", 0.0), ("warm", "task", 0.0), ("dirty", "host", 9.0)]
-    {
-        let verify =
-            format!("verify kernels --timing-only --chip device.toml --l2 {l2} --format json");
-        for (row, case) in rows.lines().zip(scratch.run(&verify).exits(0).cases()) {
-            let time = (number(&case, "time_us") + offset) * (0.99 + 0.02 * random.f64());
-            writeln!(measured, "{l2}_{row},{l2},{clock},{time}").unwrap();
-        }
-    }
-    measured
-}
-
-#[test]
-fn calibrate_recovers_perturbed_constants_from_noisy_times() {
-    let scratch = Scratch::new();
-    let device = [
-        ("launch_us", 2.0),
-        ("fixpipe_bytes_per_cycle", 55.0),
-        ("unaligned_row_bytes", 90.0),
-        ("gm_latency_cycles", 700.0),
-        ("dirty_share", 0.4),
-    ];
-    scratch
-        .write("device.toml", device.map(|(name, value)| format!("{name} = {value}\n")).concat());
-    scratch.write("measured.csv", measure(&scratch, 30));
-    let run = scratch.run("calibrate measured.csv --out fitted/lab.toml --format json").exits(0);
-
-    let chip: toml::Table = scratch.read("fitted/lab.toml").parse().unwrap();
-    for (name, value) in device {
-        let found = chip["measured"][name].as_float().unwrap();
-        assert!((found / value - 1.0).abs() < 0.1, "{name} is {found}, not {value}");
-    }
-    let report = run.json();
-    assert!((number(&report["offsets_us"], "host") - 9.0).abs() < 0.3, "{}", report["offsets_us"]);
-    let all = report["families"].as_array().unwrap().last().unwrap();
-    assert!(number(&all["before"], "median") > 0.1, "{all}");
-    assert!(number(&all["held_out"], "median") < 0.01, "{all}");
-    scratch.run("plan --shape m=64,n=64,k=64 --chip fitted/lab.toml").exits(0);
-}
-
-#[test]
-fn calibrate_refuses_rows_that_cannot_carry_a_fit() {
-    let scratch = Scratch::new();
-    let refuses = |rows: &str, message: &str| {
-        scratch.write("m.csv", format!("m,n,k,branch,unit_flag,time_us,clock\n{rows}"));
-        scratch.run("calibrate m.csv --out lab.toml").exits(2).says(message);
-        assert!(!scratch.path("lab.toml").exists());
-    };
-    refuses(&"256,256,256,asw,1,4.5,\n".repeat(3), "too few rows to fit: 3 usable rows");
-    refuses(&"256,256,256,asw,1,30,host\n".repeat(9), "cannot tell it apart from the host clock's");
-    refuses("256,256,256,asw,1,,\n", "no row has a measured time");
-    refuses("256,256,256,asw,1,0,\n", "must be above 0");
-    refuses("256,256,256,asw,1,fast,\n", "`fast` is not a time");
-    refuses("256,256,256,asw,1,5,wall\n", "`wall` is not one of task, first_launch, host");
-    scratch.run("calibrate m.csv --out m.csv").exits(2).says("would overwrite the measurements");
 }
