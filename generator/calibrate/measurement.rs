@@ -47,11 +47,12 @@ const IDLE_US: f64 = 1e-3;
 
 /// A row that gives a block size and no branch describes a kernel from elsewhere. Unless the row
 /// says otherwise, the planner may not improve on it in these ways.
-const PLAIN_KERNEL: [(&str, &str); 6] = [
+const PLAIN_KERNEL: [(&str, &str); 7] = [
     ("grid_m", "1"),
     ("grid_n", "1"),
     ("grid_k", "1"),
     ("deal", "turns"),
+    ("stagger", "1"),
     ("resident", "none"),
     ("l2_bypass", "none"),
 ];

@@ -4,6 +4,7 @@ use super::clock::Clock;
 use super::fit::Observation;
 use super::select::Undetermined;
 use super::*;
+use crate::catalog::Reader;
 
 /// Launch, then `steps` dependent loads, then a store of `bytes`.
 fn time(chip: &Chip, row: usize) -> Result<f64> {
@@ -110,4 +111,15 @@ fn rows_that_are_all_noise_move_nothing() {
     let noisy = |_| Observation { time_us: (6.0 * random.f64()).exp(), clock: Clock::Task };
     let observations: Vec<Observation> = (0..30).map(noisy).collect();
     assert_eq!(fit(&observations).model().chip, Chip::default());
+}
+
+#[test]
+fn a_row_with_a_block_size_and_no_branch_is_planned_as_a_plain_kernel() {
+    let reader = Reader { extra_columns: measurement::COLUMNS, ..Reader::default() };
+    let row = "m=256,n=8192,k=8192,base_m=256,base_n=256,time_us=100";
+    let cases = reader.read(None, &[row.to_owned(), format!("{row},name=ours,branch=asw")]);
+    let rows = measurement::read(cases.unwrap().cases, &Target::default(), |it| panic!("{it}"));
+    let starts = |row: &Measurement| row.planned.plan.tiling().unwrap().stagger;
+    let starts = Vec::from_iter(rows.unwrap().iter().map(starts));
+    assert!(starts[0] == 1 && starts[1] > 1, "{starts:?}");
 }
