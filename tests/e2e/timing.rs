@@ -1,5 +1,6 @@
 //! Modelled times of emitted kernels, and their trace.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use cubesmith::Chip;
@@ -115,17 +116,47 @@ fn the_planner_takes_the_double_buffer_where_unit_flag_leaves_fixpipe_exposed() 
     assert!(number(&cases[0], "time_us") < 0.97 * number(&cases[1], "time_us"), "{cases:?}");
 }
 
+/// The slices of a trace, which must keep to the Trace Event format. Perfetto drops slices that
+/// overlap on one thread, and counts in whole nanoseconds.
+fn slices(trace: &Value) -> Vec<&Value> {
+    let (mut processes, mut ends, mut slices) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
+    for event in trace["traceEvents"].as_array().unwrap() {
+        let (process, thread) = (event["pid"].as_u64().unwrap(), event["tid"].as_u64());
+        let is_named = event["args"]["name"].is_string();
+        match (event["ph"].as_str().unwrap(), event["name"].as_str().unwrap()) {
+            ("M", "process_name") => assert!(is_named && processes.insert(process), "{event}"),
+            ("M", "process_sort_index") => assert!(event["args"]["sort_index"].is_u64(), "{event}"),
+            ("M", "thread_name") => {
+                assert!(is_named && processes.contains(&process), "{event}");
+                assert!(ends.insert((process, thread.unwrap()), 0.0).is_none(), "{event}");
+            }
+            ("X", _) => {
+                let [start, length] = ["ts", "dur"].map(|key| (number(event, key) * 1e3).round());
+                let end = ends.get_mut(&(process, thread.unwrap())).expect("the thread is named");
+                assert!(start >= *end && length >= 0.0, "{event}");
+                *end = start + length;
+                slices.push(event);
+            }
+            _ => panic!("unexpected event {event}"),
+        }
+    }
+    slices
+}
+
 #[test]
-fn each_slice_of_a_trace_names_a_line_of_the_bundle_that_issues_it() {
+fn a_trace_is_well_formed_and_each_slice_names_the_line_that_issues_it() {
     let scratch = Scratch::new();
-    scratch.run("generate --shape m=300,n=300,k=300,branch=asw,unit_flag=1 --out kernels").exits(0);
-    scratch.run("verify kernels --timing-only --trace trace.json").exits(0);
+    scratch.run("generate --shape m=300,n=300,k=3000,branch=stream_k --out kernels").exits(0);
+    let verify = "verify kernels --timing-only --trace trace.json --format json";
+    let time = number(&scratch.run(verify).exits(0).cases()[0], "time_us");
     let trace: Value = serde_json::from_str(&scratch.read("trace.json")).unwrap();
-    let events = trace["traceEvents"].as_array().unwrap();
-    let slices = events.iter().filter(|event| event["ph"] == "X");
-    let names: std::collections::BTreeSet<_> =
-        slices.map(|it| it["name"].as_str().unwrap()).collect();
-    assert!(names.len() >= 4, "{names:?}");
+    let slices = slices(&trace);
+    let end = slices.iter().map(|it| number(it, "ts") + number(it, "dur")).fold(0.0, f64::max);
+    // Only the kernel's closing waits come after its last slice.
+    assert!((-0.001..0.02).contains(&(time - end)), "the trace ends at {end} us, not {time}");
+
+    let names = BTreeSet::from_iter(slices.iter().map(|it| it["name"].as_str().unwrap()));
+    assert!(names.len() >= 7, "{names:?}");
     for name in names {
         let (instruction, place) = name.split_once(' ').unwrap();
         let (file, line) = place.rsplit_once(':').unwrap();
