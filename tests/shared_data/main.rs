@@ -3,6 +3,7 @@
 
 mod catalogs;
 mod profiles;
+mod timings;
 mod vendor_plans;
 // Each test binary uses its own part of the helpers.
 #[allow(dead_code)]
