@@ -145,7 +145,11 @@ impl<'a> RowParser<'a> {
             self.optional(key, |text| case.pins.set(key, &value::pin(text)));
         }
         for &column in extra_columns {
-            let text = self.optional(column, |text| match column.ends_with("_us") {
+            let is_time = column.ends_with("_us");
+            if is_time && self.cell(column).is_some_and(|cell| value::is_missing(cell.text)) {
+                continue;
+            }
+            let text = self.optional(column, |text| match is_time {
                 true => value::microseconds(text, decimal_comma).map(|us| us.to_string()),
                 false => Ok(text.to_owned()),
             });

@@ -76,7 +76,7 @@ fn calibrate_refuses_rows_that_cannot_carry_a_fit() {
     };
     refuses(&"256,256,256,asw,1,4.5,\n".repeat(3), "too few rows to fit: 3 usable rows");
     refuses(&"256,256,256,asw,1,30,host\n".repeat(9), "cannot tell it apart from the host clock's");
-    refuses("256,256,256,asw,1,,\n", "no row has a measured time");
+    refuses("256,256,256,asw,1,,\n256,256,512,asw,1,N/A,\n", "no row has a measured time");
     refuses("256,256,256,asw,1,0,\n", "must be above 0");
     refuses("256,256,256,asw,1,fast,\n", "`fast` is not a time");
     refuses("256,256,256,asw,1,5,wall\n", "`wall` is not one of task, first_launch, host");
