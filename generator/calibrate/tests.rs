@@ -116,7 +116,7 @@ fn rows_that_are_all_noise_move_nothing() {
 #[test]
 fn a_row_with_a_block_size_and_no_branch_is_planned_as_a_plain_kernel() {
     let reader = Reader { extra_columns: measurement::COLUMNS, ..Reader::default() };
-    let row = "m=256,n=8192,k=8192,base_m=256,base_n=256,time_us=100";
+    let row = "m=256,n=8192,k=8192,base_m=256,base_n=256,measured_us=100";
     let cases = reader.read(None, &[row.to_owned(), format!("{row},name=ours,branch=asw")]);
     let rows = measurement::read(cases.unwrap().cases, &Target::default(), |it| panic!("{it}"));
     let starts = |row: &Measurement| row.planned.plan.tiling().unwrap().stagger;

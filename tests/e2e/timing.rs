@@ -162,6 +162,11 @@ fn a_trace_is_well_formed_and_each_slice_names_the_line_that_issues_it() {
         let (file, line) = place.rsplit_once(':').unwrap();
         let source = scratch.read(&format!("kernels/{file}"));
         let line = source.lines().nth(line.parse::<usize>().unwrap() - 1).unwrap();
-        assert!(line.contains(&instruction.replace("Nd2Nz", "DataCopy")), "{name}: {line}");
+        let calls = match instruction {
+            "Nd2Nz" | "Fixpipe" => [instruction, "DataCopy"],
+            "Vector" => ["Add", "Cast"],
+            _ => [instruction; 2],
+        };
+        assert!(calls.iter().any(|it| line.contains(&format!("AscendC::{it}"))), "{name}: {line}");
     }
 }
