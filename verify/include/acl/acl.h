@@ -25,7 +25,10 @@ typedef enum {
 
 typedef enum { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY } aclrtMemMallocPolicy;
 
+typedef enum { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
+
 extern "C" {
+aclError aclrtGetLastError(aclrtLastErrLevel level);
 aclError aclInit(const char* configPath);
 aclError aclFinalize();
 const char* aclGetRecentErrMsg();

@@ -191,6 +191,9 @@ void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params)
 template <typename T, typename U = PrimT<T>, typename Std::enable_if<Std::is_same<PrimT<T>, U>::value, bool>::type = true>
 void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& params) { Fill(dst, params); }
 
+template <typename T>
+void Fill(GlobalTensor<T>&, const uint64_t, const T) { cubesmith_record::Unsupported("`Fill` of a tensor in GM"); }
+
 void SetHF32Mode(HF32Mode mode);
 void SetHF32Mode(bool hf32Mode);
 void SetHF32TransMode(HF32TransMode mode);

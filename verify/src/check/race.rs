@@ -178,9 +178,9 @@ impl Rivals<'_> {
                 (_, true, false) => "set a flag after the one, and wait for it before the other",
                 (_, false, _) => "order the cores with a cross-core flag or SyncAll, or keep their bytes apart",
             };
-            let message = format!(
-                "{actor} {verb} {memory}[{start}..{end}] while {rival} {rival_verb} it"
-            );
+            let other = if actor == rival { "an earlier instruction there still" } else { &rival };
+            let message =
+                format!("{actor} {verb} {memory}[{start}..{end}] while {other} {rival_verb} it");
             Account::new(message)
                 .side(second.site, format!("{actor} {verb} it"))
                 .side(first.site, format!("{rival} {rival_verb} it"))

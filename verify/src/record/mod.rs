@@ -52,7 +52,7 @@ impl BundleProgram {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FileProgram {
-    /// The source file. A `main` in it is compiled but never run.
+    /// The source file. A `main` in it is ignored.
     pub path: PathBuf,
     /// A C++ launch such as `kernel<<<32>>>(a, b, c)`. It may name `a`, `b`, `c`, `bias`,
     /// `workspace`, `m`, `n`, `k` and `batch`.

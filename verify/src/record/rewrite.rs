@@ -3,6 +3,7 @@
 //! - `kernel<<<blocks, …>>>(arguments)` becomes a call that runs the kernel on every core.
 //! - A core qualifier such as `__mix__(1, 2)`, which the headers have turned into a marker, becomes
 //!   the first statement of its function.
+//! - `main` loses its body, which is never run and may call anything of the vendor's runtime.
 //! - `if constexpr` on `g_coreType` becomes `if`, as one build serves both kinds of core.
 //! - `GetValue` among the arguments of `printf` reads nothing, so that printing is not `unsupported`.
 
@@ -31,6 +32,7 @@ pub(super) fn rewrite(text: &[u8]) -> Rewritten {
             b"constexpr" if tokens.enclosed(index + 1, CORE_TYPE).next().is_some() => {
                 edits.extend(tokens.blank(index..index + 1));
             }
+            b"main" => edits.extend(tokens.body_of_main(index).into_iter().flatten()),
             b"printf" | b"PRINTF" => edits.extend(tokens.printed_values(index + 1)),
             _ => {}
         }
@@ -77,6 +79,25 @@ impl Tokens<'_> {
     fn enclosed(&self, open: usize, wanted: &[u8]) -> impl Iterator<Item = usize> {
         let close = self.closing_parenthesis(open).unwrap_or(open);
         (open..close).filter(move |&index| self.get(index) == wanted)
+    }
+
+    fn body_of_main(&self, name: usize) -> Option<Vec<Edit>> {
+        let open = self.closing_parenthesis(name + 1)? + 1;
+        let returns_int = matches!(self.get(name.checked_sub(1)?), b"int" | b"int32_t");
+        if !returns_int || self.get(open) != b"{" {
+            return None;
+        }
+        let mut depth = 0;
+        let close = (open..self.spans.len()).find(|&index| {
+            depth += i32::from(self.get(index) == b"{") - i32::from(self.get(index) == b"}");
+            depth == 0
+        })?;
+        // One edit, which outranks those inside it. Line breaks and line markers stay.
+        let body = self.spans[open].end..self.spans[close].start;
+        let lines = self.text[body.clone()].split(|&byte| byte == b'\n');
+        let kept: Vec<&[u8]> =
+            lines.map(|line| if line.starts_with(b"#") { line } else { b"" }).collect();
+        Some(vec![(body, kept.join(&b'\n'))])
     }
 
     fn printed_values(&self, open: usize) -> impl Iterator<Item = Edit> {
@@ -292,6 +313,14 @@ mod tests {
         assert_eq!(
             rewritten("printf(s, (t.GetValue(0))); n = t.GetValue(0);"),
             "printf(s, (t.CubesmithPrintedValue(0))); n = t.GetValue(0);",
+        );
+    }
+
+    #[test]
+    fn main_keeps_only_its_lines() {
+        assert_eq!(
+            rewritten("int main() { if (x) {\n# 7 \"k\"\nf<<<1>>>(); }\n} int g() { x; }"),
+            "int main() {\n# 7 \"k\"\n\n} int g() { x; }",
         );
     }
 

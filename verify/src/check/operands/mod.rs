@@ -18,6 +18,8 @@ use crate::{Chip, Code};
 
 /// No on-chip buffer is this large, so only an instruction that reads one many times moves more.
 const MOST_BYTES_MOVED: u64 = 1 << 26;
+/// The top of UB, past the chip's usable size, which the compiler and some vector calls may use.
+const UB_RESERVED_BYTES: u64 = 8 << 10;
 
 /// Voids the ops that cannot be executed.
 pub(super) fn check(program: &mut Program, chip: &Chip, report: &mut Report) {
@@ -108,8 +110,14 @@ impl Rules<'_> {
         if let Some(size) = capacity(self.chip, memory).filter(outside) {
             let what =
                 format_args!("{verb} {memory}[{start}..{end}], but {memory} has {size} bytes");
-            self.fatal(Fault::error(Code::OutOfBounds, "on-chip"), what);
-        } else if pattern.moved > MOST_BYTES_MOVED {
+            // The vendor's samples fill UB to its very end.
+            if memory != Memory::Ub || outside(&(size + UB_RESERVED_BYTES)) {
+                return self.fatal(Fault::error(Code::OutOfBounds, "on-chip"), what);
+            }
+            let what = format_args!("{what}; the rest is reserved for the compiler");
+            self.note(Fault::warning(Code::OutOfBounds, "reserved"), what);
+        }
+        if pattern.moved > MOST_BYTES_MOVED {
             let what = format_args!("moves more than the limit of {MOST_BYTES_MOVED} bytes");
             self.fatal(Fault::error(Code::Unsupported, "size"), what);
         } else if access.kind != AccessKind::Read && !may_rewrite && overlaps_itself(pattern) {

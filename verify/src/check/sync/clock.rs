@@ -41,6 +41,12 @@ impl Clock {
         self
     }
 
+    /// Whether this knows all that `other` does.
+    pub fn covers(&self, other: &Self, horizons: &mut Horizons) -> bool {
+        self.lanes.iter().zip(&other.lanes).all(|(own, other)| own >= other)
+            && horizons.join(self.horizon, other.horizon) == self.horizon
+    }
+
     pub fn join(&mut self, other: &Self, horizons: &mut Horizons) {
         raise(&mut self.lanes, &other.lanes);
         if self.horizon != other.horizon {

@@ -26,6 +26,8 @@ pub(super) struct Surroundings<'a, 'b> {
 struct Queue {
     /// What is complete before the pipe's next step starts.
     known: Clock,
+    /// The last step that moved data.
+    last_move: Option<u32>,
     /// A step that must wait, and those issued behind it.
     held: VecDeque<u32>,
     /// What the scalar unit learnt while the pipe was held, and at which step.
@@ -138,7 +140,11 @@ impl CoreRun {
         let done = |known: Clock| known.completing(lane, step);
         // What the step lets its pipe learn, or `None` if it must wait.
         let awaited = match action {
-            Action::Wait(event) => self.events[event].wait(place),
+            Action::Wait(event) => {
+                let known = queue.known;
+                let reached = queue.last_move.map_or(known, |last| known.completing(lane, last));
+                self.events[event].wait(place, reached, context)
+            }
             Action::Lock(lock) => self.locks[lock].acquire(step, pipe),
             Action::CrossCoreWait(flag) => around.cross_core.wait(flag, place),
             Action::Barrier => Some(done(queue.known)),
@@ -158,6 +164,7 @@ impl CoreRun {
                         if !self.units.pass(place, &mut queue.known, done, context) {
                             return false;
                         }
+                        queue.last_move = Some(step);
                         let view = context.horizons.view(self.block, &queue.known);
                         around.races.access(place, view, around.cells, context.report);
                     }
