@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::cache::{Cache, cache_dir};
-use super::compiler::{Compiler, Role};
+use super::compiler::Compiler;
 use super::rewrite::rewrite;
 use super::symbols::Executable;
 use super::{BundleProgram, FileProgram, Program, RecordError, RecordLimits};
@@ -111,12 +111,11 @@ fn check_file(file: &FileProgram) -> Result<(), RecordError> {
 struct Unit {
     path: PathBuf,
     trailer: String,
-    role: Role,
 }
 
 impl Unit {
-    fn new(path: PathBuf, role: Role) -> Self {
-        Self { path, trailer: String::new(), role }
+    fn new(path: PathBuf) -> Self {
+        Self { path, trailer: String::new() }
     }
 }
 
@@ -143,11 +142,7 @@ impl Job {
         bundle.sources.iter().try_for_each(|source| check_source(&bundle.root.join(source)))?;
         Ok(Self {
             cwd: dotted(&bundle.root),
-            units: bundle
-                .sources
-                .iter()
-                .map(|path| Unit::new(path.clone(), Role::Kernel))
-                .collect(),
+            units: bundle.sources.iter().map(|path| Unit::new(path.clone())).collect(),
             options: bundle.include_dirs.iter().map(|dir| option("-I", dotted(dir))).collect(),
             launch: None,
         })
@@ -158,11 +153,7 @@ impl Job {
         let defines = file.defines.iter().map(|define| option("-D", define));
         Self {
             cwd: ".".into(),
-            units: vec![Unit {
-                path: file.path.clone(),
-                trailer: starter(file, problem),
-                role: Role::Kernel,
-            }],
+            units: vec![Unit { path: file.path.clone(), trailer: starter(file, problem) }],
             options: includes.chain(defines).collect(),
             launch: Some(file.launch.clone()),
         }
@@ -172,9 +163,8 @@ impl Job {
         let cache = Cache::open(&cache_dir()?)?;
         let own = embedded::unpack(&cache)?;
         if self.launch.is_none() {
-            self.units.push(Unit::new(own.join("runtime/bundle_start.cpp"), Role::Kernel));
+            self.units.push(Unit::new(own.join("runtime/bundle_start.cpp")));
         }
-        self.units.insert(0, Unit::new(own.join("runtime/runtime.cpp"), Role::Recorder));
         let built = match self.attempt(&cache, &own, false) {
             // Fields that catch overflow are not quite integers; rarely, code can tell.
             Err(RecordError::Compile(said)) if said.contains("WideField") => {
@@ -209,25 +199,26 @@ impl Job {
         plain_fields: bool,
     ) -> Result<(PathBuf, BTreeSet<String>), RecordError> {
         let compiler = Compiler::find()?;
+        let mut shared = vec![option("-I", own.join("include")), "-DCUBESMITH_RECORDING".into()];
+        shared.extend(plain_fields.then(|| "-DCUBESMITH_PLAIN_FIELDS".into()));
         let compile = |unit: &Unit| {
-            let mut arguments =
-                vec![option("-I", own.join("include")), "-DCUBESMITH_RECORDING".into()];
-            arguments.extend(plain_fields.then(|| "-DCUBESMITH_PLAIN_FIELDS".into()));
-            if unit.role == Role::Kernel {
-                arguments.extend_from_slice(&self.options);
-            }
+            let mut arguments = [&shared[..], &self.options].concat();
             if self.launch.is_some() || unit.path.extension().is_some_and(|it| it == "asc") {
                 arguments
                     .extend(["-include".into(), own.join("include/cubesmith/builtins.h").into()]);
             }
             arguments.extend(["-include".into(), dotted(&unit.path).into()]);
             let source = rewrite(&compiler.preprocess(&self.cwd, &arguments, &unit.trailer)?);
-            Ok((compiler.compile(cache, &self.cwd, &source.text, unit.role)?, source.files))
+            Ok((compiler.compile(cache, &self.cwd, &source.text)?, source.files))
         };
         // Collected whole, so that the error reported does not depend on which thread was first.
-        let compiled: Vec<Result<_, RecordError>> = self.units.par_iter().map(compile).collect();
+        let (recorder, compiled): (_, Vec<Result<_, RecordError>>) = rayon::join(
+            || compiler.compile_recorder(cache, &own.join("runtime/runtime.cpp"), &shared),
+            || self.units.par_iter().map(compile).collect(),
+        );
         let (objects, files): (Vec<_>, Vec<_>) = compiled.into_iter().collect::<Result<_, _>>()?;
-        Ok((compiler.link(cache, &objects)?, files.into_iter().flatten().collect()))
+        let program = compiler.link(cache, &[vec![recorder?], objects].concat())?;
+        Ok((program, files.into_iter().flatten().collect()))
     }
 }
 

@@ -17,20 +17,12 @@ const NOT_RUNNABLE: [Option<i32>; 2] = [Some(126), Some(127)];
 const MAX_ERROR_LINES: usize = 60;
 
 const LANGUAGE: &str = "-std=gnu++17";
+const OBJECT: [&str; 5] = ["-c", "-pipe", LANGUAGE, "-ffunction-sections", "-fdata-sections"];
 /// Call stacks are read from frame pointers, at the addresses that the debug information has.
 const WALKABLE: [&str; 3] = ["-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-pie"];
 /// `runtime/main.cpp` defines a handler for each of these.
 const SANITIZE: &str = "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,\
                         return,unreachable,float-cast-overflow";
-
-/// Whose code a unit is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// Unoptimised, which compiles fastest and keeps every call on the stack.
-    Kernel,
-    /// Optimised, as it is compiled once and runs for every instruction.
-    Recorder,
-}
 
 #[derive(Debug)]
 pub(super) struct Compiler {
@@ -108,24 +100,29 @@ impl Compiler {
     }
 
     /// Compiles preprocessed text. Errors quote their lines from the files under `cwd`.
-    pub fn compile(
-        &self,
-        cache: &Cache,
-        cwd: &Path,
-        text: &[u8],
-        role: Role,
-    ) -> Result<PathBuf, RecordError> {
-        let mut flags = vec!["-c", "-pipe", LANGUAGE, "-ffunction-sections", "-fdata-sections"];
-        flags.extend(WALKABLE);
-        match role {
-            // The device compiler is a clang, to which narrowing in braces is an error.
-            Role::Kernel => flags.extend(["-O0", "-g1", SANITIZE, "-Werror=narrowing"]),
-            Role::Recorder => flags.push("-O2"),
-        }
+    pub fn compile(&self, cache: &Cache, cwd: &Path, text: &[u8]) -> Result<PathBuf, RecordError> {
+        // Unoptimised code compiles fastest and keeps every call on the stack. The device compiler
+        // is a clang, to which narrowing in braces is an error.
+        let flags =
+            [&OBJECT[..], &WALKABLE, &["-O0", "-g1", SANITIZE, "-Werror=narrowing"]].concat();
         cache.entry(&self.key(&flags, [text]), |object| {
             let source = object.with_extension("ii");
             std::fs::write(&source, text).map_err(RecordError::system("write to the cache"))?;
             self.build(self.command().current_dir(cwd).args(flags).arg(source), object)
+        })
+    }
+
+    /// Compiles the recorder itself. Its folder is named by its content, so the path is key enough.
+    pub fn compile_recorder(
+        &self,
+        cache: &Cache,
+        source: &Path,
+        options: &[OsString],
+    ) -> Result<PathBuf, RecordError> {
+        let flags = [&OBJECT[..], &WALKABLE, &["-O2"]].concat();
+        let words = || options.iter().map(OsString::as_os_str).chain([source.as_os_str()]);
+        cache.entry(&self.key(&flags, words().map(OsStr::as_encoded_bytes)), |object| {
+            self.build(self.command().args(flags).args(words()), object)
         })
     }
 
