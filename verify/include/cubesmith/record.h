@@ -44,7 +44,7 @@ void Launch(const Kernel& kernel, uint32_t blocks, const Rest&...)
 template <typename T>
 struct WideField {
     WideField() = default;
-    constexpr explicit WideField(T value) : assigned(value) {}
+    __attribute__((always_inline)) constexpr explicit WideField(T value) : assigned(value) {}
     constexpr operator T() const { return static_cast<T>(assigned); }
     __attribute__((always_inline)) constexpr WideField& operator=(int64_t value)
     {

@@ -16,6 +16,13 @@ impl Bytes {
         Self { words: vec![u64::from_ne_bytes([byte; 8]); len.div_ceil(8)], len }
     }
 
+    /// Zeros for a tensor. Its rows are read far apart, so small pages would miss the TLB on each.
+    pub fn tensor(len: usize) -> Self {
+        let mut bytes = Self::filled(len, 0);
+        ask_for_huge_pages(&mut bytes);
+        bytes
+    }
+
     /// The buffer at a new length, with unspecified content.
     pub fn resized(&mut self, len: usize) -> &mut [u8] {
         if self.words.len() * 8 < len {
@@ -25,6 +32,23 @@ impl Bytes {
         self
     }
 }
+
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(bytes: &mut [u8]) {
+    use rustix::mm::{Advice, madvise};
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = bytes.as_ptr().align_offset(HUGE_PAGE).min(bytes.len());
+    let pages = bytes[skipped..].as_chunks_mut::<HUGE_PAGE>().0;
+    if !pages.is_empty() {
+        // SAFETY: the range is whole pages of `bytes`, and this advice changes no content.
+        let _ = unsafe {
+            madvise(pages.as_mut_ptr().cast(), size_of_val(pages), Advice::LinuxHugepage)
+        };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: &mut [u8]) {}
 
 impl Deref for Bytes {
     type Target = [u8];

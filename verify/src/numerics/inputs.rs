@@ -55,7 +55,7 @@ pub(super) fn tensors(problem: &Problem, inputs: Inputs, seed: u64, workspace: u
 /// A tensor whose elements from a given index on are set by `fill`.
 fn generated(element: Element, count: u64, fill: impl Fn(usize, &mut [f32]) + Sync) -> Bytes {
     let size = size_of_element(element);
-    let mut tensor = Bytes::filled(count as usize * size, 0);
+    let mut tensor = Bytes::tensor(count as usize * size);
     let chunks = tensor.par_chunks_mut(CHUNK * size).enumerate();
     chunks.for_each_init(Vec::new, |values, (index, stored)| {
         values.resize(stored.len() / size, 0.0);

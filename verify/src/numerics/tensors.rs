@@ -40,7 +40,7 @@ impl Tensors {
         ];
         for (buffer, dtype) in types {
             let Some(blocked) = schedule.blocked(buffer) else { continue };
-            let mut moved = Bytes::filled(schedule.buffer_bytes(buffer) as usize, 0);
+            let mut moved = Bytes::tensor(schedule.buffer_bytes(buffer) as usize);
             let runs = moved.chunks_exact_mut(blocked.width.saturating_mul(dtype.bytes()) as usize);
             for (index, run) in (0..).zip(runs) {
                 let from = source(blocked, index * blocked.width) * dtype.bytes();
