@@ -171,10 +171,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("binary", type=Path, help="a release build of cubesmith")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument(
+        "--dumps-only", action="store_true", help="check the dumps and time nothing"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         tool = Tool(args.binary.resolve(), Path(folder))
         check_dumps(tool)
+        if args.dumps_only:
+            return
         print(f"{'ratio':68} {'wall':>6} {'CPU':>6} {'seconds':>8} {'MB':>6}")
         numerics(tool, args.threads)
         checks(tool)

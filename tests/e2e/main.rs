@@ -6,6 +6,7 @@ mod diff;
 mod emitted;
 mod explain;
 mod faults;
+mod foreign;
 mod generate;
 mod host_code;
 mod kernels;

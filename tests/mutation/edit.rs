@@ -30,8 +30,8 @@ pub enum Kind {
 
 pub struct Mutant {
     pub kind: Kind,
-    /// The file and line.
-    pub place: String,
+    pub file: String,
+    pub line: usize,
     /// The text that is changed, and how.
     pub change: String,
 }
@@ -58,6 +58,7 @@ impl Mutants {
         let mut editor = Editor { mutants: self, file, text, wraps: Vec::new() };
         editor.flags();
         editor.fields();
+        editor.copy_out_register();
         editor.subscripts();
         editor.loops();
         editor.finish()
@@ -107,6 +108,15 @@ impl<'a> Editor<'a> {
                 .is_match(&field[1])
             {
                 self.shift(Kind::Stride, &whole, value, ["1", "-1"]);
+            }
+        }
+    }
+
+    /// The count and strides of a copy out of L0C, which are arguments and not fields.
+    fn copy_out_register(&mut self) {
+        for call in self.find(r"AscendC::SetFixpipeNz2ndFlag\(([^,]+),\s*([^,]+),\s*([^;]+)\);") {
+            for argument in call.iter().skip(1).flatten() {
+                self.shift(Kind::Stride, &argument.range(), argument.range(), ["1", "-1"]);
             }
         }
     }
@@ -185,7 +195,7 @@ impl<'a> Editor<'a> {
     fn add(&mut self, kind: Kind, shown: &Range<usize>, how: &str) -> usize {
         let line = 1 + self.text[..shown.start].matches('\n').count();
         let change = format!("`{}` {how}", self.text[shown.clone()].trim());
-        self.mutants.all.push(Mutant { kind, place: format!("{}:{line}", self.file), change });
+        self.mutants.all.push(Mutant { kind, file: self.file.to_owned(), line, change });
         self.mutants.all.len()
     }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use cubesmith_verify::record::{Build, BundleProgram, Program, RecordLimits};
+use cubesmith_verify::record::{Build, BundleProgram, Program, RecordError, RecordLimits};
 use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::{Chip, Inputs, Options, Problem, Status, judge};
 use rayon::prelude::*;
@@ -126,9 +126,11 @@ impl Subject {
     fn fate(&self, number: u32) -> Result<Fate> {
         let mut fate = Fate::Unchanged;
         for (index, (problem, original)) in (0..).zip(&self.cases) {
-            let Ok(schedule) = self.build.record(problem, Some(number << 16 | index), &limits())
-            else {
-                return Ok(Fate::Caught);
+            let schedule = match self.build.record(problem, Some(number << 16 | index), &limits()) {
+                Err(RecordError::Crash { .. } | RecordError::Limit { .. }) => {
+                    return Ok(Fate::Caught);
+                }
+                recorded => recorded?,
             };
             if schedule.raised.is_empty() && issued(&schedule).eq(issued(original)) {
                 continue;
@@ -175,6 +177,13 @@ fn report(fates: &[(&Mutant, Fate)], is_whole: bool) -> Result<bool> {
         is_sound &= !is_whole || share >= REQUIRED;
         println!("{kind:24} {unchanged:9} {caught:6} {survived:8} {:6.1}%", 100.0 * share);
     }
+    let mut by_file = BTreeMap::<&str, usize>::new();
+    for &(mutant, fate) in fates {
+        *by_file.entry(&mutant.file).or_default() += usize::from(fate == Fate::Caught);
+    }
+    // A file in which nothing is caught is one that no case runs.
+    is_sound &= !is_whole || by_file.values().all(|&caught| caught > 0);
+    println!("caught by file: {by_file:?}");
     let harmless: BTreeMap<String, String> =
         toml::from_str(include_str!("harmless.toml")).context("harmless.toml")?;
     for &(mutant, fate) in fates.iter().filter(|it| it.1 != Fate::Caught) {
@@ -185,7 +194,7 @@ fn report(fates: &[(&Mutant, Fate)], is_whole: bool) -> Result<bool> {
             (_, Some(reason)) => format!("survives. {reason}"),
             (_, None) => "SURVIVES, and harmless.toml gives no reason".to_owned(),
         };
-        println!("{}: {} {verdict}", mutant.place, mutant.change);
+        println!("{}:{}: {} {verdict}", mutant.file, mutant.line, mutant.change);
     }
     Ok(is_sound)
 }

@@ -226,6 +226,8 @@ instructions! {
         from: Pipe,
         to: Pipe,
         id: i32,
+        /// Whether a `TPipe` handed the id out.
+        pooled: bool,
     }
 
     /// The pipe of a barrier.

@@ -278,8 +278,10 @@ impl Reader {
     }
 
     fn push(&mut self, step: Step) -> Result<(), String> {
-        self.room =
-            self.room.checked_sub(1).ok_or("the listing is over the limit on instructions")?;
+        self.room = self
+            .room
+            .checked_sub(1)
+            .ok_or("too many instructions; --max-instructions raises the limit")?;
         self.cores
             .last_mut()
             .ok_or("expected `core` before the first instruction")?

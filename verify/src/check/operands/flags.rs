@@ -29,7 +29,7 @@ impl Rules<'_> {
         }
     }
 
-    fn event(&mut self, &Flag { from, to, id }: &Flag) {
+    fn event(&mut self, &Flag { from, to, id, pooled }: &Flag) {
         if from == to {
             let what = format_args!("goes from {from} to itself; use PipeBarrier within a pipe");
             return self.note(Fault::error(Code::Deadlock, "self"), what);
@@ -38,6 +38,7 @@ impl Rules<'_> {
         self.has_pipe(to);
         match id {
             0..=5 => {}
+            6..=7 if pooled => {}
             6..=7 => {
                 let what = format_args!("uses event id {id}, which is reserved; keep to 0..=5");
                 self.note(Fault::warning(Code::Deadlock, "id"), what);

@@ -48,8 +48,12 @@ impl Actions {
                     {
                         Action::Nothing
                     }
-                    Instruction::SetFlag(flag) => Action::Set(number(&mut events, flag)),
-                    Instruction::WaitFlag(flag) => Action::Wait(number(&mut events, flag)),
+                    Instruction::SetFlag(flag) => {
+                        Action::Set(number(&mut events, (flag.from, flag.to, flag.id)))
+                    }
+                    Instruction::WaitFlag(flag) => {
+                        Action::Wait(number(&mut events, (flag.from, flag.to, flag.id)))
+                    }
                     Instruction::Lock(mutex) => Action::Lock(number(&mut locks, mutex.id)),
                     Instruction::Unlock(mutex) => Action::Unlock(number(&mut locks, mutex.id)),
                     Instruction::PipeBarrier(barrier) if barrier.pipe.is_some() => Action::Barrier,

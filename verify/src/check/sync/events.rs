@@ -56,6 +56,12 @@ impl Event {
         {
             return;
         }
+        // A `TPipe` reuses an id as soon as its wait is issued, so every `TQue` kernel does this.
+        let is_pooled =
+            matches!(program.op(set).instruction, Instruction::SetFlag(Flag { pooled: true, .. }));
+        if is_pooled && wait.step < set.step {
+            return;
+        }
         let is_ready = wait.step < set.step && clock.covers(reached, &mut context.horizons);
         self.was_set_twice |= !is_ready;
         if let Some(before) = before.filter(|_| set.step < wait.step) {
@@ -89,8 +95,8 @@ fn report(severity: Severity, what: &str, set: Place, rival: (Place, &str), cont
 /// Names what a flag, lock or barrier acts on.
 pub(super) fn flag_name(instruction: &Instruction) -> String {
     match instruction {
-        Instruction::SetFlag(Flag { from, to, id })
-        | Instruction::WaitFlag(Flag { from, to, id }) => {
+        Instruction::SetFlag(Flag { from, to, id, .. })
+        | Instruction::WaitFlag(Flag { from, to, id, .. }) => {
             format!("flag {from}_{to} {id}")
         }
         Instruction::CrossCoreSetFlag(flag) | Instruction::CrossCoreWaitFlag(flag) => {

@@ -2,6 +2,7 @@
 //! in `tests/kernels` use. Their operands are worked out from the vendor's layouts.
 
 mod layouts;
+mod listings;
 mod orders;
 mod random;
 

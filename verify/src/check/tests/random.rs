@@ -17,17 +17,17 @@ const DATA: [&str; 14] = [
     "DataCopyPad dst={L1|UB}[%]:T src={a|workspace}[##]:T block_count=# block_len={4|12|64|##} src_stride={#|-4} dst_stride=# compact=? is_pad=? left_padding={0|#} right_padding={0|#} padding_bits=#",
     "DataCopyPad dst={c|workspace}[##]:T src=UB[%]:T block_count=# block_len={4|12|64|##} src_stride=# dst_stride=# compact=? left_padding={0|#} right_padding=0 padding_bits=0",
     "Fill dst=L1[%]:T repeat_times=# block_num=# dst_gap=# value_bits=#",
-    "LoadData dst={L0A|L0B}[%]:T src=L1[%]:T m_start_position=# k_start_position=# m_step=# k_step=# src_stride={#|-1} dst_stride={8|#} if_transpose=?",
+    "LoadData dst={L0A|L0B}[%]:T src=L1[%]:T m_start_position=# k_start_position=# m_step=# k_step=# src_stride={#|-1} dst_stride={8|#} if_transpose=? is_3d=?",
     "Mmad c=L0C[%]:f32 a=L0A[%]:T b=L0B[%]:T {|bias=BT[64]:f32} m={1|16|##} n={16|##} k=## unit_flag={0|0|2|3} cmatrix_init_val=? cmatrix_source=? disable_gemv=?",
     "Fixpipe dst={c[##]|workspace[##]|L1[%]|UB[%]}:{f32 quant_pre=NoQuant|f16 quant_pre=F322F16} src=L0C[%]:f32 layout={ND|NZ|DN} n_size={16|32|##} m_size=## src_stride=## dst_stride={64|768|##} relu_en=? unit_flag={0|0|2|3} nd_num={1|#} src_nd_stride=## dst_nd_stride={8192|##} {|src_nz_c0_stride=#} dual_dst_ctl={0|0|1|2} sub_block_id=? is_channel_split={false|false|true}",
-    "Vector op={Add|Sub|Mul|Max|Min} dst=UB[%]:T src0=UB[%]:T {src1=UB[%]:T|scalar_bits=#} count=## {|repeat=#/#,#,#/#,#,#}",
+    "Vector op={Add|Sub|Mul|Div|Max|Min|LeakyRelu|Abs|Exp} dst=UB[%]:T src0=UB[%]:T {src1=UB[%]:T|scalar_bits=#} count=## {|repeat=#/#,#,#/#,#,#}",
     "Vector op=Cast dst=UB[%]:{f16|bf16|f32} src0=UB[%]:T round={none|rint} count=## {|repeat=#/#,#,#/#,#,#}",
     "Vector op=Duplicate dst=UB[%]:T scalar_bits=# count=## {|repeat=#/#,#,#/#,#,#}",
     "Brcb dst=UB[%]:T src=UB[%]:T repeat_times=# dst_blk_stride={1|#} dst_rep_stride={8|##}",
 ];
 
 const CONTROL: [&str; 8] = [
-    "{SetFlag|WaitFlag} from=P to=P id={0|0|1|#}",
+    "{SetFlag|WaitFlag} from=P to=P id={0|0|1|#} pooled=?",
     "{SetFlag|WaitFlag} from=MTE2 to=S id=0",
     "PipeBarrier {|pipe=P}",
     "{Lock|Unlock} pipe=P id={0|#}",
@@ -122,22 +122,27 @@ fn the_machine_touches_exactly_the_footprint() {
     assert!(executed.iter().all(|&count| count >= 20), "{executed:?}");
 }
 
+/// A few instructions on the cores of any kind of launch. `round` varies the mixture.
+pub(super) fn any_kernel(round: u32, rng: &mut Rng) -> Kernel {
+    use KernelKind::{Cube, Mix0To1, Mix1To0, Mix1To1, Mix1To2, Vector};
+    let kind = *rng.choice(&[Cube, Vector, Mix1To0, Mix0To1, Mix1To1, Mix1To2, Mix1To2]).unwrap();
+    let mut kernel = Kernel::new(problem(40, 48, 24), kind, rng.u32(1..3));
+    for _ in 0..rng.usize(..24) {
+        let forms = if rng.u32(..3) < round % 4 { &CONTROL[..] } else { &DATA[..] };
+        let text = instance(rng.choice(forms).unwrap(), round.is_multiple_of(3), rng);
+        if Instruction::parse(&text).is_ok() {
+            kernel.push(rng.u64(..kernel.schedule.cores.len() as u64), &text);
+        }
+    }
+    kernel
+}
+
 #[test]
 fn any_schedule_gets_a_verdict() {
-    use KernelKind::{Cube, Mix0To1, Mix1To0, Mix1To1, Mix1To2, Vector};
     let mut rng = Rng::with_seed(2);
     let folder = tempfile::tempdir().unwrap();
     for round in 0..1500 {
-        let kind =
-            *rng.choice(&[Cube, Vector, Mix1To0, Mix0To1, Mix1To1, Mix1To2, Mix1To2]).unwrap();
-        let mut kernel = Kernel::new(problem(40, 48, 24), kind, rng.u32(1..3));
-        for _ in 0..rng.usize(..24) {
-            let forms = if rng.u8(..3) < round as u8 % 4 { &CONTROL[..] } else { &DATA[..] };
-            let text = instance(rng.choice(forms).unwrap(), round % 3 == 0, &mut rng);
-            if Instruction::parse(&text).is_ok() {
-                kernel.push(rng.u64(..kernel.schedule.cores.len() as u64), &text);
-            }
-        }
+        let kernel = any_kernel(round, &mut rng);
         // A dump makes the machine run whatever can run, however wrong the rest is.
         let options = Options { dump: Some(folder.path().to_owned()), ..Options::default() };
         let verdict = judge(&kernel.schedule, &Chip::default(), &options).unwrap();

@@ -54,6 +54,7 @@ TEventID TakeEventId(HardEvent event)
     const int id = __builtin_ctz(~taken);
     if (id >= EVENT_ID_COUNT) Crash("all %d ids of one event are taken", EVENT_ID_COUNT);
     taken |= 1 << id;
+    state.eventIdsEverTaken[static_cast<int>(event)] |= taken;
     return static_cast<TEventID>(id);
 }
 

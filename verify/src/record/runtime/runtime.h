@@ -73,6 +73,7 @@ struct CoreState {
     uint32_t mutexesTaken;
     AscendC::TPipe* pipe;
     uint8_t eventIdsTaken[static_cast<int>(AscendC::HardEvent::MAX)];
+    uint8_t eventIdsEverTaken[static_cast<int>(AscendC::HardEvent::MAX)];
     uint32_t bytesTaken[static_cast<int>(AscendC::Hardware::MAX)];
     QueueBuffer buffers[Queue::MAX_BUFFERS];
     int bufferCount;

@@ -47,23 +47,26 @@ bool CoreHas(pipe_t pipe) { return IsShared(pipe) || core.isVector == (pipe == P
 // In a kernel with one kind of core, a call on a missing pipe is a mistake, and is kept for the checks.
 bool Vanishes(pipe_t pipe) { return hasBothKinds && !CoreHas(pipe); }
 
-}  // namespace
-
-bool CoreHas(HardEvent event) { return CoreHas(PipesOf(event).from) && CoreHas(PipesOf(event).to); }
-
-void Flag(Side side, pipe_t from, pipe_t to, int32_t id)
+void IssueFlag(Side side, pipe_t from, pipe_t to, int32_t id, bool isPooled)
 {
     // A flag from one kind's pipe to the other's works on neither, so it is kept.
     const bool joinsKinds = CoreHas(from) != CoreHas(to) && !IsShared(from) && !IsShared(to);
     if ((Vanishes(from) || Vanishes(to)) && !joinsKinds) return;
-    Issue(ANY, side == Side::SET ? "SetFlag from=%s to=%s id=%d" : "WaitFlag from=%s to=%s id=%d",
-          {NameOf(from), NameOf(to), static_cast<uint64_t>(id)});
+    Issue(ANY, side == Side::SET ? "SetFlag from=%s to=%s id=%d pooled=%b" : "WaitFlag from=%s to=%s id=%d pooled=%b",
+          {NameOf(from), NameOf(to), static_cast<uint64_t>(id), isPooled});
 }
+
+}  // namespace
+
+bool CoreHas(HardEvent event) { return CoreHas(PipesOf(event).from) && CoreHas(PipesOf(event).to); }
+
+void Flag(Side side, pipe_t from, pipe_t to, int32_t id) { IssueFlag(side, from, to, id, false); }
 
 void Flag(Side side, HardEvent event, int32_t id)
 {
     const Pipes pipes = PipesOf(event);
-    Flag(side, pipes.from, pipes.to, id);
+    const bool isPooled = id >= 0 && id < 8 && (state.eventIdsEverTaken[static_cast<int>(event)] >> id & 1) != 0;
+    IssueFlag(side, pipes.from, pipes.to, id, isPooled);
 }
 
 void CrossCoreFlag(Side side, uint8_t mode, pipe_t pipe, uint16_t id)
