@@ -1,0 +1,78 @@
+// Generated from templates/kernel/common.h. To regenerate, run `cubesmith generate`.
+// What every kernel shares: the chip's sizes, the compile-time configuration and the tensors.
+#pragma once
+
+#include "kernel_operator.h"
+#include "rules.h"
+#include "tiling_data.h"
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ != 3510
+#error "These kernels are for the Ascend 950. Build with --npu-arch=dav-3510."
+#endif
+
+namespace cubesmith {
+
+constexpr uint32_t L0A_BYTES = 65536;
+constexpr uint32_t L0B_BYTES = 65536;
+constexpr uint32_t L0C_BYTES = 262144;
+constexpr uint32_t BIAS_TABLE_BYTES = 4096;
+
+// The unit in which on-chip memory is addressed: one row of a fractal.
+constexpr uint32_t DATA_BLOCK_BYTES = 32;
+template <class T>
+constexpr uint32_t C0 = DATA_BLOCK_BYTES / sizeof(T);
+
+template <class InType, class OutType, bool transA, bool transB, bool hasBias, bool hf32, bool unitFlag>
+struct KernelConfig {
+    using In = InType;
+    using Out = OutType;  // of C and of the bias
+    // Whether K is the contiguous axis in GM. An operand for which it is not needs a transposing load.
+    static constexpr bool K_INNER_A = !transA;
+    static constexpr bool K_INNER_B = transB;
+    static constexpr bool BIAS = hasBias;
+    static constexpr bool HF32 = hf32;
+    static constexpr bool UNIT_FLAG = unitFlag;
+};
+
+template <class T>
+__aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address, uint64_t bypassL2)
+{
+    AscendC::GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+    // The hint is kept in the address, so every slice inherits it.
+    if (bypassL2 != 0) {
+        tensor.SetL2CacheHint(AscendC::CacheMode::CACHE_MODE_DISABLE);
+    }
+    return tensor;
+}
+
+template <class Config>
+struct Tensors {
+    __aicore__ inline Tensors(GM_ADDR gmA, GM_ADDR gmB, GM_ADDR gmBias, GM_ADDR gmC, GM_ADDR gmWorkspace,
+                              const L2Bypass& bypass)
+        : a(GlobalAt<typename Config::In>(gmA, bypass.a)),
+          b(GlobalAt<typename Config::In>(gmB, bypass.b)),
+          bias(GlobalAt<typename Config::Out>(gmBias, 0)),
+          c(GlobalAt<typename Config::Out>(gmC, bypass.c)),
+          workspace(GlobalAt<float>(gmWorkspace, 0))
+    {}
+
+    AscendC::GlobalTensor<typename Config::In> a;
+    AscendC::GlobalTensor<typename Config::In> b;
+    AscendC::GlobalTensor<typename Config::Out> bias;
+    AscendC::GlobalTensor<typename Config::Out> c;
+    AscendC::GlobalTensor<float> workspace;
+};
+
+__aicore__ inline uint64_t CoreIndex()
+{
+    return static_cast<uint64_t>(AscendC::GetBlockIdx());
+}
+
+// The index after `index` in a ring of `size`.
+__aicore__ inline uint32_t NextInRing(uint32_t index, uint64_t size)
+{
+    return index + 1 == size ? 0 : index + 1;
+}
+
+}  // namespace cubesmith
