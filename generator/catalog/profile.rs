@@ -266,12 +266,14 @@ pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
         bail!("{source} has no matmul rows that can be planned{remarks}");
     }
     let used: u64 = problems.values().map(|launches| launches.count).sum();
-    collector.warn(format!(
-        "{source}: took {} as {}, and left {} of other operators",
-        counted(used as usize, "matmul row"),
-        counted(problems.len(), "case"),
-        counted(other_rows, "row"),
-    ));
+    if used > 0 {
+        collector.warn(format!(
+            "{source}: took {} as {}, and left {} of other operators",
+            counted(used as usize, "matmul row"),
+            counted(problems.len(), "case"),
+            counted(other_rows, "row"),
+        ));
+    }
     remarks.lines().for_each(|line| collector.warn(line));
 
     let mut ranked: Vec<_> = problems.into_iter().collect();

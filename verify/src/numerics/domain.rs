@@ -77,7 +77,12 @@ impl Domain for Numbers<'_> {
 
     fn store(&mut self, buffer: Buffer, at: u64, src: &[u8], atomic_add: Option<Element>) {
         let written = self.tensors.writable(buffer);
-        let Some(element) = atomic_add else { return written.write(at as usize, src) };
+        // Any other atomic store is already a finding, and runs only for a dump.
+        let adds = atomic_add.filter(|&element| {
+            matches!(element, Element::F16 | Element::Bf16 | Element::F32)
+                && src.len().is_multiple_of(size_of_element(element))
+        });
+        let Some(element) = adds else { return written.write(at as usize, src) };
         let mut present = std::mem::take(&mut self.present);
         written.update(at as usize, present.resized(src.len()), |sums| {
             self.combine(VectorOp::Add, element, sums, src);
