@@ -23,7 +23,7 @@ add_library(cubesmith SHARED
     kernel/iter_batch_streamed_bf16_nt.asc
     kernel/special_bf16.asc
 )
-target_include_directories(cubesmith PUBLIC include)
+target_include_directories(cubesmith PUBLIC include PRIVATE $ENV{ASCEND_HOME_PATH}/include)
 target_compile_options(cubesmith PRIVATE
     $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=${CMAKE_ASC_ARCHITECTURES} -fPIC>
     $<$<COMPILE_LANGUAGE:CXX>:-O2>

@@ -24,7 +24,7 @@ add_library(cubesmith SHARED
     kernel/special_fp16.asc
     kernel/stream_k_fp16_nn.asc
 )
-target_include_directories(cubesmith PUBLIC include)
+target_include_directories(cubesmith PUBLIC include PRIVATE $ENV{ASCEND_HOME_PATH}/include)
 target_compile_options(cubesmith PRIVATE
     $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=${CMAKE_ASC_ARCHITECTURES} -fPIC>
     $<$<COMPILE_LANGUAGE:CXX>:-O2>

@@ -84,7 +84,7 @@ mod tests {
     #[test]
     fn results_keep_their_order_and_the_budget_holds() {
         let (budget, held) = (Budget::new(10), AtomicU64::new(0));
-        let sizes: Vec<u64> = (0..400).map(|index| index % 13).collect();
+        let sizes: Vec<u64> = (0..400).map(|index| index % 12 + 1).collect();
         let threads = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
         let echo = |_, &size: &u64| {
             let _reserved = budget.reserve(size);

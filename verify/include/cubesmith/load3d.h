@@ -10,8 +10,8 @@ enum class FmatrixMode : uint8_t { FMATRIX_LEFT = 0, FMATRIX_RIGHT = 1 };
 struct IsResetLoad3dConfig {
     constexpr IsResetLoad3dConfig(bool setsFMatrix, bool setsPadding) : isSetFMatrix(setsFMatrix), isSetPadding(setsPadding) {}
 
-    bool isSetFMatrix;
-    bool isSetPadding;
+    bool isSetFMatrix = true;
+    bool isSetPadding = true;
 };
 constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG = {true, true};
 
