@@ -30,8 +30,8 @@ pub enum Kind {
 
 pub struct Mutant {
     pub kind: Kind,
+    /// The template that the edited text comes from.
     pub file: String,
-    pub line: usize,
     /// The text that is changed, and how.
     pub change: String,
 }
@@ -193,9 +193,8 @@ impl<'a> Editor<'a> {
     }
 
     fn add(&mut self, kind: Kind, shown: &Range<usize>, how: &str) -> usize {
-        let line = 1 + self.text[..shown.start].matches('\n').count();
         let change = format!("`{}` {how}", self.text[shown.clone()].trim());
-        self.mutants.all.push(Mutant { kind, file: self.file.to_owned(), line, change });
+        self.mutants.all.push(Mutant { kind, file: self.file.to_owned(), change });
         self.mutants.all.len()
     }
 

@@ -22,6 +22,8 @@ use edit::{Kind, Mutant, Mutants};
 
 /// The share of each kind's effective mutants that must be caught.
 const REQUIRED: f64 = 0.98;
+/// Each API, with the folder of its templates. Its cases are in `API.csv`.
+const APIS: [(&str, &str); 2] = [("basic", "templates/kernel/"), ("matmul", "templates/matmul/")];
 
 #[derive(Parser)]
 struct Args {
@@ -63,42 +65,53 @@ enum Fate {
 /// An instrumented bundle, with each case's unedited schedule.
 struct Subject {
     build: Build,
+    mutants: Vec<Mutant>,
     cases: Vec<(Problem, Schedule)>,
 }
 
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
     let folder = tempfile::tempdir()?;
-    let root = folder.path().join("bundle");
-    let manifest = generate(&root)?;
-    let mutants = instrument(&root, &manifest)?;
-    let subject = Subject::new(&root, manifest)?;
+    let subjects = APIS.par_iter().map(|(api, templates)| {
+        let root = folder.path().join(api);
+        let manifest = generate(&root, api)?;
+        let mutants = instrument(&root, &manifest, templates)?;
+        Subject::new(&root, manifest, mutants)
+    });
+    let subjects = subjects.collect::<Result<Vec<_>>>()?;
 
-    let mut chosen: Vec<(u32, &Mutant)> = (1..).zip(&mutants).collect();
+    let mut chosen: Vec<(&Subject, u32, &Mutant)> = Vec::new();
+    for subject in &subjects {
+        chosen.extend((1..).zip(&subject.mutants).map(|(number, it)| (subject, number, it)));
+    }
     fastrand::Rng::with_seed(args.seed).shuffle(&mut chosen);
     chosen.truncate(args.sample.unwrap_or(usize::MAX));
-    chosen.sort_by_key(|mutant| mutant.0);
-    let fates = chosen.par_iter().map(|&(number, mutant)| Ok((mutant, subject.fate(number)?)));
+    chosen.sort_by_key(|&(_, number, mutant)| (&mutant.file, number));
+    let fates = chosen.par_iter().map(|&(subject, number, it)| Ok((it, subject.fate(number)?)));
     let is_sound = report(&fates.collect::<Result<Vec<_>>>()?, args.sample.is_none())?;
     Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn generate(root: &Path) -> Result<Manifest> {
-    let catalog = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/mutation/cases.csv");
+fn generate(root: &Path, api: &str) -> Result<Manifest> {
+    let catalog = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/mutation/{api}.csv"));
     let mut command = Command::new(env!("CARGO_BIN_EXE_cubesmith"));
-    let output = command.arg("generate").arg(catalog).arg("--out").arg(root).output()?;
+    let output =
+        command.args(["generate", "--api", api]).arg(catalog).arg("--out").arg(root).output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Ok(serde_json::from_slice(&fs::read(root.join("manifest.json"))?)?)
 }
 
-fn instrument(root: &Path, manifest: &Manifest) -> Result<Vec<Mutant>> {
+/// Edits the files that name a template under `templates` in their first line.
+fn instrument(root: &Path, manifest: &Manifest, templates: &str) -> Result<Vec<Mutant>> {
     let by_index = Regex::new(r"cubesmith_case_\w+\(uint32_t index[^)]*\)\s*\{")?;
+    let template_name = Regex::new(&format!(r"{templates}\w+\.h"))?;
     let mut mutants = Mutants::default();
     for file in manifest.files.keys() {
         let text = fs::read_to_string(root.join(file))?;
-        let edited = match file.split_once('/') {
-            Some(("kernel", _)) => mutants.instrument(file, &text),
-            Some(("host", _)) => {
+        let template = template_name.find(text.lines().next().unwrap_or_default());
+        let edited = match (template, file.starts_with("host/")) {
+            (Some(template), false) => mutants.instrument(template.as_str(), &text),
+            (_, true) => {
                 by_index.replace_all(&text, "$0 index = SelectMutant(index);").into_owned()
             }
             _ => continue,
@@ -110,7 +123,8 @@ fn instrument(root: &Path, manifest: &Manifest) -> Result<Vec<Mutant>> {
 }
 
 impl Subject {
-    fn new(root: &Path, Manifest { entry, cases, .. }: Manifest) -> Result<Self> {
+    fn new(root: &Path, manifest: Manifest, mutants: Vec<Mutant>) -> Result<Self> {
+        let Manifest { entry, cases, .. } = manifest;
         let program = BundleProgram::new(root.to_owned(), entry.sources, entry.include_dirs);
         let build = Build::new(&Program::Bundle(program))?;
         let mut recorded = Vec::new();
@@ -119,7 +133,7 @@ impl Subject {
             ensure!(passes(&schedule, Inputs::Exact)?, "case {name} fails without any edit");
             recorded.push((problem, schedule));
         }
-        Ok(Self { build, cases: recorded })
+        Ok(Self { build, mutants, cases: recorded })
     }
 
     /// A survivor passes every check on every case that it changes, with both kinds of input.
@@ -132,7 +146,9 @@ impl Subject {
                 }
                 recorded => recorded?,
             };
-            if schedule.raised.is_empty() && issued(&schedule).eq(issued(original)) {
+            if schedule.raised.len() == original.raised.len()
+                && issued(&schedule).eq(issued(original))
+            {
                 continue;
             }
             if !passes(&schedule, Inputs::Exact)? || !passes(&schedule, Inputs::Random)? {
@@ -194,7 +210,7 @@ fn report(fates: &[(&Mutant, Fate)], is_whole: bool) -> Result<bool> {
             (_, Some(reason)) => format!("survives. {reason}"),
             (_, None) => "SURVIVES, and harmless.toml gives no reason".to_owned(),
         };
-        println!("{}:{}: {} {verdict}", mutant.file, mutant.line, mutant.change);
+        println!("{}: {} {verdict}", mutant.file, mutant.change);
     }
     Ok(is_sound)
 }
