@@ -32,12 +32,9 @@ pub(crate) enum Lack {
     OtherBuffers,
 }
 
-/// `choice` as the target's API runs it: under the library, the nearest plan that it can express.
+/// The nearest plan to `choice` that the library can express.
 /// Pins are judged afterwards, so one that the library cannot honour is refused and not bent.
 pub(crate) fn expressed(request: &Request, choice: Choice) -> Result<Choice, Rejection> {
-    if request.target.api == Api::Basic {
-        return Ok(choice);
-    }
     let (pins, tiling) = (request.pins, &choice.tiling);
     let holds_operand = tiling.a.whole + tiling.b.whole > 0;
     require([

@@ -93,7 +93,7 @@ impl GmTraffic {
         let mut reads = [(0.0, opening), (opening, opening), (opening, 1.0)]
             .map(|(from, to)| Spread { bytes: 0.0, from, to });
         for (side, operand) in operands.iter().enumerate() {
-            let copied = phases.map(|phase| {
+            let copied = phases.each_ref().map(|phase| {
                 let jobs = phase.rounds * phase.cores * phase.copying[side];
                 if phase.rounds > 0.0 {
                     jobs * phase.job.fullness[side] * phase.job.panels[side].bytes

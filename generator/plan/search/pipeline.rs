@@ -7,7 +7,7 @@ use crate::plan::capacity::{self, FIELD_LIMIT};
 use crate::plan::pins::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::{Kernel, cost, library};
+use crate::plan::{Api, Kernel, cost, library};
 use crate::rules::arith::{FRACTAL, padded, round_down};
 use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, window_rows};
 use crate::rules::memory::{l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1};
@@ -36,11 +36,14 @@ pub(super) fn complete(
         set_stages(request, &mut choice, knobs);
         set_order(request, &mut choice, knobs);
         // The costs that decide the rest assume a choice that fits.
-        choice.unit_flag = false;
+        (choice.unit_flag, choice.tiling.db_l0c) = (false, 1);
         capacity::check(&choice, &request.resources)?;
         set_l0c_form(request, &mut choice, knobs);
         set_hints(request, &mut choice, knobs);
-        choice = library::expressed(request, placed_in_l1(&choice, &request.resources))?;
+        choice = placed_in_l1(&choice, &request.resources);
+        if request.target.api == Api::Matmul {
+            choice = library::expressed(request, choice)?;
+        }
     }
     if !request.pins.is_empty() {
         request.pins.admit(&choice)?;
@@ -179,16 +182,16 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
 /// UnitFlag wherever it hides Fixpipe, else two buffers if they fit. The two together are never
 /// chosen: the vendor's libraries do not combine them, so no device is known to have run that.
 fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
-    let (pins, tiling) = (request.pins, choice.tiling);
+    choice.unit_flag = true;
+    let (pins, tiling) = (request.pins, &choice.tiling);
     let block = (tiling.base_m * tiling.base_n * ACCUMULATOR_BYTES).max(l0c_bytes(choice));
     let fits_twice = 2 * block <= request.resources.l0c;
     let can_flag = Kernel::of(choice) != Kernel::MergeBatch && tiling.batch_l0 == 1;
-    choice.unit_flag = true;
     let unit_flag = match (pins.get(Pin::UnitFlag), pins.get(Pin::DbL0c)) {
         (Some(flag), _) => flag == 1,
         (None, Some(buffers)) => can_flag && buffers == 1,
         (None, None) => {
-            let has_next_block = block_count(&tiling) > tiling.cores;
+            let has_next_block = block_count(tiling) > tiling.cores;
             let stalls = || has_next_block && cost::l0c_stall(choice, request.target) > 0.0;
             can_flag && (!fits_twice || stalls() == knobs.other_l0c_form)
         }

@@ -8,7 +8,6 @@ use crate::plan::Kernel;
 use crate::plan::cost::{self, Estimate};
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::rules::Tiling;
 use crate::rules::choice::Choice;
 use crate::rules::order::block_count;
 
@@ -51,14 +50,17 @@ impl Candidate {
 
     /// Takes `knobs` if they are faster, and says whether they were.
     fn attempt(&mut self, request: &Request, knobs: Knobs) -> bool {
-        let skeleton = Choice { tiling: Tiling { db_l0c: 1, ..self.choice.tiling }, ..self.choice };
-        match Self::new(request, &skeleton, knobs) {
-            Ok(other) if other.estimate.total_us < self.estimate.total_us * (1.0 - LEAST_GAIN) => {
-                *self = other;
-                true
-            }
-            _ => false,
+        // It is matched by reference because a choice is large enough for its copies to show.
+        let Ok(choice) = &complete(request, &self.choice, &knobs) else { return false };
+        if *choice == self.choice {
+            return false;
         }
+        let estimate = cost::estimate(choice, request.target);
+        let is_faster = estimate.total_us < self.estimate.total_us * (1.0 - LEAST_GAIN);
+        if is_faster {
+            *self = Self { choice: *choice, estimate, knobs };
+        }
+        is_faster
     }
 
     fn try_staggering(&mut self, request: &Request) {
