@@ -102,3 +102,14 @@ fn the_recorder_and_a_launch_have_no_warnings() {
     let strict = format!("c++ {}", WARNINGS.join(" "));
     Run::from(scratch.command("verify out").env("CXX", strict).output().unwrap()).exits(0);
 }
+
+/// The vendor's compiler is a clang, which links some definitions otherwise than g++ does.
+#[test]
+#[ignore = "needs clang++"]
+fn bundles_of_both_apis_link_and_pass_under_clang() {
+    for bundle in ["emitted/branches", "emitted/matmul"] {
+        let scratch = Scratch::new();
+        let mut command = scratch.command("verify --timing-only");
+        Run::from(command.arg(repository(bundle)).env("CXX", "clang++").output().unwrap()).exits(0);
+    }
+}

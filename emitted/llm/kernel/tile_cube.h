@@ -132,11 +132,9 @@ struct Results {
 };
 
 template <class T>
-constexpr QuantMode_t FROM_FP32 = QuantMode_t::NoQuant;
-template <>
-constexpr QuantMode_t FROM_FP32<half> = QuantMode_t::F322F16;
-template <>
-constexpr QuantMode_t FROM_FP32<bfloat16_t> = QuantMode_t::F322BF16;
+constexpr QuantMode_t FROM_FP32 = AscendC::IsSameType<T, half>::value         ? QuantMode_t::F322F16
+                                  : AscendC::IsSameType<T, bfloat16_t>::value ? QuantMode_t::F322BF16
+                                                                              : QuantMode_t::NoQuant;
 
 // The Fixpipe instruction. `AscendC::Fixpipe` issues the same one behind a barrier, which would idle
 // the pipe until the last block has landed; blocks never overlap, so none is needed.
