@@ -77,7 +77,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     };
     Ok(if found {
         Exit::Found
-    } else if diff.cases.iter().any(CaseDiff::lacks_a_time) {
+    } else if diff.cases.iter().any(CaseDiff::lacks_a_new_time) {
         Exit::CouldNotJudge
     } else {
         Exit::Success

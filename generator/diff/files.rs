@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use regex::{Captures, Regex};
 use serde::Serialize;
 
@@ -37,6 +37,9 @@ pub(super) fn compare(
             }
         };
         if let Some(patch) = patch.as_mut().filter(|_| change != Change::Same) {
+            let is_text =
+                [&before, &after].into_iter().flatten().all(|it| str::from_utf8(it).is_ok());
+            ensure!(is_text, "{path} is not UTF-8, so a patch would damage it; save it as UTF-8");
             *patch += &patch::unified(path.as_str(), before.as_deref(), after.as_deref());
         }
         files.push(FileDiff { path, change, comments_only });

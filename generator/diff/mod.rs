@@ -7,10 +7,11 @@ mod files;
 mod outline;
 mod render;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use cubesmith_verify::{Chip, L2State, timing};
+use cubesmith_verify::schedule::Schedule;
+use cubesmith_verify::{Chip, L2State, Options, Severity, judge};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -72,7 +73,14 @@ pub(crate) struct FieldDiff {
 struct Run {
     job: Job,
     outline: Option<Outline>,
-    time_us: Result<f64, String>,
+    outcome: Outcome,
+}
+
+#[derive(Clone)]
+struct Outcome {
+    time_us: Option<f64>,
+    /// Why `verify --timing-only` would not pass it. A kernel that races may well look faster.
+    fault: Option<String>,
 }
 
 pub(crate) struct Comparison<'a> {
@@ -101,7 +109,7 @@ impl Comparison<'_> {
     fn runs(&self, bundle: &Bundle, known: &[Run]) -> Result<Vec<Run>> {
         let known: HashMap<_, _> = known
             .iter()
-            .filter_map(|run| Some((run.outline.as_ref()?.digest, &run.time_us)))
+            .filter_map(|run| Some((run.outline.as_ref()?.digest, &run.outcome)))
             .collect();
         let jobs = Job::listed(&bundle.manifest);
         self.runner.record_each(
@@ -114,24 +122,41 @@ impl Comparison<'_> {
                 let schedule = match recorded {
                     Ok(schedule) => schedule,
                     Err(error) => {
-                        return Ok(Run { job, outline: None, time_us: Err(error.to_string()) });
+                        let cause = error.to_string();
+                        let cause = cause.lines().next().unwrap_or_default().trim_end_matches(':');
+                        let fault = Some(format!("has no time: {cause}"));
+                        return Ok(Run {
+                            job,
+                            outline: None,
+                            outcome: Outcome { time_us: None, fault },
+                        });
                     }
                 };
                 let outline = Outline::of(&schedule);
-                let time_us = match known.get(&outline.digest) {
-                    Some(&time_us) => time_us.clone(),
-                    None => timing::simulate(&schedule, self.chip, self.l2, false)
-                        .map(|timing| timing.time_us)
-                        .map_err(|error| error.to_string()),
+                let outcome = match known.get(&outline.digest) {
+                    Some(&outcome) => outcome.clone(),
+                    None => self.outcome(&schedule)?,
                 };
-                Ok(Run { job, outline: Some(outline), time_us })
+                Ok(Run { job, outline: Some(outline), outcome })
             },
         )
+    }
+
+    fn outcome(&self, schedule: &Schedule) -> Result<Outcome> {
+        let mut options = Options::default();
+        (options.timing_only, options.l2) = (true, self.l2);
+        let verdict = judge(schedule, self.chip, &options)?;
+        let errors = verdict.findings.iter().filter(|it| it.severity == Severity::Error);
+        let codes = Vec::from_iter(BTreeSet::from_iter(errors.map(|it| it.code.to_string())));
+        Ok(Outcome {
+            time_us: verdict.timing.map(|timing| timing.time_us),
+            fault: (!codes.is_empty()).then(|| format!("fails its checks ({})", codes.join(", "))),
+        })
     }
 }
 
 fn case(old: Option<&Run>, new: Option<&Run>) -> CaseDiff {
-    let time_us = |run: Option<&Run>| run?.time_us.as_ref().ok().copied();
+    let time_us = |run: Option<&Run>| run?.outcome.time_us;
     let mut diff = CaseDiff {
         name: new.or(old).map(|run| run.job.name.clone()).unwrap_or_default(),
         change: if old.is_some() { Change::Removed } else { Change::Added },
@@ -155,9 +180,8 @@ fn case(old: Option<&Run>, new: Option<&Run>) -> CaseDiff {
         }
     }
     for (side, run) in [("old", old), ("new", new)] {
-        if let Some(Run { time_us: Err(cause), .. }) = run {
-            let cause = cause.lines().next().unwrap_or_default().trim_end_matches(':');
-            diff.notes.push(format!("the {side} kernel has no time: {cause}; run `verify` on it"));
+        if let Some(fault) = run.and_then(|run| run.outcome.fault.as_ref()) {
+            diff.notes.push(format!("the {side} kernel {fault}; run `verify` on it"));
         }
     }
     diff
@@ -187,9 +211,9 @@ impl CaseDiff {
         Some(if old == new { 0.0 } else { new / old - 1.0 })
     }
 
-    pub fn lacks_a_time(&self) -> bool {
-        self.old_us.is_none() && self.change != Change::Added
-            || self.new_us.is_none() && self.change != Change::Removed
+    /// An old kernel without a time is no obstacle: the new one may be its repair.
+    pub fn lacks_a_new_time(&self) -> bool {
+        self.new_us.is_none() && self.change != Change::Removed
     }
 }
 

@@ -65,7 +65,7 @@ pub(crate) fn csv(diff: &Diff) -> String {
 }
 
 fn changed_cases(diff: &Diff) -> impl Iterator<Item = &CaseDiff> {
-    diff.cases.iter().filter(|case| case.change != Change::Same || case.lacks_a_time())
+    diff.cases.iter().filter(|case| case.change != Change::Same || !case.notes.is_empty())
 }
 
 fn headline(diff: &Diff) -> String {

@@ -56,12 +56,18 @@ fn a_comment_is_told_from_a_lost_flag() {
     let run = scratch.run("diff out new").exits(1);
     run.says("No schedule changed").says("kernel/block_cube.h  comments only");
 
+    scratch.write("new/README.md", b"\xd7\xa2\xca\xcd\n");
+    scratch.run("diff out new --patch").exits(2).says("README.md is not UTF-8");
+
     scratch.run("generate small.csv --out new --force").exits(0);
     scratch.drop_a_wait("new");
     let diff = scratch.run("diff out new --format json").exits(1).json();
     assert_eq!(by_name(&diff, "files", "path", "kernel/block_cube.h")["comments_only"], false);
     let note = diff["cases"][0]["notes"][0].as_str().unwrap();
     assert!(note.starts_with("flags lost: ") && note.ends_with(" WaitFlag MTE1_M"), "{note}");
+    scratch.run("diff out new").says("the new kernel fails its checks (deadlock, race)");
+    // The gate must let a repair through.
+    scratch.run("diff new out --fail-slower 1000").exits(0).says("the old kernel fails");
 }
 
 #[test]
