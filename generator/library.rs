@@ -43,8 +43,8 @@ pub fn generate(
     let run = || {
         let catalog = Reader::default().read(Some(catalog.as_ref()), &[])?;
         let cases = plan_all(catalog.cases, target)?;
-        let written =
-            Contents::render(&cases, target, Project::default())?.write(folder.as_ref(), false)?;
+        let written = Contents::render(&cases, target, Project::default(), false)?
+            .write(folder.as_ref(), false)?;
         Ok(Generated {
             plans: cases.into_iter().map(|planned| (planned.case.name, planned.plan)).collect(),
             warnings: catalog.warnings.into_iter().chain(written.warning).collect(),

@@ -4,7 +4,7 @@ mod kind;
 mod plot;
 mod summary;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use cubesmith_verify::{Chip, timing};
 use serde::Serialize;
 
@@ -56,15 +56,14 @@ pub(crate) fn measure(
     cases.retain(|case| !case.problem.is_empty());
     let under = |policy| plan_all(cases.clone(), &Target { policy, ..target.clone() });
     let best = under(Policy::Best)?;
-    let tuned = if extras.tune { tune(&best, target, runner)? } else { Vec::new() };
+    let tuned = if extras.tune { tune(&best, target, runner)?.cases } else { Vec::new() };
     let all = [best, under(Policy::Analysis)?, under(Policy::Vendor)?, tuned].concat();
 
     let factors = ASSUMED_FACTORS.iter().filter(|_| extras.sensitivity);
     let moved = factors.map(|&factor| target.chip.with_assumed_scaled(factor));
     let chips: Vec<Chip> = std::iter::once(target.chip.clone()).chain(moved).collect();
     let times: Vec<Vec<f64>> = runner.record_plans(&all, target, |at, recorded| {
-        let schedule =
-            recorded.map_err(|error| anyhow!("case `{}`: {error}", all[at].case.name))?;
+        let schedule = recorded.with_context(|| format!("case `{}`", all[at].case.name))?;
         let time = |chip| Ok(timing::simulate(&schedule, chip, target.l2, false)?.time_us);
         chips.iter().map(time).collect()
     })?;

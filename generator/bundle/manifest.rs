@@ -30,6 +30,8 @@ pub(crate) struct Manifest {
     chip_file: Option<serde_json::Value>,
     #[serde(default)]
     pub policy: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tuned: bool,
     #[serde(default)]
     pub api: String,
     #[serde(default)]
@@ -94,6 +96,7 @@ impl Manifest {
             chip: chip.name.clone(),
             chip_file: (!is_built_in).then(|| serde_json::json!(chip)),
             policy: target.policy.to_string(),
+            tuned: false,
             api: target.api.to_string(),
             project: serde_json::json!(project).as_str().unwrap_or_default().to_owned(),
             l2: target.l2,
@@ -143,6 +146,7 @@ impl Manifest {
             ("tool_version", tool_version),
             ("chip", chip),
             ("policy", policy),
+            ("tuned", &self.tuned.to_string()),
             ("api", api),
             ("project", project),
             ("l2", &l2.to_string()),

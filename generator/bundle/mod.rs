@@ -32,12 +32,18 @@ pub(crate) struct Written {
 }
 
 impl Contents {
-    pub fn render(cases: &[Planned], target: &Target, project: Project) -> Result<Self> {
+    pub fn render(
+        cases: &[Planned],
+        target: &Target,
+        project: Project,
+        tuned: bool,
+    ) -> Result<Self> {
         let emitted: Vec<_> = cases.iter().map(Planned::to_emit).collect();
         let sources = emit::bundle(&emitted, target, project)?;
         let files = sources.files.into_iter().map(|(path, text)| Ok((path.try_into()?, text)));
         let mut files = files.collect::<Result<BTreeMap<_, _>>>()?;
-        let manifest = Manifest::new(cases, target, project, sources.entry, &files);
+        let mut manifest = Manifest::new(cases, target, project, sources.entry, &files);
+        manifest.tuned = tuned;
         files.insert(BundlePath::manifest(), manifest.to_text());
         Ok(Self(files))
     }

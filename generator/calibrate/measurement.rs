@@ -14,7 +14,7 @@ use super::clock::Clock;
 use super::fit::Observation;
 use super::origin::Origin;
 use crate::catalog::{BadCatalog, Case, Issue};
-use crate::plan::{Policy, Target, plan};
+use crate::plan::{Api, Policy, Target, plan};
 use crate::planned::Planned;
 use crate::text::printable;
 
@@ -24,6 +24,7 @@ pub(crate) const COLUMNS: &[&str] = &[
     "clock",
     "l2",
     "policy",
+    "api",
     "chip",
     "mac_us",
     "mte1_us",
@@ -61,6 +62,7 @@ const PLAIN_KERNEL: [(&str, &str); 7] = [
 pub(crate) struct Measurement {
     pub planned: Planned,
     pub l2: L2State,
+    pub api: Api,
     pub(super) observed: Observation,
     /// In the order of [`COMPARED_PIPES`].
     pub busy_us: [Option<f64>; 3],
@@ -154,6 +156,7 @@ fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Issue> 
     let observed = Observation { time_us, clock: word(&case, "clock")?.unwrap_or(Clock::Task) };
     let mut target = defaults.clone();
     target.l2 = word(&case, "l2")?.unwrap_or(defaults.l2);
+    target.api = option(&case, "api")?.unwrap_or(defaults.api);
     target.policy = policy(&case)?.unwrap_or(defaults.policy);
 
     if is_pinned(&case, "base_m") && is_pinned(&case, "base_n") && !is_pinned(&case, "branch") {
@@ -167,7 +170,13 @@ fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Issue> 
         .map_err(|error| case.place.issue(None, format!("case `{}`: {error}", case.name)))?;
     let busy_us = COMPARED_PIPES.map(|(_, column)| microseconds(&case, column));
     let busy_us = busy_us.map(|busy| busy.filter(|&us| us > 0.0));
-    Ok(Measurement { planned: Planned { case, plan }, l2: target.l2, observed, busy_us })
+    Ok(Measurement {
+        planned: Planned { case, plan },
+        l2: target.l2,
+        api: target.api,
+        observed,
+        busy_us,
+    })
 }
 
 fn is_pinned(case: &Case, key: &str) -> bool {
@@ -176,10 +185,8 @@ fn is_pinned(case: &Case, key: &str) -> bool {
 
 /// The policy that a row names, in its own column or by calling itself the vendor's.
 fn policy(case: &Case) -> Result<Option<Policy>, Issue> {
-    if let Some(text) = case.extra.get("policy") {
-        let cause = |_| format!("`{text}` is not a policy; use best, analysis or vendor");
-        let policy = <Policy as ValueEnum>::from_str(text, true).map_err(cause);
-        return policy.map(Some).map_err(|cause| case.place.issue(Some("policy"), cause));
+    if let Some(policy) = option(case, "policy")? {
+        return Ok(Some(policy));
     }
     let remark = case.extra.get("remark").map(|it| it.to_lowercase()).unwrap_or_default();
     Ok((remark.contains("vendor") && !is_pinned(case, "base_m")).then_some(Policy::Vendor))
@@ -189,6 +196,18 @@ fn word<T: FromStr + VariantNames>(case: &Case, column: &str) -> Result<Option<T
     let parse = |text: &String| {
         let cause = || format!("`{text}` is not one of {}", T::VARIANTS.join(", "));
         text.replace([' ', '-'], "_").parse().map_err(|_| case.place.issue(Some(column), cause()))
+    };
+    case.extra.get(column).map(parse).transpose()
+}
+
+/// A column that holds the value of the flag of its name.
+fn option<T: ValueEnum>(case: &Case, column: &str) -> Result<Option<T>, Issue> {
+    let parse = |text: &String| {
+        T::from_str(text, true).map_err(|_| {
+            let values = T::value_variants().iter().filter_map(T::to_possible_value);
+            let names = Vec::from_iter(values.map(|value| value.get_name().to_owned()));
+            case.place.issue(Some(column), format!("`{text}` is not one of {}", names.join(", ")))
+        })
     };
     case.extra.get(column).map(parse).transpose()
 }

@@ -17,6 +17,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
 use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::timing::{self, Timing};
 use cubesmith_verify::{Basis, Chip, TimingConstant};
@@ -28,8 +29,7 @@ use measurement::Measurement;
 pub(crate) use report::Calibration;
 use report::Simulated;
 
-use crate::plan::Target;
-use crate::planned::Planned;
+use crate::plan::{Api, Target};
 use crate::run::Runner;
 use crate::text::{counted, nearest};
 
@@ -99,13 +99,20 @@ fn record<R: Send>(
     target: &Target,
     then: impl Fn(usize, Schedule) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let planned: Vec<Planned> = indices.iter().map(|&row| rows[row].planned.clone()).collect();
-    if planned.is_empty() {
-        return Ok(Vec::new());
+    let mut results = BTreeMap::new();
+    for &api in Api::value_variants() {
+        let own = Vec::from_iter((0..indices.len()).filter(|&at| rows[indices[at]].api == api));
+        let planned = Vec::from_iter(own.iter().map(|&at| rows[indices[at]].planned.clone()));
+        if planned.is_empty() {
+            continue;
+        }
+        let target = Target { api, ..target.clone() };
+        results.extend(Runner::default().record_plans(&planned, &target, |at, recorded| {
+            let row = indices[own[at]];
+            Ok((own[at], then(row, recorded.with_context(|| rows[row].describe())?)?))
+        })?);
     }
-    Runner::default().record_plans(&planned, target, |at, recorded| {
-        then(indices[at], recorded.with_context(|| rows[indices[at]].describe())?)
-    })
+    Ok(results.into_values().collect())
 }
 
 fn simulate(row: &Measurement, schedule: &Schedule, chip: &Chip) -> Result<Timing> {

@@ -29,6 +29,7 @@ fn known(extra: &'static [&'static str]) -> impl Iterator<Item = &'static str> +
 pub(super) fn canonical(name: &str, extra: &'static [&'static str]) -> Option<&'static str> {
     match fold(name).as_str() {
         "b" => Some("batch"),
+        "datatype" => Some("dtype"),
         folded => known(extra).find(|key| key.chars().filter(|&it| it != '_').eq(folded.chars())),
     }
 }

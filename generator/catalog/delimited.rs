@@ -167,8 +167,14 @@ impl<'a> Table<'a> {
                 .collect();
             let sizes = REQUIRED.map(|name| cells.iter().find(|cell| cell.column == name));
             let sizes = sizes.map(|cell| value::whole(cell?.text).ok());
-            if record[0].starts_with('#') && sizes.iter().all(Option::is_none) {
-                continue;
+            if record[0].starts_with('#') {
+                // `#1 layer` may be a name, but a `#` before any other column can only be a comment.
+                if columns[0] != Some("name") && columns[0].is_some() || sizes == [None; 3] {
+                    continue;
+                }
+                collector.warn(format!(
+                    "{place}: this row starts with `#` but has sizes, so it is read as a case"
+                ));
             }
             if totals.are_in(&record, sizes) {
                 collector.warn(format!("{place}: ignoring a row of totals"));

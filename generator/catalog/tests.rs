@@ -223,3 +223,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_row_that_is_commented_out_is_skipped_or_warned_of() {
+    assert_eq!(read("m,n,k\n#16,16,16\n8,8,8\n").cases.len(), 1);
+    let named = read("name,m,n,k\n# old,16,16,16\n");
+    assert_eq!(named.cases[0].name, "# old");
+    assert!(named.warnings[0].starts_with("in.csv:2: this row starts with `#`"));
+}
+
+#[test]
+fn a_pasted_space_in_toml_is_named() {
+    let error = read_with(&Reader::default(), "in.toml", "[[case]]\nm\u{a0}= 1\n").unwrap_err();
+    assert_eq!(error.to_string(), "in.toml:2: TOML takes only plain spaces");
+}

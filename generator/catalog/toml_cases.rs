@@ -16,8 +16,16 @@ pub(super) fn read(source: &str, text: &str, collector: &mut Collector) -> Resul
     let (document, errors) = DeTable::parse_recoverable(text);
     if !errors.is_empty() {
         let line = |error: &toml::de::Error| line_of(error.span().map_or(0, |span| span.start));
-        let mut issues: Vec<_> =
-            errors.iter().map(|error| file.at(line(error)).issue(None, error.message())).collect();
+        let lines = Vec::from_iter(text.lines());
+        let issue = |error| {
+            let at = line(error);
+            // Pasted text brings these, and the parser's complaint would make no sense.
+            let is_odd_space = |it: char| it.is_whitespace() && !it.is_ascii();
+            let pasted = lines.get(at - 1).is_some_and(|text| text.contains(is_odd_space));
+            file.at(at)
+                .issue(None, if pasted { "TOML takes only plain spaces" } else { error.message() })
+        };
+        let mut issues: Vec<_> = errors.iter().map(issue).collect();
         issues.sort_by_key(|issue| issue.place.line);
         issues.dedup_by_key(|issue| issue.place.line);
         bail!(BadCatalog { issues, warnings: Vec::new() });

@@ -16,7 +16,7 @@ use crate::text::{counted, printable};
 /// Fit a chip file's timing constants to measured times
 #[derive(clap::Args)]
 #[command(after_help = "\
-A row's own l2 and policy columns outrank --l2 and --policy.
+A row's own l2, policy and api columns outrank those flags.
 
 Examples:
   cubesmith calibrate timings.csv --compare

@@ -9,8 +9,11 @@ use super::args::{CatalogArgs, Format, TargetArgs};
 use super::verify::JudgeArgs;
 use super::{Exit, output, plan};
 use crate::bundle::{self, Bundle, BundlePath, Contents, Discrepancy, State};
+use crate::describe::microseconds;
 use crate::emit::Project;
 use crate::patch;
+use crate::plan::{Policy, Target};
+use crate::planned::Planned;
 use crate::run::Job;
 use crate::table::Table;
 use crate::text::counted;
@@ -56,9 +59,9 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let target = args.target.target()?;
     let mut cases = args.catalog.planned(&target)?;
     if args.tune {
-        cases = tune(&cases, &target, &args.judging.run.runner())?;
+        cases = tuned(args, &cases, &target)?;
     }
-    let contents = Contents::render(&cases, &target, args.project)?;
+    let contents = Contents::render(&cases, &target, args.project, args.tune)?;
     let verifies = args.verify || args.judging.any_given();
     let (out, files) = (args.out.display(), counted(contents.file_count(), "file"));
     if args.check {
@@ -66,6 +69,9 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         let discrepancies = bundle::survey(&args.out, &contents)?;
         let strays = bundle::unlisted(&args.out, &contents)?;
         if !discrepancies.is_empty() || !strays.is_empty() {
+            if !args.tune && Bundle::open(&args.out).is_ok_and(|it| it.manifest.tuned) {
+                output::warn(&format!("{out} was generated with --tune, and this run has none"));
+            }
             print_check(args, &discrepancies, &strays)?;
             return Ok(Exit::Found);
         }
@@ -88,6 +94,27 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let bundle = Bundle::open(&args.out)?;
     let judge = args.judging.judge(target.chip, target.l2);
     args.judging.run(&judge, &bundle.program()?, Job::listed(&bundle.manifest), args.format)
+}
+
+fn tuned(args: &Args, cases: &[Planned], target: &Target) -> Result<Vec<Planned>> {
+    ensure!(
+        target.policy == Policy::Best,
+        "--tune would replace the plans of --policy {}; leave out one of the two",
+        target.policy
+    );
+    let tuned = tune(cases, target, &args.judging.run.runner())?;
+    if tuned.untimed > 0 {
+        let cases = counted(tuned.untimed, "case");
+        output::warn(&format!("could not simulate {cases} to tune; `verify` says why"));
+    }
+    output::note(format_args!(
+        "tuning changed {} of {}: {} -> {} us, modelled and weighted by count",
+        tuned.changed,
+        counted(cases.len(), "plan"),
+        microseconds(tuned.before_us),
+        microseconds(tuned.after_us)
+    ));
+    Ok(tuned.cases)
 }
 
 #[derive(Serialize)]

@@ -108,9 +108,8 @@ fn run(cli: Cli) -> Result<Exit> {
 }
 
 fn exit_for(error: &anyhow::Error) -> Exit {
-    let machines_fault =
-        matches!(error.downcast_ref(), Some(RecordError::NoCompiler(_) | RecordError::System(_)));
-    if machines_fault || error.is::<LimitExceeded>() { Exit::CouldNotJudge } else { Exit::BadInput }
+    let unrecorded = error.downcast_ref().is_some_and(|it| !matches!(it, RecordError::Input(_)));
+    if unrecorded || error.is::<LimitExceeded>() { Exit::CouldNotJudge } else { Exit::BadInput }
 }
 
 #[cfg(test)]

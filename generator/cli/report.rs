@@ -10,6 +10,7 @@ use super::{Exit, output};
 use crate::bundle::Bundle;
 use crate::report::Report;
 use crate::run::write_file;
+use crate::text::counted;
 
 /// Write one offline HTML page about a bundle: cases, roofline, pipes, block orders and timelines
 #[derive(clap::Args)]
@@ -40,7 +41,10 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         runner: &args.run.runner(),
         detailed: args.details,
     };
-    let page = report.render()?;
+    let (page, faulty) = report.render()?;
+    if faulty > 0 {
+        output::warn(&format!("{} did not pass; the page says why", counted(faulty, "case")));
+    }
     write_file(&args.out, |file| file.write_all(page.as_bytes()))?;
     output::note(format_args!("wrote {}", args.out.display()));
     Ok(Exit::Success)

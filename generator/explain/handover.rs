@@ -75,7 +75,9 @@ fn ground(request: &Request) -> &'static str {
         return "A pin limits the choice.";
     }
     match request.target.policy {
-        Policy::Best => "The best policy goes by the estimates.",
+        Policy::Best => {
+            "The best policy goes by the estimates, but never takes both: no device is known to have run that."
+        }
         Policy::Analysis => {
             "The analysis takes UnitFlag wherever it is allowed, and two buffers elsewhere."
         }

@@ -241,6 +241,13 @@ impl Pins {
         self.get(Pin::BaseM).is_none() || self.get(Pin::BaseN).is_none()
     }
 
+    /// Whether some pin may rule out a size of block. Those that cannot must not change the search.
+    pub(crate) fn limit_blocks(&self) -> bool {
+        let whole_k = self.get(Pin::GridK) == Some(1);
+        let harmless = [Pin::Cores, Pin::L2Bypass].iter().filter_map(|&pin| self.get(pin)).count();
+        self.0.iter().flatten().count() > harmless + usize::from(whole_k)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.iter().all(Option::is_none)
     }

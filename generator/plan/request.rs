@@ -54,12 +54,21 @@ pub(crate) struct Request<'a> {
     pub shape: Shape,
     /// The chip's, with no more cores than are pinned.
     pub resources: Resources,
+    /// Whether the search costs many more sizes of block than it usually needs to.
+    pub is_wide: bool,
 }
 
 impl<'a> Request<'a> {
     pub fn new(problem: &'a Problem, pins: &'a Pins, target: &'a Target) -> Self {
         let resources = resources_of(&target.chip, pins.get(Pin::Cores));
-        Self { problem, pins, target, shape: shape_of(problem), resources }
+        Self {
+            problem,
+            pins,
+            target,
+            shape: shape_of(problem),
+            resources,
+            is_wide: pins.limit_blocks(),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Error, Result};
 use askama::Template;
 use clap::ValueEnum;
 use cubesmith_verify::timing::{ProfiledPipe, Timing};
-use cubesmith_verify::{Chip, L2State, Options, Verdict, bound_us, judge};
+use cubesmith_verify::{Chip, L2State, Options, Status, Verdict, bound_us, judge};
 use strum::IntoEnumIterator;
 
 use crate::bundle::{Bundle, MANIFEST};
@@ -71,7 +71,8 @@ struct Figure {
 }
 
 impl Report<'_> {
-    pub fn render(&self) -> Result<String> {
+    /// The page, and how many cases do not pass their checks.
+    pub fn render(&self) -> Result<(String, usize)> {
         let manifest = &self.bundle.manifest;
         let jobs = Job::listed(manifest);
         let detailed = self.choose_detailed(&jobs);
@@ -83,12 +84,16 @@ impl Report<'_> {
 
         let timed =
             || cases.iter().filter_map(|case| Some((case.job.count as f64, case.timing()?)));
-        let total_us: f64 = timed().map(|(count, timing)| count * timing.time_us).sum();
+        let total_us = timed().fold(0.0, |sum, (count, timing)| sum + count * timing.time_us);
+        let without = match cases.iter().filter(|case| case.verdict.timing.is_none()).count() {
+            0 => String::new(),
+            untimed => format!(", without {} that could not be timed", counted(untimed, "case")),
+        };
         let folder = self.bundle.root.canonicalize()?;
         let page = Page {
             title: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             facts: format!(
-                "{} under policy {}, written by cubesmith {}. Modelled on {} with L2 {}: {} µs in all, weighted by count.",
+                "{} under policy {}, written by cubesmith {}. Modelled on {} with L2 {}: {} µs in all, weighted by count{without}.",
                 counted(cases.len(), "case"),
                 manifest.policy,
                 manifest.tool_version,
@@ -104,7 +109,8 @@ impl Report<'_> {
             }),
             left_out: jobs.len().saturating_sub(self.detailed),
         };
-        Ok(page.render()?)
+        let faulty = cases.iter().filter(|case| case.verdict.status != Status::Pass).count();
+        Ok((page.render()?, faulty))
     }
 
     fn choose_detailed(&self, jobs: &[Job]) -> Vec<bool> {

@@ -135,3 +135,20 @@ fn busy_times_determine_a_constant_that_whole_times_hide() {
     let found = number(&fit("mte1_us").exits(0).json()["fitted"][0], "after");
     assert!((found - 0.5).abs() < 0.02, "{found}");
 }
+
+#[test]
+fn each_row_is_modelled_on_the_api_that_it_names() {
+    let scratch = Scratch::new();
+    let mut measured = "name,m,n,k,api,time_us\n".to_owned();
+    for api in ["matmul", "basic"] {
+        let generate = format!("generate --shape m=16,n=4096,k=512 --api {api} --out {api}");
+        let cases =
+            scratch.run(&format!("{generate} --timing-only --format json")).exits(0).cases();
+        writeln!(measured, "{api},16,4096,512,{api},{}", cases[0]["time_us"]).unwrap();
+    }
+    scratch.write("times.csv", measured);
+    let rows = scratch.run("calibrate times.csv --compare --format json").exits(0).cases();
+    let times = |key| rows.iter().map(|row| format!("{:.3}", number(row, key))).collect::<Vec<_>>();
+    assert_eq!(times("before_us"), times("measured_us"));
+    assert_ne!(times("before_us")[0], times("before_us")[1]);
+}

@@ -97,3 +97,19 @@ fn check_fails_where_there_is_no_bundle_and_makes_none() {
     scratch.run("generate --shape m=8,n=8,k=8 --out a/b --check").exits(1).says("missing");
     assert!(!scratch.path("a").exists());
 }
+
+#[test]
+fn tuning_is_never_slower_and_the_bundle_remembers_it() {
+    let scratch = Scratch::new();
+    // The closed form misjudges the first.
+    scratch.write("a.csv", "batch,m,n,k,trans_b\n40,197,197,64,1\n1,64,64,256,0\n");
+    scratch.run("generate a.csv --out plain").exits(0);
+    scratch.run("generate a.csv --out tuned --tune").exits(0).says("tuning changed 1 of 2 plans");
+    let diff = scratch.run("diff plain tuned --fail-slower 0 --format json").exits(0).json();
+    assert!(diff["cases"][0]["new_us"].as_f64() < diff["cases"][0]["old_us"].as_f64());
+    assert_eq!(diff["settings"][0]["field"], "tuned");
+
+    scratch.run("generate a.csv --out tuned --tune --check").exits(0);
+    scratch.run("generate a.csv --out tuned --check").exits(1).says("was generated with --tune");
+    scratch.run("generate a.csv --out x --tune --policy vendor").exits(2).says("leave out one");
+}

@@ -55,3 +55,11 @@ fn bad_usage_and_input_exit_2_and_name_the_cause() {
         assert_eq!(scratch.run(line).exits(2).says(cause).stdout, "");
     }
 }
+
+#[test]
+fn a_pin_that_rules_nothing_out_changes_no_plan() {
+    let (scratch, catalog) = (Scratch::new(), [crate::support::repository("examples/llm.csv")]);
+    let plans =
+        |pin| scratch.run_with(&format!("plan --format csv {pin}"), &catalog).exits(0).stdout;
+    assert_eq!(plans("--pin cores=32"), plans(""));
+}

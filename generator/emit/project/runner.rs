@@ -14,7 +14,7 @@ use crate::table::Table;
 /// The columns of a file of measurements, before and after `time_us`.
 const BEFORE_TIME: &str = "name,batch_a,batch_b,m,n,k,dtype,out_dtype,trans_a,trans_b,bias,chip,\
     cores,base_m,base_n,base_k,k_l1_a,k_l1_b,l1_stages,unit_flag,db_l0c,swizzle,l2,clock";
-const AFTER_TIME: &str = "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark";
+const AFTER_TIME: &str = "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark,policy,api";
 
 #[derive(Template)]
 #[template(path = "project/runner/rows.cpp", escape = "none")]
@@ -33,6 +33,8 @@ fn cells(case: &Case, target: &Target) -> HashMap<&'static str, String> {
     let fixed = [
         ("name", case.name.to_owned()),
         ("chip", target.chip.name.clone()),
+        ("policy", target.policy.to_string()),
+        ("api", target.api.to_string()),
         // The runner times launches back to back on the device's clock.
         ("l2", "warm".to_owned()),
         ("clock", "task".to_owned()),

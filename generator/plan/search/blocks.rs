@@ -46,18 +46,19 @@ impl<'a> Blocks<'a> {
         let rows: Vec<Axis> = rows.into_iter().map(|size| screen.along_m(size)).collect();
         let cols: Vec<Axis> = cols.into_iter().map(|size| screen.along_n(size)).collect();
 
-        let pinned = !request.pins.is_empty();
+        let is_pinned = request.pins.limit_blocks();
         let mut sizes = Vec::with_capacity(rows.len() * cols.len());
         for m in &rows {
             for (at, n) in cols.iter().enumerate() {
                 // A pinned block that cannot fit goes on, to be refused with its reason.
-                let last_resort = pinned && at + 1 == cols.len();
+                let last_resort = is_pinned && at + 1 == cols.len();
                 if m.size * n.size * ACCUMULATOR_BYTES > resources.l0c && !last_resort {
                     continue;
                 }
                 let (per_batch, count) = (m.count * n.count, layout.batches * m.count * n.count);
                 let narrow = m.size < NARROW && m.count > 1 || n.size < NARROW && n.count > 1;
-                if narrow && count > MANY_ROUNDS * resources.cores && !pinned && !sizes.is_empty() {
+                let is_needless = narrow && count > MANY_ROUNDS * resources.cores;
+                if is_needless && !request.is_wide && !sizes.is_empty() {
                     continue;
                 }
                 let cost = screen.block(m, n, count);
@@ -94,7 +95,7 @@ pub(crate) struct Shortlist<'a> {
 impl<'a> Shortlist<'a> {
     pub fn new(request: &Request, blocks: &'a Blocks, length: usize) -> Self {
         let (slack, length) =
-            if request.pins.is_empty() { (1.15, length) } else { (f64::INFINITY, 8 * length) };
+            if request.is_wide { (f64::INFINITY, 8 * length) } else { (1.15, length) };
         let lowest_of_all = &blocks.lowest;
         Self { proposals: Vec::new(), lowest: f64::INFINITY, lowest_of_all, slack, length }
     }

@@ -190,6 +190,9 @@ impl Reader {
             (Expect::Magic, MAGIC) if rest.trim().parse() == Ok(VERSION) => {
                 self.expect = Expect::Problem
             }
+            (Expect::Magic, MAGIC) if rest.contains('\r') => {
+                return Err("the lines end in CR alone; save the listing with LF or CRLF".into());
+            }
             (Expect::Magic, MAGIC) => {
                 return Err(format!(
                     "this is a listing of version `{rest}`, and only {VERSION} can be read"
