@@ -144,7 +144,7 @@ pub(super) struct RunArgs {
     #[arg(long, value_name = "N", default_value_t = RecordLimits::default().time.as_secs())]
     max_record_seconds: u64,
     /// Stop a case whose recording takes more memory
-    #[arg(long, value_name = "SIZE", default_value_t = RecordLimits::default().memory_bytes, value_parser = size)]
+    #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = size)]
     max_record_bytes: u64,
     /// Run fewer cases at once rather than hold more than about this
     #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = size)]

@@ -91,7 +91,8 @@ __aicore__ inline void RunStreamK(const Tensors<Config>& gm, const MatmulTiling&
     }
     if ASCEND_IS_AIV {
         // Each vector core hears from its own cube core; once all have met, every slice is in GM.
-        AscendC::CrossCoreWaitFlag<CUBE_AND_VECTOR_MODE, PIPE_S>(SLICES_WRITTEN);
+        // The wait holds MTE3, on which SyncAll signals.
+        AscendC::CrossCoreWaitFlag<CUBE_AND_VECTOR_MODE, PIPE_MTE3>(SLICES_WRITTEN);
         AscendC::SyncAll();
         ReduceSlices(gm, matmulTiling.blocks);
     }

@@ -86,6 +86,9 @@ impl Rules<'_> {
         };
         if !in_range {
             self.hangs("id", format_args!("has flag id {id}, outside {range}"));
+        } else if self.has_sync_all && matches!(id, 11..=14) {
+            let what = format_args!("has flag id {id}, and SyncAll uses 11..=14");
+            self.note(Fault::warning(Code::Deadlock, "id"), what);
         }
     }
 

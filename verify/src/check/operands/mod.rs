@@ -24,13 +24,22 @@ const UB_RESERVED_BYTES: u64 = 8 << 10;
 /// Voids the ops that cannot be executed.
 pub(super) fn check(program: &mut Program, chip: &Chip, report: &mut Report) {
     let schedule = program.schedule;
+    let has_sync_all =
+        schedule.ops.iter().any(|op| matches!(op.instruction, Instruction::SyncAll(_)));
     for (op, facts) in schedule.ops.iter().zip(&mut program.ops) {
         let name = op.instruction.name();
         let mut is_void = facts.uses() == 0;
         for usage in facts.usage.into_iter().flatten() {
             let (launch, core) = (schedule.launch, usage.core.kind);
-            let mut rules =
-                Rules { name, chip, launch, core, breaches: Vec::new(), is_void: false };
+            let mut rules = Rules {
+                name,
+                chip,
+                launch,
+                core,
+                has_sync_all,
+                breaches: Vec::new(),
+                is_void: false,
+            };
             rules.check(&op.instruction, facts);
             is_void |= rules.is_void;
             for (fault, message) in rules.breaches {
@@ -51,6 +60,7 @@ struct Rules<'a> {
     chip: &'a Chip,
     launch: Launch,
     core: CoreKind,
+    has_sync_all: bool,
     breaches: Vec<(Fault, String)>,
     is_void: bool,
 }

@@ -52,6 +52,10 @@ void MatmulModel::MultiplyMatrix(const L1Matrix& a, const L1Matrix& b, int64_t b
 void MatmulModel::IterateBatch(const Tensor& gm, uint8_t atomic, uint32_t strideA, uint32_t strideB)
 {
     if (!HasInputs("IterateBatch")) return;
+    // The library reads these even for dense batches.
+    if (tiling_.ALayoutInfoG > 1 || tiling_.BLayoutInfoG > 1 || tiling_.CLayoutInfoG > 1) {
+        return UnmodelledMatmulCall("`IterateBatch` with a `LayoutInfoG` above 1");
+    }
     const int64_t batches = batchA_ > batchB_ ? batchA_ : batchB_;
     const bool biasPerBatch = kind_.config.isBiasBatch;
     if (addsBias_) CopyBias(0, b_.extent, biasPerBatch ? batches : 1);
