@@ -137,20 +137,32 @@ pub fn piece_at(tiling: &Tiling, index: u64) -> Block {
     }
 }
 
-/// Where `core` reads the chunk that it sums `done` elements into a K of `k`. Requests for one
-/// address are served one by one, so cores that share an operand go round its whole chunks from
-/// different starts. A last, shorter chunk stays last.
-pub fn staggered_k(tiling: &Tiling, core: u64, k: u64, done: u64) -> u64 {
+/// A core's way along K. Requests for one address are served one by one, so cores that share an
+/// operand go round its whole chunks from different starts. A last, shorter chunk stays last.
+#[derive(Debug, Clone, Copy)]
+pub struct Rotation {
+    pub start: u64,
+    /// The elements in whole chunks.
+    pub round: u64,
+}
+
+/// For a K of `k`. Its divisions are slow on the scalar unit, so it is worked out once a block.
+pub fn rotation_of(tiling: &Tiling, core: u64, k: u64) -> Rotation {
     if tiling.stagger == 1 {
-        return done;
+        return Rotation { start: 0, round: 0 };
     }
     let chunks = k / tiling.a.k;
-    let round = chunks * tiling.a.k;
-    if done >= round {
+    let first = core % tiling.stagger * chunks / tiling.stagger;
+    Rotation { start: first * tiling.a.k, round: chunks * tiling.a.k }
+}
+
+/// Where the chunk is read that is summed `done` elements into K.
+pub fn rotated_k(rotation: &Rotation, done: u64) -> u64 {
+    if done >= rotation.round {
         return done;
     }
-    let ahead = done + core % tiling.stagger * chunks / tiling.stagger * tiling.a.k;
-    if ahead >= round { ahead - round } else { ahead }
+    let ahead = rotation.start + done;
+    if ahead >= rotation.round { ahead - rotation.round } else { ahead }
 }
 
 /// Elements of workspace for one slice of a block that is cut along K.

@@ -61,13 +61,14 @@ public:
         const Offsets batch = BatchOffsets(tiling_.layout, block.batch);
         ringA_.Begin(batch.a, job.batches, block.row, block.rows, job.kStart, job.k);
         ringB_.Begin(batch.b, job.batches, block.col, block.cols, job.kStart, job.k);
+        const Rotation rotation = RotationOf(tiling_, CoreIndex(), job.k);
         for (uint64_t k = 0; k < job.k;) {
             if (l1_.Full()) {
                 ComputeOldest();
             }
             const uint32_t index = l1_.BeginFill();
             Stage& stage = stages_[index];
-            const uint64_t kInGm = StaggeredK(tiling_, CoreIndex(), job.k, k);
+            const uint64_t kInGm = RotatedK(rotation, k);
             stage.a = ringA_.Fetch(k, kInGm);
             stage.b = ringB_.Fetch(k, kInGm);
             stage.bias = {tiling_.biasAddress + index * tiling_.biasStride, block.cols, job.slice ? 0 : job.batches};

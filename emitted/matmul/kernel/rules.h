@@ -197,21 +197,33 @@ __aicore__ inline Block PieceAt(const Tiling& tiling, uint64_t index)
     return result;
 }
 
-// Where `core` reads the chunk that it sums `done` elements into a K of `k`. Requests for one
-// address are served one by one, so cores that share an operand go round its whole chunks from
-// different starts. A last, shorter chunk stays last.
-__aicore__ inline uint64_t StaggeredK(const Tiling& tiling, uint64_t core, uint64_t k, uint64_t done)
+// A core's way along K. Requests for one address are served one by one, so cores that share an
+// operand go round its whole chunks from different starts. A last, shorter chunk stays last.
+struct Rotation {
+    uint64_t start;
+    // The elements in whole chunks.
+    uint64_t round;
+};
+
+// For a K of `k`. Its divisions are slow on the scalar unit, so it is worked out once a block.
+__aicore__ inline Rotation RotationOf(const Tiling& tiling, uint64_t core, uint64_t k)
 {
     if (tiling.stagger == 1) {
-        return done;
+        return Rotation{/*start=*/0, /*round=*/0};
     }
     const uint64_t chunks = k / tiling.a.k;
-    const uint64_t round = chunks * tiling.a.k;
-    if (done >= round) {
+    const uint64_t first = core % tiling.stagger * chunks / tiling.stagger;
+    return Rotation{/*start=*/first * tiling.a.k, /*round=*/chunks * tiling.a.k};
+}
+
+// Where the chunk is read that is summed `done` elements into K.
+__aicore__ inline uint64_t RotatedK(const Rotation& rotation, uint64_t done)
+{
+    if (done >= rotation.round) {
         return done;
     }
-    const uint64_t ahead = done + core % tiling.stagger * chunks / tiling.stagger * tiling.a.k;
-    return ahead >= round ? ahead - round : ahead;
+    const uint64_t ahead = rotation.start + done;
+    return ahead >= rotation.round ? ahead - rotation.round : ahead;
 }
 
 // Elements of workspace for one slice of a block that is cut along K.
