@@ -79,6 +79,12 @@ fn tensors_in_column_blocks_are_judged_as_their_matrices() {
 }
 
 #[test]
+fn a_launch_can_offset_a_buffer_in_bytes() {
+    let launch = line("--timing-only").replace("b, c)", "b, workspace + 512)");
+    with_file(kernel("")).run(&format!("{launch} --workspace 16384")).exits(1).says("512..16896");
+}
+
+#[test]
 fn a_mistake_shows_the_compilers_error_and_an_unmodelled_part_its_name() {
     for (body, cause) in [
         ("tile.Fnish();", "Fnish"),

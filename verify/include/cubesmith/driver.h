@@ -9,6 +9,9 @@ namespace cubesmith_record {
 struct Argument {
     template <typename T>
     operator T*() const { return reinterpret_cast<T*>(address); }
+    // In bytes, as on a GM_ADDR.
+    template <typename Bytes>
+    Argument operator+(Bytes bytes) const { return {address + static_cast<uintptr_t>(bytes)}; }
 
     uintptr_t address;
 };
