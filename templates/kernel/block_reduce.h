@@ -7,6 +7,14 @@
 
 namespace cubesmith {
 
+// Each vector core hears from its own cube core; once all have met, every slice is in GM.
+__aicore__ inline void AwaitSlices()
+{
+    // The wait holds MTE3, on which SyncAll signals.
+    AscendC::CrossCoreWaitFlag<CUBE_AND_VECTOR_MODE, PIPE_MTE3>(SLICES_WRITTEN);
+    AscendC::SyncAll();
+}
+
 // Halves the slices until one is left. The order is fixed, so every run gives the same bits.
 __aicore__ inline void SumSlices(const AscendC::LocalTensor<float>& slices, uint64_t count, uint64_t elements)
 {

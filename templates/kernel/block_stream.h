@@ -26,15 +26,6 @@ __aicore__ inline Job WholeK(const Tiling& tiling, const Block& block, uint64_t 
     return {block, batches, 0, tiling.layout.k, false, 0, false};
 }
 
-// The cross-core flag on which a cube core tells its two vector cores that its slices are in GM.
-constexpr uint8_t CUBE_AND_VECTOR_MODE = 2;
-constexpr uint16_t SLICES_WRITTEN = 0;
-
-__aicore__ inline void AnnounceSlices()
-{
-    AscendC::CrossCoreSetFlag<CUBE_AND_VECTOR_MODE, PIPE_FIX>(SLICES_WRITTEN);
-}
-
 template <class Config, bool SLICES = false>
 class BlockStream {
 public:

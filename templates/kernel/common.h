@@ -1,4 +1,5 @@
-// What every kernel shares: the chip's sizes, the compile-time configuration and the tensors.
+// What every kernel shares: the chip's sizes, the compile-time configuration, the tensors and
+// the flag between cube and vector cores.
 #pragma once
 
 #include "kernel_operator.h"
@@ -20,6 +21,12 @@ constexpr uint32_t BIAS_TABLE_BYTES = {{ chip.bias_table_bytes }};
 constexpr uint32_t DATA_BLOCK_BYTES = 32;
 template <class T>
 constexpr uint32_t C0 = DATA_BLOCK_BYTES / sizeof(T);
+
+// How Fixpipe converts a sum to T.
+template <class T>
+constexpr QuantMode_t FROM_FP32 = AscendC::IsSameType<T, half>::value         ? QuantMode_t::F322F16
+                                  : AscendC::IsSameType<T, bfloat16_t>::value ? QuantMode_t::F322BF16
+                                                                              : QuantMode_t::NoQuant;
 
 template <class InType, class OutType, bool transA, bool transB, bool hasBias, bool hf32, bool unitFlag>
 struct KernelConfig {
@@ -72,6 +79,15 @@ __aicore__ inline uint64_t CoreIndex()
 __aicore__ inline uint32_t NextInRing(uint32_t index, uint64_t size)
 {
     return index + 1 == size ? 0 : index + 1;
+}
+
+// The cross-core flag on which a cube core tells its two vector cores that its slices are in GM.
+constexpr uint8_t CUBE_AND_VECTOR_MODE = 2;
+constexpr uint16_t SLICES_WRITTEN = 0;
+
+__aicore__ inline void AnnounceSlices()
+{
+    AscendC::CrossCoreSetFlag<CUBE_AND_VECTOR_MODE, PIPE_FIX>(SLICES_WRITTEN);
 }
 
 }  // namespace cubesmith

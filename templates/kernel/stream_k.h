@@ -38,10 +38,7 @@ __aicore__ inline void RunStreamK(const Tensors<Config>& gm, const Tiling& tilin
         MultiplySlicesAndBlocks(gm, tiling);
     }
     if ASCEND_IS_AIV {
-        // Each vector core hears from its own cube core; once all have met, every slice is in GM.
-        // The wait holds MTE3, on which SyncAll signals.
-        AscendC::CrossCoreWaitFlag<CUBE_AND_VECTOR_MODE, PIPE_MTE3>(SLICES_WRITTEN);
-        AscendC::SyncAll();
+        AwaitSlices();
         ReduceSlices(gm, tiling);
     }
 }

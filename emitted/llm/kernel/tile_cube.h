@@ -131,11 +131,6 @@ struct Results {
     uint64_t gmStride;
 };
 
-template <class T>
-constexpr QuantMode_t FROM_FP32 = AscendC::IsSameType<T, half>::value         ? QuantMode_t::F322F16
-                                  : AscendC::IsSameType<T, bfloat16_t>::value ? QuantMode_t::F322BF16
-                                                                              : QuantMode_t::NoQuant;
-
 // The Fixpipe instruction. `AscendC::Fixpipe` issues the same one behind a barrier, which would idle
 // the pipe until the last block has landed; blocks never overlap, so none is needed.
 template <class T>

@@ -18,10 +18,6 @@ constexpr uint64_t TO_C_PAST_L2 = 2;
 // Fixpipe waits for each 512 bytes that the last Mmad hands over, and hands them back.
 constexpr uint8_t FIXPIPE_UNIT_FLAG = 3;
 
-// The cross-core flag on which a cube core tells its two vector cores that its slices are in GM.
-constexpr uint8_t CUBE_AND_VECTOR_MODE = 2;
-constexpr uint16_t SLICES_WRITTEN = 0;
-
 template <class Out>
 __aicore__ inline void CopyOutBlock(const __gm__ void* gm, const AscendC::LocalTensor<int8_t>& co1Local,
                                     const void* dataCopyOutParams, const uint64_t /*tilingPtr*/, const uint64_t destination)
@@ -43,11 +39,7 @@ __aicore__ inline void CopyOutBlock(const __gm__ void* gm, const AscendC::LocalT
         return;
     }
     params.dstStride = block.dstStride;
-    if constexpr (AscendC::IsSameType<Out, half>::value) {
-        params.quantPre = QuantMode_t::F322F16;
-    } else if constexpr (AscendC::IsSameType<Out, bfloat16_t>::value) {
-        params.quantPre = QuantMode_t::F322BF16;
-    }
+    params.quantPre = FROM_FP32<Out>;
     AscendC::Fixpipe<Out, float, AscendC::CFG_ROW_MAJOR>(GlobalAt<Out>(address, destination == TO_C_PAST_L2), sums, params);
 }
 
@@ -75,7 +67,7 @@ __aicore__ inline void MultiplySlicesAndBlocks(const Tensors<Config>& gm, const 
                       /*enSequentialWrite=*/true);
     }
     // Even a core with no slice has vector cores that wait for it.
-    AscendC::CrossCoreSetFlag<CUBE_AND_VECTOR_MODE, PIPE_FIX>(SLICES_WRITTEN);
+    AnnounceSlices();
 
     mm.SetSelfDefineData(tiling.bypass.c != 0 ? TO_C_PAST_L2 : TO_C);
     for (; item < slices + whole; item += tiling.cores) {
@@ -91,10 +83,7 @@ __aicore__ inline void RunStreamK(const Tensors<Config>& gm, const MatmulTiling&
         MultiplySlicesAndBlocks(gm, matmulTiling);
     }
     if ASCEND_IS_AIV {
-        // Each vector core hears from its own cube core; once all have met, every slice is in GM.
-        // The wait holds MTE3, on which SyncAll signals.
-        AscendC::CrossCoreWaitFlag<CUBE_AND_VECTOR_MODE, PIPE_MTE3>(SLICES_WRITTEN);
-        AscendC::SyncAll();
+        AwaitSlices();
         ReduceSlices(gm, matmulTiling.blocks);
     }
 }
