@@ -22,7 +22,10 @@ fn rivals(planned: &Planned, target: &Target) -> Vec<Plan> {
         return plans;
     }
     let request = Request::new(problem, pins, target);
-    let surveys = [request.is_wide, true].map(|is_wide| survey(&Request { is_wide, ..request }));
+    let mut surveys = vec![survey(&request)];
+    if !request.is_wide {
+        surveys.push(survey(&Request { is_wide: true, ..request }));
+    }
     let favourites = surveys.iter().flat_map(|offers| ranked(offers).into_iter().take(FAVOURITES));
     let favourites = favourites.map(|candidate| Plan::new(&request, candidate.choice));
     let listed =

@@ -76,6 +76,7 @@ impl Manifest {
         cases: &[Planned],
         target: &Target,
         project: Project,
+        tuned: bool,
         entry: Entry,
         files: &BTreeMap<BundlePath, String>,
     ) -> Self {
@@ -96,7 +97,7 @@ impl Manifest {
             chip: chip.name.clone(),
             chip_file: (!is_built_in).then(|| serde_json::json!(chip)),
             policy: target.policy.to_string(),
-            tuned: false,
+            tuned,
             api: target.api.to_string(),
             project: serde_json::json!(project).as_str().unwrap_or_default().to_owned(),
             l2: target.l2,

@@ -42,8 +42,7 @@ impl Contents {
         let sources = emit::bundle(&emitted, target, project)?;
         let files = sources.files.into_iter().map(|(path, text)| Ok((path.try_into()?, text)));
         let mut files = files.collect::<Result<BTreeMap<_, _>>>()?;
-        let mut manifest = Manifest::new(cases, target, project, sources.entry, &files);
-        manifest.tuned = tuned;
+        let manifest = Manifest::new(cases, target, project, tuned, sources.entry, &files);
         files.insert(BundlePath::manifest(), manifest.to_text());
         Ok(Self(files))
     }

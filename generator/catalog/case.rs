@@ -97,6 +97,13 @@ impl<'a> RowParser<'a> {
         parse(self.cell(column)?.text).map_err(|cause| self.fault(Some(column), cause)).ok()
     }
 
+    /// Microseconds, unless the cell says that nothing was measured.
+    fn time(&mut self, column: &str) -> Option<f64> {
+        self.cell(column).filter(|cell| !value::is_missing(cell.text))?;
+        let decimal_comma = self.row.decimal_comma;
+        self.optional(column, |text| value::microseconds(text, decimal_comma))
+    }
+
     fn size(&mut self, column: &str) -> u64 {
         if self.cell(column).is_none() {
             self.fault(Some(column), "a value is required");
@@ -136,23 +143,15 @@ impl<'a> RowParser<'a> {
         let mut case = Case::new(self.problem(), self.row.place.clone());
         case.name = self.cell("name").map(|cell| value::name(cell.text)).unwrap_or_default();
         case.count = self.optional("count", value::whole).unwrap_or(1);
-        let decimal_comma = self.row.decimal_comma;
-        if !self.cell("measured_us").is_some_and(|cell| value::is_missing(cell.text)) {
-            case.measured_us =
-                self.optional("measured_us", |it| value::microseconds(it, decimal_comma));
-        }
+        case.measured_us = self.time("measured_us");
         for key in Pins::KEYS.iter() {
             self.optional(key, |text| case.pins.set(key, &value::pin(text)));
         }
         for &column in extra_columns {
-            let is_time = column.ends_with("_us");
-            if is_time && self.cell(column).is_some_and(|cell| value::is_missing(cell.text)) {
-                continue;
-            }
-            let text = self.optional(column, |text| match is_time {
-                true => value::microseconds(text, decimal_comma).map(|us| us.to_string()),
-                false => Ok(text.to_owned()),
-            });
+            let text = match column.ends_with("_us") {
+                true => self.time(column).map(|us| us.to_string()),
+                false => self.cell(column).map(|cell| cell.text.to_owned()),
+            };
             case.extra.extend(text.map(|text| (column, text)));
         }
         case

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::{Result, bail};
+use cubesmith_verify::toml_cause;
 use toml::de::{DeTable, DeValue};
 
 use super::case::{Cell, Collector, Row};
@@ -19,11 +20,7 @@ pub(super) fn read(source: &str, text: &str, collector: &mut Collector) -> Resul
         let lines = Vec::from_iter(text.lines());
         let issue = |error| {
             let at = line(error);
-            // Pasted text brings these, and the parser's complaint would make no sense.
-            let is_odd_space = |it: char| it.is_whitespace() && !it.is_ascii();
-            let pasted = lines.get(at - 1).is_some_and(|text| text.contains(is_odd_space));
-            file.at(at)
-                .issue(None, if pasted { "TOML takes only plain spaces" } else { error.message() })
+            file.at(at).issue(None, toml_cause(error, lines.get(at - 1).unwrap_or(&"")))
         };
         let mut issues: Vec<_> = errors.iter().map(issue).collect();
         issues.sort_by_key(|issue| issue.place.line);

@@ -1,15 +1,17 @@
 //! `cubesmith calibrate`.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::args::{Format, TargetArgs};
 use super::{Exit, output};
 use crate::calibrate::{self, Calibration, Options, RowResult, Spread, measurement};
 use crate::catalog::Reader;
 use crate::describe::microseconds;
+use crate::run::write_file;
 use crate::table::Table;
 use crate::text::{counted, printable};
 
@@ -111,9 +113,7 @@ fn write_chip(calibration: &Calibration, out: &Path) -> Result<()> {
     chip.name = out.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let fitted: Vec<&str> = calibration.fitted.iter().map(|constant| constant.name).collect();
     let header = format!("# Fitted by `cubesmith calibrate`: {}.\n\n", fitted.join(", "));
-    std::fs::create_dir_all(out.parent().unwrap_or(out))
-        .and_then(|()| std::fs::write(out, header + &chip.to_toml()))
-        .with_context(|| format!("cannot write {}", out.display()))
+    write_file(out, |file| write!(file, "{header}{}", chip.to_toml()))
 }
 
 fn percent(share: f64) -> String {

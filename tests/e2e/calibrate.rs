@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::Scratch;
-use crate::timing::number;
+use crate::support::{Scratch, number};
 
 /// Seeded fp16 shapes from launch-bound to cube-bound, on one kernel variant.
 fn shapes(count: usize) -> String {

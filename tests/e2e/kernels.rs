@@ -18,12 +18,13 @@ const FAMILIES: [&str; 6] = [
 ];
 
 /// A size near a multiple of 16 as often as not, since tails go wrong there.
-fn size(random: &mut Rng, most: u64) -> u64 {
+pub fn size(random: &mut Rng, most: u64) -> u64 {
     let any = random.u64(1..=most);
     if random.bool() { any } else { (any / 16 * 16 + random.u64(0..3)).saturating_sub(1).max(1) }
 }
 
-fn batches(random: &mut Rng, most: u64) -> String {
+/// Two batch axes, each of which either operand may broadcast.
+pub fn batches(random: &mut Rng, most: u64) -> String {
     let axes = [random.u64(1..4), random.u64(1..=most)];
     let mut side = || axes.map(|axis| if random.u8(..4) == 0 { 1 } else { axis });
     let ([a1, a0], [b1, b0]) = (side(), side());

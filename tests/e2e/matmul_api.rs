@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::kernels::{batches, size};
 use crate::support::{Scratch, repository};
 
 /// Each type, transpose and bias form occurs, in few enough combinations to compile quickly.
@@ -13,19 +14,9 @@ const FAMILIES: [&str; 4] = [
     "dtype=hf32,trans_a=1,trans_b=1",
 ];
 
-/// A size near a multiple of 16 as often as not, since tails go wrong there.
-fn size(random: &mut Rng, most: u64) -> u64 {
-    let any = random.u64(1..=most);
-    if random.bool() { any } else { (any / 16 * 16 + random.u64(0..3)).saturating_sub(1).max(1) }
-}
-
-/// Two batch axes, each of which either operand may broadcast.
 fn problem(random: &mut Rng, most_k: u64, most_batches: u64) -> String {
     let (m, n, k) = (size(random, 100), size(random, 100), 30 + size(random, most_k));
-    let axes = [random.u64(1..4), random.u64(1..=most_batches)];
-    let mut side = || axes.map(|axis| if random.u8(..4) == 0 { 1 } else { axis });
-    let ([a1, a0], [b1, b0]) = (side(), side());
-    format!("m={m},n={n},k={k},batch_a={a1}x{a0},batch_b={b1}x{b0}")
+    format!("m={m},n={n},k={k},{}", batches(random, most_batches))
 }
 
 /// Pins that give a small problem several blocks, copies and rounds.

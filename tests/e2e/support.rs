@@ -34,6 +34,10 @@ pub fn tree(root: &Path) -> BTreeMap<String, Vec<u8>> {
     paths.filter(|path| path.is_file()).map(|path| (name(&path), fs::read(path).unwrap())).collect()
 }
 
+pub fn number(value: &Value, key: &str) -> f64 {
+    value[key].as_f64().unwrap_or_else(|| panic!("no {key} in {value}"))
+}
+
 /// A finished run.
 pub struct Run {
     pub code: Option<i32>,

@@ -7,13 +7,9 @@ use cubesmith::Chip;
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, number};
 
 const STATES: [&str; 3] = ["cold", "warm", "dirty"];
-
-pub fn number(value: &Value, key: &str) -> f64 {
-    value[key].as_f64().unwrap_or_else(|| panic!("no {key} in {value}"))
-}
 
 /// Seeded problems of every kind of batch, and a few that come close to one term of the bound.
 fn problems(random: &mut Rng) -> String {

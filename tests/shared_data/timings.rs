@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::data;
-use crate::support::Scratch;
+use crate::support::{Scratch, number};
 
 /// Measured and modelled times of the rows that `is_wanted` takes by their cells.
 fn compare(is_wanted: impl Fn(&[&str]) -> bool) -> Vec<Value> {
@@ -20,10 +20,6 @@ fn compare(is_wanted: impl Fn(&[&str]) -> bool) -> Vec<Value> {
     let cases = scratch.run("calibrate rows.csv --compare --format json").exits(0).cases();
     assert_eq!(cases.len(), rows.len());
     cases
-}
-
-fn number(row: &Value, key: &str) -> f64 {
-    row[key].as_f64().unwrap_or_else(|| panic!("no {key} in {row}"))
 }
 
 #[track_caller]

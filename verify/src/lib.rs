@@ -31,7 +31,7 @@ pub mod timing;
 mod verdict;
 
 #[doc(hidden)]
-pub use chip::{Basis, TimingConstant};
+pub use chip::{Basis, TimingConstant, toml_cause};
 pub use chip::{Chip, ChipError, L2State};
 pub use finding::{Code, Finding, Label, Location, Severity};
 pub use judge::{JudgeError, judge};

@@ -145,8 +145,7 @@ impl<'a> Scan<'a> {
         if store.is_some_and(|store| store.operand.element != element) {
             let what = "a store adds atomically in a type that is not its destination's";
             self.raise(Fault::error(Code::BadOperand, "atomic"), what, place, "stores", cause);
-        } else if store.is_some() && !matches!(element, Element::F16 | Element::Bf16 | Element::F32)
-        {
+        } else if store.is_some() && !element.is_float() {
             let what = "atomic addition of integers is not modelled";
             self.raise(Fault::error(Code::Unsupported, "atomic"), what, place, "stores", cause);
         }

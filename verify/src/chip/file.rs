@@ -33,6 +33,13 @@ pub(super) fn base() -> &'static Chip {
     &CHIP
 }
 
+/// Why `line` is not TOML. Pasted text brings odd spaces, of which the parser's complaint makes no
+/// sense.
+pub fn toml_cause<'a>(error: &'a toml::de::Error, line: &str) -> &'a str {
+    let has_odd_space = line.contains(|it: char| it.is_whitespace() && !it.is_ascii());
+    if has_odd_space { "TOML takes only plain spaces" } else { error.message() }
+}
+
 pub(super) fn built_in_names() -> Vec<&'static str> {
     let stems = BUILT_IN.files().filter_map(|file| file.path().file_stem()?.to_str());
     BTreeSet::from_iter(stems).into_iter().collect()
@@ -101,9 +108,7 @@ impl<'a> Source<'a> {
         let table = DeTable::parse(self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let line = self.text.lines().nth(self.line(offset) - 1).unwrap_or_default();
-            // Pasted text brings these, and the parser's complaint would make no sense.
-            let odd_space = line.contains(|it: char| it.is_whitespace() && !it.is_ascii());
-            let cause = if odd_space { "TOML takes only plain spaces" } else { error.message() };
+            let cause = toml_cause(&error, line);
             ChipError::new(format!("{cause}, in `{}`", line.trim())).at(&self.place(offset))
         })?;
         match table.into_inner() {

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use constants::Chip;
 use constants::{CONSTANTS, Constant, Role};
 pub use error::ChipError;
+pub use file::toml_cause;
 
 use crate::Dtype;
 

@@ -79,8 +79,7 @@ impl Domain for Numbers<'_> {
         let written = self.tensors.writable(buffer);
         // Any other atomic store is already a finding, and runs only for a dump.
         let adds = atomic_add.filter(|&element| {
-            matches!(element, Element::F16 | Element::Bf16 | Element::F32)
-                && src.len().is_multiple_of(size_of_element(element))
+            element.is_float() && src.len().is_multiple_of(size_of_element(element))
         });
         let Some(element) = adds else { return written.write(at as usize, src) };
         let mut present = std::mem::take(&mut self.present);

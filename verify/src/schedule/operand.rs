@@ -140,6 +140,11 @@ impl Element {
         }
     }
 
+    /// Whether arithmetic on it is modelled.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32)
+    }
+
     /// Elements in a 32-byte block: the vendor's C0.
     pub fn per_block(self) -> u64 {
         32 / self.bytes()

@@ -197,7 +197,7 @@ impl Rules<'_> {
     }
 
     fn computes_floats(&mut self, element: Element) {
-        if !matches!(element, Element::F16 | Element::Bf16 | Element::F32) {
+        if !element.is_float() {
             let what =
                 format_args!("on {element} is not modelled; only half, bfloat16_t and float are");
             self.fatal(Fault::error(Code::Unsupported, "type"), what);
