@@ -1,4 +1,4 @@
-//! A safe call to the `gemm` crate.
+//! A safe call to the `gemm` crates' fp32 kernels.
 
 /// A matrix inside a slice.
 #[derive(Clone, Copy)]
@@ -35,28 +35,29 @@ pub(super) fn add_product(
     }
     assert!(n <= pitch && View::row_major(sums, pitch).holds(m, n));
     assert!(left.holds(m, k) && right.holds(k, n));
+    // The kernels want a column-major result, so they compute the transpose: rightᵀ · leftᵀ.
     // SAFETY: the assertions keep every element inside its slice and the rows of `sums` apart.
     unsafe {
-        gemm::gemm(
-            m,
+        gemm_f32::gemm::f32::get_gemm_fn()(
             n,
+            m,
             k,
             sums.as_mut_ptr(),
-            1,
             pitch as isize,
+            1,
             true,
-            left.values.as_ptr(),
-            left.column_step as isize,
-            left.row_step as isize,
             right.values.as_ptr(),
-            right.column_step as isize,
             right.row_step as isize,
+            right.column_step as isize,
+            left.values.as_ptr(),
+            left.row_step as isize,
+            left.column_step as isize,
             1.0,
             1.0,
             false,
             false,
             false,
-            gemm::Parallelism::None,
+            gemm_common::Parallelism::None,
         );
     }
 }
