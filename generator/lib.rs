@@ -41,8 +41,9 @@ mod tune;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use cubesmith_verify::{
-    Batch, Busy, Chip, ChipError, Code, Dtype, Finding, Inputs, L2State, Label, Location, Options,
-    Problem, ProblemError, ProfiledPipe, Severity, Status, Timing, Verdict,
+    Batch, Busy, Chip, ChipError, Code, Dtype, Epilogue, Finding, Format, GroupAxis, GroupList,
+    Inputs, L2State, Label, Location, Options, Problem, ProblemError, ProfiledPipe, Scale,
+    Severity, Status, Strides, Timing, Verdict,
 };
 pub use library::{Error, Generated, generate, verify};
 pub use plan::{Api, Branch, PinError, Pins, Plan, PlanError, Policy, Target, plan};

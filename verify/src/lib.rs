@@ -22,7 +22,8 @@ mod finding;
 mod judge;
 mod machine;
 mod numerics;
-mod problem;
+#[doc(hidden)]
+pub mod problem;
 pub mod record;
 #[doc(hidden)]
 pub mod schedule;
@@ -35,7 +36,10 @@ pub use chip::{Basis, TimingConstant, toml_cause};
 pub use chip::{Chip, ChipError, L2State};
 pub use finding::{Code, Finding, Label, Location, Severity};
 pub use judge::{JudgeError, judge};
-pub use problem::{Batch, Dtype, Problem, ProblemError};
+#[doc(inline)]
+pub use problem::{
+    Batch, Dtype, Epilogue, Format, GroupAxis, GroupList, Problem, ProblemError, Scale, Strides,
+};
 #[doc(inline)]
 pub use schedule::{Frame, Schedule};
 #[doc(inline)]

@@ -16,7 +16,7 @@ use constants::{CONSTANTS, Constant, Role};
 pub use error::ChipError;
 pub use file::toml_cause;
 
-use crate::Dtype;
+use crate::problem::{CubeRate, Dtype};
 
 /// What a constant's value rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -111,13 +111,13 @@ impl Chip {
         self.cube_cores * 2
     }
 
-    /// One cube core's multiply-adds a cycle on operands of this type.
+    /// One cube core's multiply-adds a cycle on operands of this type; 0 if it takes none.
     pub fn macs_per_cycle(&self, dtype: Dtype) -> f64 {
-        match dtype {
-            Dtype::Fp16 | Dtype::Bf16 => self.fp16_macs_per_cycle,
-            Dtype::Hf32 => self.hf32_macs_per_cycle,
-            Dtype::Fp32 => self.fp32_macs_per_cycle,
-        }
+        dtype.facts().cube.map_or(0.0, |(rate, _)| match rate {
+            CubeRate::TimesFp16(times) => f64::from(times) * self.fp16_macs_per_cycle,
+            CubeRate::Hf32 => self.hf32_macs_per_cycle,
+            CubeRate::Fp32 => self.fp32_macs_per_cycle,
+        })
     }
 
     /// GM bandwidth in bytes a cycle, for all cores together.

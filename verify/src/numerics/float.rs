@@ -13,6 +13,10 @@ pub(super) fn element_of(dtype: Dtype) -> Element {
         Dtype::Fp16 => Element::F16,
         Dtype::Bf16 => Element::Bf16,
         Dtype::Fp32 | Dtype::Hf32 => Element::F32,
+        Dtype::Int32 => Element::B32,
+        Dtype::Packed | Dtype::Int64 => Element::B64,
+        Dtype::Int8 | Dtype::Fp8E4m3 | Dtype::Fp8E5m2 | Dtype::Hif8 | Dtype::E8m0 => Element::B8,
+        Dtype::Fp4E2m1 | Dtype::Fp4E1m2 => Element::B8,
     }
 }
 

@@ -35,7 +35,7 @@ impl Tolerance {
             output_rounding: match problem.out_dtype {
                 Dtype::Fp16 => 2f32.powi(-11),
                 Dtype::Bf16 => 2f32.powi(-8),
-                Dtype::Fp32 | Dtype::Hf32 => 0.0,
+                _ => 0.0,
             },
         }
     }

@@ -65,7 +65,8 @@ pub(super) fn record(
 
 /// The fields of `Request` in `driver.h` that follow the case index.
 fn request(problem: &Problem) -> Vec<u64> {
-    let Problem { m, n, k, batch_a, batch_b, dtype, out_dtype, trans_a, trans_b, bias } = *problem;
+    let Problem { m, n, k, batch_a, batch_b, dtype, out_dtype, trans_a, trans_b, bias, .. } =
+        *problem;
     let rest = [dtype as u64, out_dtype as u64, trans_a.into(), trans_b.into(), bias.into()];
     [&[m, n, k][..], &batch_a.padded(), &batch_b.padded(), &rest].concat()
 }

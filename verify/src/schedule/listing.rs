@@ -216,9 +216,8 @@ impl Reader {
     }
 
     fn problem(&mut self, json: &str) -> Result<(), String> {
-        let problem: Problem =
-            serde_json::from_str(json).map_err(|error| invalid("problem", error))?;
-        problem.validate().map_err(|error| invalid("problem", error))?;
+        let fields = serde_json::from_str(json).map_err(|error| invalid("problem", error))?;
+        let problem = Problem::from_stored(&fields).map_err(|error| invalid("problem", error))?;
         (self.problem, self.expect) = (Some(problem), Expect::Launch);
         Ok(())
     }
