@@ -16,28 +16,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod bench;
+mod api;
 mod bundle;
-mod calibrate;
 mod catalog;
 mod cli;
-mod describe;
-mod diff;
 mod emit;
-mod error;
-mod explain;
-mod library;
-mod patch;
 mod plan;
-mod planned;
-mod report;
 mod rules;
 mod run;
-mod sweep;
-mod table;
 mod text;
-mod tune;
+mod tools;
 
+pub use api::{Error, Generated, generate, verify};
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use cubesmith_verify::{
@@ -45,5 +35,4 @@ pub use cubesmith_verify::{
     Inputs, L2State, Label, Location, Options, Problem, ProblemError, ProfiledPipe, Scale,
     Severity, Status, Strides, Timing, Verdict,
 };
-pub use library::{Error, Generated, generate, verify};
 pub use plan::{Api, Branch, PinError, Pins, Plan, PlanError, Policy, Target, plan};

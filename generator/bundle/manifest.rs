@@ -8,10 +8,10 @@ use cubesmith_verify::{Chip, L2State, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::BundlePath;
-use crate::describe::PlanFields;
+use crate::catalog::planned::Planned;
 use crate::emit::{Entry, Project};
 use crate::plan::Target;
-use crate::planned::Planned;
+use crate::text::describe::PlanFields;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 const FORMAT: u64 = 1;

@@ -17,9 +17,9 @@ pub(crate) use manifest::{MANIFEST, Manifest};
 pub(crate) use path::BundlePath;
 pub(crate) use survey::{Discrepancy, State, survey, unlisted};
 
+use crate::catalog::planned::Planned;
 use crate::emit::{self, Entry, Project};
 use crate::plan::Target;
-use crate::planned::Planned;
 
 /// The text of every file of a bundle, the manifest among them.
 pub(crate) struct Contents(BTreeMap<BundlePath, String>);
@@ -38,7 +38,7 @@ impl Contents {
         project: Project,
         tuned: bool,
     ) -> Result<Self> {
-        let emitted: Vec<_> = cases.iter().map(Planned::to_emit).collect();
+        let emitted: Vec<_> = cases.iter().map(emit::Case::from).collect();
         let sources = emit::bundle(&emitted, target, project)?;
         let files = sources.files.into_iter().map(|(path, text)| Ok((path.try_into()?, text)));
         let mut files = files.collect::<Result<BTreeMap<_, _>>>()?;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use cubesmith_verify::{Batch, Dtype, Problem, ProblemError};
 
 use super::{BadCatalog, Catalog, Issue, Place, Reader, column, value};
-use crate::error::LimitExceeded;
+use crate::catalog::LimitExceeded;
 use crate::plan::Pins;
 
 /// One row of a catalog.

@@ -7,6 +7,7 @@ use csv::StringRecord;
 use super::case::{Cell, Collector, Row};
 use super::column::{REQUIRED, fold};
 use super::{Issue, Place, profile, value};
+use crate::text::formula::unescape_formula;
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 /// How many rows may stand above the header.
@@ -162,7 +163,7 @@ impl<'a> Table<'a> {
             let cells = columns.iter().zip(&record).filter(|(_, text)| !text.is_empty());
             let cells: Vec<Cell> = cells
                 .filter_map(|(&column, text)| {
-                    Some(Cell { column: column?, text: value::unescape_formula(text), line: None })
+                    Some(Cell { column: column?, text: unescape_formula(text), line: None })
                 })
                 .collect();
             let sizes = REQUIRED.map(|name| cells.iter().find(|cell| cell.column == name));

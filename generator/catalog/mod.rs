@@ -7,6 +7,8 @@ mod case;
 mod column;
 mod delimited;
 mod issue;
+mod limit;
+pub(crate) mod planned;
 mod profile;
 mod shape;
 mod tensor;
@@ -29,7 +31,7 @@ use case::Collector;
 pub(crate) use issue::{BadCatalog, Issue, Place};
 pub(crate) use write::{pinned_csv, problem_cells};
 
-use crate::error::LimitExceeded;
+pub(crate) use limit::LimitExceeded;
 
 pub(crate) const DEFAULT_MAX_ROWS: usize = 100_000;
 pub(crate) const DEFAULT_MAX_BYTES: u64 = 1 << 30;

@@ -3,8 +3,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::catalog::planned::plan_all;
 use crate::plan::Target;
-use crate::planned::plan_all;
 
 fn read_with(reader: &Reader, source: &str, bytes: impl AsRef<[u8]>) -> Result<Catalog> {
     let mut collector = Collector::new(reader)?;

@@ -90,20 +90,6 @@ pub(super) fn pin(text: &str) -> String {
     whole(text).map_or_else(|_| plain(text).to_lowercase(), |number| number.to_string())
 }
 
-/// Whether a spreadsheet would run `text`, or take its leading apostrophes for an escape.
-fn needs_escape(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
-}
-
-/// `text` as a CSV cell that no spreadsheet takes for a formula.
-pub(crate) fn escape_formula(text: &str) -> Cow<'_, str> {
-    if needs_escape(text) { format!("'{text}").into() } else { text.into() }
-}
-
-pub(super) fn unescape_formula(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_escape(text)).unwrap_or(cell)
-}
-
 /// A name in the one Unicode form under which names are stored and compared.
 pub(crate) fn name(text: &str) -> String {
     text.nfc().collect()
@@ -156,13 +142,5 @@ mod tests {
         assert_eq!(microseconds("7.415,5", false), Ok(7415.5));
         assert_eq!(microseconds("7,415.5", true), Ok(7415.5));
         assert!(microseconds("-1", false).is_err());
-    }
-
-    #[test]
-    fn escaping_a_formula_can_be_undone() {
-        assert_eq!(escape_formula("=1+1"), "'=1+1");
-        for text in ["=1+1", "'=1", "''@x", "'quoted'", "-a", "plain"] {
-            assert_eq!(unescape_formula(&escape_formula(text)), text);
-        }
     }
 }

@@ -3,9 +3,9 @@
 use cubesmith_verify::Problem;
 
 use super::column::{PROBLEM_COLUMNS, RESULT_COLUMNS};
+use crate::catalog::planned::Planned;
 use crate::plan::Pins;
-use crate::planned::Planned;
-use crate::table::Table;
+use crate::text::table::Table;
 
 /// A problem as the cells of a catalog row, each with its column.
 pub(crate) fn problem_cells(problem: &Problem) -> impl Iterator<Item = (&'static str, String)> {

@@ -12,10 +12,10 @@ use strum::VariantNames;
 
 use super::output;
 use crate::bundle::Manifest;
+use crate::catalog::planned::{Planned, plan_all};
 use crate::catalog::value::whole;
 use crate::catalog::{self, Case, Reader};
 use crate::plan::{Api, Policy, Target};
-use crate::planned::{Planned, plan_all};
 use crate::run::Runner;
 use crate::text::nearest;
 

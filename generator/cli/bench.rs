@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::args::{CatalogArgs, Format, RunArgs, l2_state};
 use super::{Exit, output};
-use crate::bench::{self, Extras, Figures, Row, Summary};
 use crate::plan::Target;
 use crate::run::write_file;
-use crate::table::Table;
+use crate::text::table::Table;
+use crate::tools::bench::{self, Extras, Figures, Row, Summary};
 
 /// Simulate a catalog under every policy, and compare with the vendor's plans and with the bound
 #[derive(clap::Args)]

@@ -8,12 +8,12 @@ use anyhow::{Result, bail};
 
 use super::args::{Format, TargetArgs};
 use super::{Exit, output};
-use crate::calibrate::{self, Calibration, Options, RowResult, Spread, measurement};
 use crate::catalog::Reader;
-use crate::describe::microseconds;
 use crate::run::write_file;
-use crate::table::Table;
+use crate::text::describe::microseconds;
+use crate::text::table::Table;
 use crate::text::{counted, printable};
+use crate::tools::calibrate::{self, Calibration, Options, RowResult, Spread, measurement};
 
 /// Fit a chip file's timing constants to measured times
 #[derive(clap::Args)]

@@ -8,9 +8,9 @@ use clap::ValueEnum;
 use super::args::{BundleChipArgs, RunArgs};
 use super::{Exit, output};
 use crate::bundle::Bundle;
-use crate::describe::microseconds;
-use crate::diff::{self, CaseDiff, Change, Comparison, Diff};
+use crate::text::describe::microseconds;
 use crate::text::printable;
+use crate::tools::diff::{self, CaseDiff, Change, Comparison, Diff};
 
 /// Compare two bundles, from any two releases: plans, schedules, modelled times and files
 #[derive(clap::Args)]

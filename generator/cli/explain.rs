@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::args::{CatalogArgs, TargetArgs, select};
 use super::{Exit, output};
-use crate::explain::Explanation;
-use crate::planned::plan_all;
+use crate::catalog::planned::plan_all;
+use crate::tools::explain::Explanation;
 
 #[derive(Debug, Clone, Copy, Default, ValueEnum)]
 enum Format {

@@ -9,15 +9,15 @@ use super::args::{CatalogArgs, Format, TargetArgs};
 use super::verify::JudgeArgs;
 use super::{Exit, output, plan};
 use crate::bundle::{self, Bundle, BundlePath, Contents, Discrepancy, State};
-use crate::describe::microseconds;
+use crate::catalog::planned::Planned;
 use crate::emit::Project;
-use crate::patch;
 use crate::plan::{Policy, Target};
-use crate::planned::Planned;
 use crate::run::Job;
-use crate::table::Table;
 use crate::text::counted;
-use crate::tune::tune;
+use crate::text::describe::microseconds;
+use crate::text::patch;
+use crate::text::table::Table;
+use crate::tools::tune::tune;
 
 /// Write a bundle: kernels, host tiling, build files and a manifest
 #[derive(clap::Args)]

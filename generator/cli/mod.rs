@@ -19,7 +19,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use cubesmith_verify::record::RecordError;
 
-use crate::error::LimitExceeded;
+use crate::catalog::LimitExceeded;
 
 const AFTER_HELP: &str = "\
 Examples:

@@ -6,9 +6,9 @@ use serde::Serialize;
 use super::args::{CatalogArgs, Format, TargetArgs};
 use super::{Exit, output};
 use crate::catalog::pinned_csv;
-use crate::describe::{self, microseconds};
-use crate::planned::Planned;
-use crate::table::Table;
+use crate::catalog::planned::Planned;
+use crate::text::describe::{self, microseconds};
+use crate::text::table::Table;
 use crate::text::{self, counted};
 
 /// Show each case's branch, tiling, estimated time and lower bound

@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::args::{BundleChipArgs, RunArgs};
 use super::{Exit, output};
 use crate::bundle::Bundle;
-use crate::report::Report;
 use crate::run::write_file;
 use crate::text::counted;
+use crate::tools::report::Report;
 
 /// Write one offline HTML page about a bundle: cases, roofline, pipes, block orders and timelines
 #[derive(clap::Args)]

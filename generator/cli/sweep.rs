@@ -10,11 +10,11 @@ use serde_json::{Map, json};
 use super::args::{Format, PinArgs, TargetArgs};
 use super::{Exit, output};
 use crate::catalog::pinned_csv;
-use crate::planned::{Planned, plan_all};
+use crate::catalog::planned::{Planned, plan_all};
 use crate::run::write_file;
-use crate::sweep;
-use crate::table::Table;
+use crate::text::table::Table;
 use crate::text::{counted, printable};
+use crate::tools::sweep;
 
 /// Plan a logarithmic grid of batch, M, N and K, and count the branches
 #[derive(clap::Args)]

@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cubesmith_verify::Problem;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::planned::Planned;
 use crate::plan::{Plan, Target, Variant};
 use files::Files;
 
@@ -39,6 +40,12 @@ pub(crate) struct Case<'a> {
     pub name: &'a str,
     pub problem: &'a Problem,
     pub plan: &'a Plan,
+}
+
+impl<'a> From<&'a Planned> for Case<'a> {
+    fn from(Planned { case, plan }: &'a Planned) -> Self {
+        Self { name: &case.name, problem: &case.problem, plan }
+    }
 }
 
 /// A bundle without its manifest.

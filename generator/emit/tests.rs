@@ -11,7 +11,7 @@ use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::Request;
 use crate::plan::{Pins, Plan, Policy, Target, Variant, plan};
 use crate::rules::analysis::general_choice;
-use crate::sweep;
+use crate::tools::sweep;
 
 /// What the compiled rules print for each problem.
 fn compiled_plans(problems: &[Problem], target: &Target) -> String {

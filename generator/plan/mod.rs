@@ -32,6 +32,12 @@ use request::Request;
 /// Plans one problem.
 pub fn plan(problem: &Problem, pins: &Pins, target: &Target) -> Result<Plan, PlanError> {
     problem.validate()?;
+    if let Some(field) = problem.extensions().keys().next() {
+        return Err(PlanError::Form { reason: format!("no kernel takes `{field}`") });
+    }
+    if problem.is_quantised() {
+        return Err(PlanError::Form { reason: format!("no kernel takes {}", problem.dtype) });
+    }
     let request = Request::new(problem, pins, target);
     if problem.is_empty() {
         return Ok(Plan::empty(&request));

@@ -20,6 +20,10 @@ pub enum PlanError {
     #[error("no plan fits this chip: in {branch}, {reason}")]
     #[non_exhaustive]
     Chip { branch: Branch, reason: String },
+    /// The problem is valid, but no kernel computes its form.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Form { reason: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

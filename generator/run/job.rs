@@ -5,8 +5,8 @@ use cubesmith_verify::{Chip, Problem};
 
 use crate::bundle::Manifest;
 use crate::catalog::Case;
-use crate::describe::PlanFields;
 use crate::rules::special::VECTOR_MAX_ELEMENTS;
+use crate::text::describe::PlanFields;
 
 /// A step comes with at least a copy and a pair of flags each way.
 const LEAST_INSTRUCTIONS_PER_STEP: f64 = 5.0;

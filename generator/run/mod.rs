@@ -21,8 +21,8 @@ pub(crate) use job::Job;
 pub(crate) use judge::{Judge, Judged, write_file};
 pub(crate) use shard::Shard;
 
+use crate::catalog::planned::Planned;
 use crate::plan::Target;
-use crate::planned::Planned;
 use crate::{bundle, emit};
 use pool::Budget;
 use progress::Progress;
@@ -99,7 +99,7 @@ impl Runner {
         target: &Target,
         then: impl Fn(usize, Recorded) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let emitted: Vec<_> = cases.iter().map(Planned::to_emit).collect();
+        let emitted: Vec<_> = cases.iter().map(emit::Case::from).collect();
         let sources = emit::cases_only(&emitted, target)?;
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         for (path, text) in &sources.files {

@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use crate::cli::args::Format;
 use crate::cli::{Exit, output};
-use crate::describe::{self, microseconds, percent};
 use crate::run::{Judge, Judged};
-use crate::table::Table;
+use crate::text::describe::{self, microseconds, percent};
+use crate::text::table::Table;
 use crate::text::{self, counted};
 
 #[derive(Serialize)]

@@ -9,7 +9,7 @@ use crate::catalog::problem_cells;
 use crate::emit::files::{Files, copy};
 use crate::emit::{Case, Contents, EmitError, literal};
 use crate::plan::{Pins, Target};
-use crate::table::Table;
+use crate::text::table::Table;
 
 /// The columns of a file of measurements, before and after `time_us`.
 const BEFORE_TIME: &str = "name,batch_a,batch_b,m,n,k,dtype,out_dtype,trans_a,trans_b,bias,chip,\

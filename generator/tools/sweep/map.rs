@@ -5,8 +5,8 @@ use std::fmt::Write;
 use askama::Template;
 
 use super::{LARGEST_BATCH, LARGEST_SIZE, POINTS, axis, counts, share};
+use crate::catalog::planned::Planned;
 use crate::plan::Branch;
-use crate::planned::Planned;
 
 /// In pixels, as are the next three.
 const CELL: usize = 5;

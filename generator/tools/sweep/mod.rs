@@ -5,9 +5,9 @@ mod map;
 use cubesmith_verify::{Dtype, Problem};
 pub(crate) use map::branch_map;
 
+use crate::catalog::planned::Planned;
 use crate::catalog::{Case, Place};
 use crate::plan::Branch;
-use crate::planned::Planned;
 
 /// Points on each of the four axes.
 const POINTS: usize = 12;

@@ -3,7 +3,7 @@
 
 use comfy_table::{CellAlignment, presets};
 
-use crate::catalog::value::escape_formula;
+use super::formula::escape_formula;
 use crate::text::printable;
 
 pub(crate) struct Table {

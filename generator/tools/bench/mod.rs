@@ -12,10 +12,10 @@ pub(crate) use plot::plot;
 pub(crate) use summary::{Figures, Summary};
 
 use crate::catalog::Case;
+use crate::catalog::planned::{Planned, plan_all};
 use crate::plan::{Branch, Policy, Target};
-use crate::planned::{Planned, plan_all};
 use crate::run::Runner;
-use crate::tune::tune;
+use crate::tools::tune::tune;
 use kind::Kind;
 
 /// How far the assumed constants are moved, to see whether a gain rests on them.

@@ -5,9 +5,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::catalog::{BadCatalog, Case};
-use crate::describe::PlanFields;
-use crate::emit;
 use crate::plan::{Plan, Target, plan};
+use crate::text::describe::PlanFields;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Planned {
@@ -46,10 +45,6 @@ impl Serialize for Planned {
 }
 
 impl Planned {
-    pub fn to_emit(&self) -> emit::Case<'_> {
-        emit::Case { name: &self.case.name, problem: &self.case.problem, plan: &self.plan }
-    }
-
     pub fn plan_fields(&self) -> PlanFields {
         let fields = serde_json::to_value(&self.plan).and_then(serde_json::from_value);
         fields.expect("a plan serialises as a map")

@@ -6,11 +6,11 @@ use super::conditions::{Shown, Unit};
 use super::handover::Handover;
 use super::ranking::Candidate;
 use super::{Explanation, Reasons};
-use crate::describe::{self, microseconds};
+use crate::catalog::planned::Planned;
 use crate::plan::{Api, Kernel, Policy};
-use crate::planned::Planned;
 use crate::rules::choice::Choice;
-use crate::table::Table;
+use crate::text::describe::{self, microseconds};
+use crate::text::table::Table;
 use crate::text::{bytes, printable};
 
 /// Lists of addresses and of differing pins stop here; the JSON has all of them.

@@ -1,8 +1,8 @@
 //! A diff for a terminal, a pull request or a spreadsheet.
 
 use super::{CaseDiff, Change, Diff, FieldDiff, FileDiff};
-use crate::describe::{self, microseconds};
-use crate::table::{self, Table};
+use crate::text::describe::{self, microseconds};
+use crate::text::table::{self, Table};
 use crate::text::{counted, printable};
 
 const CASE_COLUMNS: [&str; 5] = ["case", "change", "old us", "new us", "time"];

@@ -20,8 +20,8 @@ use outline::Outline;
 pub(crate) use render::{csv, markdown, text};
 
 use crate::bundle::Bundle;
-use crate::describe::PlanFields;
 use crate::run::{Job, Runner};
+use crate::text::describe::PlanFields;
 
 /// Plan fields that tell of the release's model and not of the kernel.
 const MODEL_FIELDS: [&str; 4] = ["estimate_us", "bound_us", "limiting_pipe", "note"];

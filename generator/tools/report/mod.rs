@@ -12,13 +12,13 @@ use cubesmith_verify::{Chip, L2State, Options, Status, Verdict, bound_us, judge}
 use strum::IntoEnumIterator;
 
 use crate::bundle::{Bundle, MANIFEST};
+use crate::catalog::planned::Planned;
 use crate::catalog::{Case, Place};
-use crate::describe::{self, microseconds, percent};
-use crate::explain::Explanation;
 use crate::plan::{Api, Pins, Policy, Target, plan};
-use crate::planned::Planned;
 use crate::run::{Job, Recorded, Runner};
+use crate::text::describe::{self, microseconds, percent};
 use crate::text::{self, counted, printable};
+use crate::tools::explain::Explanation;
 use blocks::BlockMap;
 use roofline::Roofline;
 use timeline::TimelineChart;

@@ -10,10 +10,10 @@ mod ranking;
 
 use serde::Serialize;
 
+use crate::catalog::planned::Planned;
 use crate::plan::cost::Estimate;
 use crate::plan::request::Request;
 use crate::plan::{Api, Policy, Target};
-use crate::planned::Planned;
 use crate::rules::choice::Choice;
 
 /// One case with its plan and the reasons for it. It displays as a page of text.

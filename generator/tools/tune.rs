@@ -3,10 +3,10 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::catalog::planned::Planned;
 use crate::plan::policy::best::{ranked, survey};
 use crate::plan::request::Request;
 use crate::plan::{Plan, Policy, Target, plan};
-use crate::planned::Planned;
 use crate::run::Runner;
 
 /// How many of the closed form's favourites are simulated, from the usual search and a wide one.

@@ -13,9 +13,9 @@ use strum::VariantNames;
 use super::clock::Clock;
 use super::fit::Observation;
 use super::origin::Origin;
+use crate::catalog::planned::Planned;
 use crate::catalog::{BadCatalog, Case, Issue};
 use crate::plan::{Api, Policy, Target, plan};
-use crate::planned::Planned;
 use crate::text::printable;
 
 /// What a file of measurements may hold beyond a catalog's columns.

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Change;
 use crate::bundle::{Bundle, BundlePath};
-use crate::patch;
+use crate::text::patch;
 
 #[derive(Serialize)]
 pub(crate) struct FileDiff {

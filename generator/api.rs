@@ -6,9 +6,9 @@ use cubesmith_verify::{Options, Verdict};
 
 use crate::bundle::{Bundle, Contents};
 use crate::catalog::Reader;
+use crate::catalog::planned::plan_all;
 use crate::emit::Project;
 use crate::plan::{Plan, Target};
-use crate::planned::plan_all;
 use crate::run::{Job, Judge, Runner};
 
 /// Why a catalog or a bundle could not be read, written or judged. It displays as the program's
