@@ -16,7 +16,7 @@ struct Argument {
     uintptr_t address;
 };
 
-enum { A, B, BIAS, C, WORKSPACE, BUFFER_COUNT };
+enum { A, B, BIAS, C, SCALE_A, SCALE_B, SCALE_C, GROUP_LIST, WORKSPACE, BUFFER_COUNT };
 
 // Buffers are 4 TiB apart, and no tensor is larger than 1 TiB.
 constexpr int BUFFER_SHIFT = 42;

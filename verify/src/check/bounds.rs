@@ -5,10 +5,6 @@ use super::report::{Account, Fault, Report};
 use crate::Code;
 use crate::schedule::{AccessKind, Buffer, Memory};
 
-fn is_input(buffer: Buffer) -> bool {
-    matches!(buffer, Buffer::A | Buffer::B | Buffer::Bias)
-}
-
 /// An op's access to GM, reduced to what a step needs.
 #[derive(Clone, Copy)]
 struct Reach {
@@ -39,7 +35,7 @@ pub(super) fn check(program: &mut Program, report: &mut Report) {
                 continue;
             };
             let (start, end) = (start + step.gm_offset, end + step.gm_offset);
-            let writes_input = writes && is_input(buffer);
+            let writes_input = writes && buffer.is_read_only();
             if start >= 0 && end <= size && !writes_input {
                 continue;
             }

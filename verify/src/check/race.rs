@@ -42,15 +42,14 @@ pub(super) struct Races<'a> {
     program: &'a Program<'a>,
     regions: &'a Regions,
     modes: &'a Modes,
-    c: Plane<GlobalCell>,
-    workspace: Plane<GlobalCell>,
+    /// By buffer. One that is only read has no races.
+    planes: [Option<Plane<GlobalCell>>; Buffer::ALL.len()],
 }
 
 impl<'a> Races<'a> {
     pub fn new(program: &'a Program, regions: &'a Regions, modes: &'a Modes) -> Self {
-        let [c, workspace] =
-            [Buffer::C, Buffer::Workspace].map(|buffer| Plane::new(program, buffer));
-        Self { program, regions, modes, c, workspace }
+        let plane = |buffer: Buffer| (!buffer.is_read_only()).then(|| Plane::new(program, buffer));
+        Self { program, regions, modes, planes: Buffer::ALL.map(plane) }
     }
 
     /// The state of a block that has touched nothing.
@@ -97,11 +96,8 @@ impl<'a> Races<'a> {
 
     fn access_gm(&mut self, access: &Access, rivals: &mut Rivals) {
         let (program, place, memory) = (self.program, rivals.place, access.operand.memory);
-        let plane = match memory {
-            Memory::Gm(Buffer::C) => &mut self.c,
-            Memory::Gm(Buffer::Workspace) => &mut self.workspace,
-            _ => return,
-        };
+        let Memory::Gm(buffer) = memory else { return };
+        let Some(plane) = &mut self.planes[buffer as usize] else { return };
         let now = match access.kind {
             AccessKind::Read => Use::Read,
             _ if self.modes.at(place).atomic_add.is_some() => Use::AtomicAdd,

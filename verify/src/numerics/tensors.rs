@@ -24,7 +24,7 @@ impl Tensors {
             Buffer::A => &self.a,
             Buffer::B => &self.b,
             Buffer::Bias => &self.bias,
-            Buffer::C | Buffer::Workspace => return self.writable(buffer).read(at, dst),
+            _ => return self.writable(buffer).read(at, dst),
         };
         dst.copy_from_slice(&input[at..][..dst.len()]);
     }

@@ -15,7 +15,7 @@ use super::symbols::Executable;
 use super::{BundleProgram, FileProgram, Program, RecordError, RecordLimits};
 use super::{embedded, run, unmodelled};
 use crate::Problem;
-use crate::schedule::Schedule;
+use crate::schedule::{Buffer, Schedule};
 
 /// What messages call the launch text, as if it were a file.
 const LAUNCH_FILE: &str = "--launch";
@@ -231,10 +231,11 @@ fn starter(file: &FileProgram, problem: &Problem) -> String {
     // Only the sizes that are named, so that other launches compile once for all problems.
     let sizes =
         [("m", problem.m), ("n", problem.n), ("k", problem.k), ("batch", problem.batch().count())];
-    for (name, value) in sizes.iter().filter(|(name, _)| words.contains(name)) {
+    let sizes = sizes.into_iter().chain(problem.groups.map(|groups| ("groups", groups)));
+    for (name, value) in sizes.filter(|(name, _)| words.contains(name)) {
         let _ = writeln!(text, "#undef {name}\nconstexpr int64_t {name} = {value};");
     }
-    for (index, name) in ["a", "b", "bias", "c", "workspace"].iter().enumerate() {
+    for (index, name) in Buffer::ALL.iter().enumerate() {
         let _ = writeln!(text, "constexpr auto {name} = cubesmith_record::ArgumentFor({index});");
     }
     let _ = write!(

@@ -55,7 +55,7 @@ pub struct FileProgram {
     /// The source file. A `main` in it is ignored.
     pub path: PathBuf,
     /// A C++ launch such as `kernel<<<32>>>(a, b, c)`. It may name `a`, `b`, `c`, `bias`,
-    /// `workspace`, `m`, `n`, `k` and `batch`.
+    /// `scale_a`, `scale_b`, `scale_c`, `group_list`, `workspace`, `m`, `n`, `k`, `batch` and `groups`.
     pub launch: String,
     /// As the compiler's `-I`.
     pub include_dirs: Vec<PathBuf>,

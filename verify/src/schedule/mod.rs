@@ -6,6 +6,7 @@
 //!
 //! Nothing here is validated: a schedule holds what the kernel asked for, legal or not.
 
+mod buffer;
 mod column_blocks;
 mod field;
 mod footprint;
@@ -18,12 +19,13 @@ pub(crate) mod sketch;
 
 use std::fmt;
 
+pub use buffer::Buffer;
 pub(crate) use column_blocks::Blocked;
 pub use column_blocks::ColumnBlocks;
 pub use footprint::{Access, AccessKind, Axis, Pattern};
 pub use instruction::*;
 pub use listing::ListingError;
-pub use operand::{Buffer, Element, Memory, Operand, Pipe};
+pub use operand::{Element, Memory, Operand, Pipe};
 pub use site::{Frame, SiteId, Sites};
 
 use crate::Problem;
@@ -32,7 +34,7 @@ use crate::Problem;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Schedule {
-    /// What the kernel should compute. It fixes the sizes of A, B, the bias and C.
+    /// What the kernel should compute. It fixes the sizes of the tensors.
     pub problem: Problem,
     /// How the kernel was started.
     #[doc(hidden)]
@@ -58,15 +60,12 @@ impl Schedule {
         self.cores.iter().map(|core| core.steps.len() as u64).sum()
     }
 
-    /// The size of a kernel argument.
+    /// The size of a kernel argument; 0 for a tensor that the problem lacks.
     #[doc(hidden)]
     pub fn buffer_bytes(&self, buffer: Buffer) -> u64 {
-        match buffer {
-            Buffer::A => self.problem.a_bytes(),
-            Buffer::B => self.problem.b_bytes(),
-            Buffer::Bias => self.problem.bias_bytes(),
-            Buffer::C => self.problem.c_bytes(),
-            Buffer::Workspace => self.launch.workspace_bytes,
+        match buffer.role() {
+            Some(role) => self.problem.tensor(role).map_or(0, |tensor| tensor.span_bytes()),
+            None => self.launch.workspace_bytes,
         }
     }
 

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use strum::{Display, EnumString};
 
+use super::buffer::Buffer;
+
 /// An in-order instruction queue of a core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
 #[strum(serialize_all = "UPPERCASE")]
@@ -29,27 +31,6 @@ impl Pipe {
     /// Every pipe, such that `ALL[pipe as usize] == pipe`.
     pub const ALL: [Self; 7] =
         [Self::S, Self::V, Self::M, Self::Mte1, Self::Mte2, Self::Mte3, Self::Fix];
-}
-
-/// A kernel argument in GM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Buffer {
-    /// The left input.
-    A,
-    /// The right input.
-    B,
-    /// The bias.
-    Bias,
-    /// The output.
-    C,
-    /// Scratch memory.
-    Workspace,
-}
-
-impl Buffer {
-    /// Every buffer, such that `ALL[buffer as usize] == buffer`.
-    pub const ALL: [Self; 5] = [Self::A, Self::B, Self::Bias, Self::C, Self::Workspace];
 }
 
 /// An address space.

@@ -5,7 +5,7 @@
 
 use super::cost::Costs;
 use super::l2::L2;
-use super::tiles::{Tiles, buffer_bytes};
+use super::tiles::Tiles;
 use crate::schedule::{Access, AccessKind, Buffer, Instruction, Memory, Pattern, Pipe, Schedule};
 use crate::{Chip, L2State};
 
@@ -155,8 +155,8 @@ pub(super) struct MemorySystem<'a> {
 impl<'a> MemorySystem<'a> {
     pub fn new(schedule: &Schedule, costs: &Costs, chip: &'a Chip, state: L2State) -> Self {
         let tiles = Tiles::new(schedule, costs, chip);
-        let inputs = Buffer::ALL.into_iter().filter(|&buffer| is_input(buffer));
-        let input_bytes = inputs.map(|buffer| buffer_bytes(schedule, buffer)).sum();
+        let inputs = Buffer::ALL.into_iter().filter(|&buffer| buffer.is_read_only());
+        let input_bytes = inputs.map(|buffer| schedule.buffer_bytes(buffer)).sum();
         Self {
             chip,
             l2: L2::new(tiles.count(), chip, state, input_bytes),
@@ -211,7 +211,7 @@ impl<'a> MemorySystem<'a> {
         let (mut touched, mut missed, mut first_tile) = (0, 0, None);
         let mut fetched_by_others = f64::NEG_INFINITY;
         self.tiles.under(copy, offset, |tile, bytes| {
-            let absent = self.l2.read(tile, bytes, is_input(copy.buffer), copy.bypass);
+            let absent = self.l2.read(tile, bytes, copy.buffer.is_read_only(), copy.bypass);
             if absent > 0 {
                 self.fetching.push(tile);
             } else if self.reads[tile].fetched_at > 0.0 {
@@ -268,8 +268,4 @@ impl<'a> MemorySystem<'a> {
         let end = self.l2_server.serve(now, at_l2);
         if at_gm > 0.0 { end.max(self.gm_server.serve(now, at_gm)) } else { end }
     }
-}
-
-fn is_input(buffer: Buffer) -> bool {
-    matches!(buffer, Buffer::A | Buffer::B | Buffer::Bias)
 }

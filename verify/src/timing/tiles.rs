@@ -115,7 +115,7 @@ impl Tiles {
             let pitch = main_pitch(costs, buffer);
             let lined_up = pitch == ONE_ROW || pitch.is_multiple_of(chip.sector_bytes);
             let read_unit = if lined_up { chip.sector_bytes } else { 1 };
-            Shape { bytes: buffer_bytes(schedule, buffer), pitch, read_unit }
+            Shape { bytes: schedule.buffer_bytes(buffer), pitch, read_unit }
         });
         let mut cuts = Buffer::ALL.map(|_| (FxHashSet::default(), FxHashSet::default(), 0));
         for &step in schedule.cores.iter().flat_map(|core| &core.steps) {
@@ -164,16 +164,6 @@ impl Tiles {
                 }
             }
         });
-    }
-}
-
-pub(super) fn buffer_bytes(schedule: &Schedule, buffer: Buffer) -> u64 {
-    match buffer {
-        Buffer::A => schedule.problem.a_bytes(),
-        Buffer::B => schedule.problem.b_bytes(),
-        Buffer::Bias => schedule.problem.bias_bytes(),
-        Buffer::C => schedule.problem.c_bytes(),
-        Buffer::Workspace => schedule.launch.workspace_bytes,
     }
 }
 

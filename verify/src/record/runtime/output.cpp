@@ -146,7 +146,8 @@ uint32_t SiteAt(StackStart start)
 constexpr int MEMORY_SHIFT = 32;
 constexpr int ELEMENT_SHIFT = 40;
 constexpr int BYPASS_SHIFT = 48;
-constexpr const char* MEMORY_NAMES[] = {"a", "b", "bias", "c", "workspace", "UB", "L1", "L0A", "L0B", "L0C", "BT"};
+constexpr const char* MEMORY_NAMES[] = {"a", "b", "bias", "c", "scale_a", "scale_b", "scale_c", "group_list", "workspace",
+                                        "UB", "L1", "L0A", "L0B", "L0C", "BT"};
 
 void Spell(const char* form, const uint64_t* value, char* text)
 {
