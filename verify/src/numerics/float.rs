@@ -1,26 +1,32 @@
-//! Conversions between stored floats and `f32`.
+//! Conversions between stored numbers and `f32`.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 
+use super::small_float::SmallFloat;
 use crate::Dtype;
 use crate::machine::with_simd;
-use crate::schedule::Element;
+use crate::schedule::{Element, Round};
 
 pub(super) fn element_of(dtype: Dtype) -> Element {
     match dtype {
         Dtype::Fp16 => Element::F16,
         Dtype::Bf16 => Element::Bf16,
         Dtype::Fp32 | Dtype::Hf32 => Element::F32,
-        Dtype::Int32 => Element::B32,
-        Dtype::Packed | Dtype::Int64 => Element::B64,
-        Dtype::Int8 | Dtype::Fp8E4m3 | Dtype::Fp8E5m2 | Dtype::Hif8 | Dtype::E8m0 => Element::B8,
-        Dtype::Fp4E2m1 | Dtype::Fp4E1m2 => Element::B8,
+        Dtype::Int8 => Element::I8,
+        Dtype::Int32 => Element::I32,
+        Dtype::Fp8E4m3 => Element::E4m3,
+        Dtype::Fp8E5m2 => Element::E5m2,
+        Dtype::Hif8 => Element::Hif8,
+        Dtype::Fp4E2m1 => Element::E2m1,
+        Dtype::Fp4E1m2 => Element::E1m2,
+        Dtype::E8m0 => Element::E8m0,
+        Dtype::Packed | Dtype::Int64 => Element::U64,
     }
 }
 
-/// Reads floats of type `element`.
+/// Reads numbers of type `element`. An integer past 2²⁴ rounds to nearest even.
 pub(super) fn widen(element: Element, src: &[u8], dst: &mut [f32]) {
     with_simd(
         #[inline(always)]
@@ -31,15 +37,33 @@ pub(super) fn widen(element: Element, src: &[u8], dst: &mut [f32]) {
 /// [`widen`] for a caller that is already inside [`with_simd`].
 #[inline(always)]
 pub(super) fn widen_inline(element: Element, src: &[u8], dst: &mut [f32]) {
-    let pairs =
-        dst.iter_mut().zip(src.as_chunks().0.iter().map(|&bytes| u16::from_ne_bytes(bytes)));
     match element {
-        Element::F16 => pairs.for_each(|(value, bits)| *value = from_f16(bits)),
+        Element::F32 => cast_slice_mut(dst).copy_from_slice(src),
+        Element::F16 => read_each(src, dst, |bytes| from_f16(u16::from_ne_bytes(bytes))),
         Element::Bf16 => {
-            pairs.for_each(|(value, bits)| *value = f32::from_bits(u32::from(bits) << 16))
+            read_each(src, dst, |bytes| f32::from_bits(u32::from(u16::from_ne_bytes(bytes)) << 16))
         }
-        _ => cast_slice_mut(dst).copy_from_slice(src),
+        Element::I8 => read_each(src, dst, |bytes| i8::from_ne_bytes(bytes).into()),
+        Element::U8 => read_each(src, dst, |bytes| u8::from_ne_bytes(bytes).into()),
+        Element::I16 => read_each(src, dst, |bytes| i16::from_ne_bytes(bytes).into()),
+        Element::U16 => read_each(src, dst, |bytes| u16::from_ne_bytes(bytes).into()),
+        Element::I32 => read_each(src, dst, |bytes| i32::from_ne_bytes(bytes) as f32),
+        Element::U32 => read_each(src, dst, |bytes| u32::from_ne_bytes(bytes) as f32),
+        Element::U64 => read_each(src, dst, |bytes| u64::from_ne_bytes(bytes) as f32),
+        _ => SmallFloat::of(element).widen(src, dst),
     }
+}
+
+#[inline(always)]
+fn read_each<const N: usize>(src: &[u8], dst: &mut [f32], read: impl Fn([u8; N]) -> f32) {
+    dst.iter_mut().zip(src.as_chunks().0).for_each(|(value, &bytes)| *value = read(bytes));
+}
+
+fn write_each<const N: usize>(src: &[f32], dst: &mut [u8], write: impl Fn(f32) -> [u8; N]) {
+    with_simd(
+        #[inline(always)]
+        || dst.as_chunks_mut().0.iter_mut().zip(src).for_each(|(at, &value)| *at = write(value)),
+    );
 }
 
 /// `half` makes a call for every eight values, which would be a tenth of the verifier's time.
@@ -54,12 +78,23 @@ fn from_f16(bits: u16) -> f32 {
     f32::from_bits(sign | scaled | special)
 }
 
-/// Writes floats of type `element`, rounding to nearest even. `dst` must be aligned for it.
+/// Writes numbers of type `element`, rounding to nearest even, or for hif8 away from zero as the chip
+/// does. Integers and 4-bit floats saturate, and other floats overflow. `dst` must be aligned.
 pub(super) fn narrow(src: &[f32], element: Element, dst: &mut [u8]) {
+    let whole = f32::round_ties_even;
     match element {
+        Element::F32 => dst.copy_from_slice(cast_slice(src)),
         Element::F16 => cast_slice_mut::<u8, f16>(dst).convert_from_f32_slice(src),
         Element::Bf16 => cast_slice_mut::<u8, bf16>(dst).convert_from_f32_slice(src),
-        _ => dst.copy_from_slice(cast_slice(src)),
+        Element::I8 => write_each(src, dst, |value| (whole(value) as i8).to_ne_bytes()),
+        Element::U8 => write_each(src, dst, |value| (whole(value) as u8).to_ne_bytes()),
+        Element::I16 => write_each(src, dst, |value| (whole(value) as i16).to_ne_bytes()),
+        Element::U16 => write_each(src, dst, |value| (whole(value) as u16).to_ne_bytes()),
+        Element::I32 => write_each(src, dst, |value| (whole(value) as i32).to_ne_bytes()),
+        Element::U32 => write_each(src, dst, |value| (whole(value) as u32).to_ne_bytes()),
+        Element::U64 => write_each(src, dst, |value| (whole(value) as u64).to_ne_bytes()),
+        Element::Hif8 => SmallFloat::of(element).narrow(src, Round::Round, dst),
+        _ => SmallFloat::of(element).narrow(src, Round::Rint, dst),
     }
 }
 
@@ -88,6 +123,14 @@ mod tests {
                 "{bits:#x}"
             );
         }
+    }
+
+    #[test]
+    fn integers_round_to_even_and_saturate() {
+        let (mut stored, mut values) = ([0; 5], [0.0; 5]);
+        narrow(&[2.5, -3.5, 127.5, -1e9, f32::NAN], Element::I8, &mut stored);
+        widen(Element::I8, &stored, &mut values);
+        assert_eq!(values, [2.0, -4.0, 127.0, -128.0, 0.0]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod float;
 mod inputs;
 mod product;
 mod reference;
+mod small_float;
 mod tensors;
 mod tolerance;
 

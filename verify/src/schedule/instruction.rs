@@ -5,7 +5,7 @@ use std::fmt;
 use strum::{Display, EnumString};
 
 use super::field::{Words, instructions, plain_fields, write_field};
-use super::{Element, Memory, Operand, Pipe};
+use super::{Element, Memory, Operand, Pipe, Round};
 
 instructions! {
     /// One AscendC call. A "block" is 32 bytes and a "fractal" 512.
@@ -306,17 +306,6 @@ pub enum VectorOp {
     LeakyRelu,
     Abs,
     Exp,
-}
-
-/// `RoundMode`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Round {
-    /// For exact conversions; otherwise as `Rint`.
-    None,
-    /// To nearest, ties to even.
-    Rint,
 }
 
 /// The repeat form of a vector call. A repeat is 8 blocks of each operand.

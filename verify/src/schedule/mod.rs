@@ -8,6 +8,7 @@
 
 mod buffer;
 mod column_blocks;
+mod element;
 mod field;
 mod footprint;
 mod instruction;
@@ -22,10 +23,11 @@ use std::fmt;
 pub use buffer::Buffer;
 pub(crate) use column_blocks::Blocked;
 pub use column_blocks::ColumnBlocks;
+pub use element::{Element, Round};
 pub use footprint::{Access, AccessKind, Axis, Pattern};
 pub use instruction::*;
 pub use listing::ListingError;
-pub use operand::{Element, Memory, Operand, Pipe};
+pub use operand::{Memory, Operand, Pipe};
 pub use site::{Frame, SiteId, Sites};
 
 use crate::Problem;

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use strum::{Display, EnumString};
 
 use super::buffer::Buffer;
+use super::element::Element;
 
 /// An in-order instruction queue of a core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
@@ -86,49 +87,6 @@ impl FromStr for Memory {
             Some((memory, _)) => Ok(*memory),
             None => text.parse().map(Self::Gm),
         }
-    }
-}
-
-/// The C++ element type of a tensor. Copies move any of them; arithmetic takes the floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Element {
-    /// `half`.
-    F16,
-    /// `bfloat16_t`.
-    Bf16,
-    /// `float`.
-    F32,
-    /// Any other type of one byte.
-    B8,
-    /// An integer of two bytes.
-    B16,
-    /// An integer of four bytes.
-    B32,
-    /// An integer of eight bytes.
-    B64,
-}
-
-impl Element {
-    /// The size of one element.
-    pub fn bytes(self) -> u64 {
-        match self {
-            Self::B8 => 1,
-            Self::F16 | Self::Bf16 | Self::B16 => 2,
-            Self::F32 | Self::B32 => 4,
-            Self::B64 => 8,
-        }
-    }
-
-    /// Whether arithmetic on it is modelled.
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::Bf16 | Self::F32)
-    }
-
-    /// Elements in a 32-byte block: the vendor's C0.
-    pub fn per_block(self) -> u64 {
-        32 / self.bytes()
     }
 }
 
