@@ -15,7 +15,7 @@ use crate::support::{Run, Scratch, cubesmith, repository};
 const WARNINGS: [&str; 4] = ["-Wall", "-Wextra", "-Wshadow", "-Werror"];
 const SANITIZER: [&str; 2] = ["-fsanitize=undefined", "-fno-sanitize-recover"];
 
-fn run(command: &mut Command) -> Run {
+pub fn run(command: &mut Command) -> Run {
     command.output().unwrap_or_else(|error| panic!("{command:?}: {error}")).into()
 }
 
@@ -24,7 +24,7 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 /// The C++ compiler, run in `bundle`.
-fn compiler(bundle: &Path) -> Command {
+pub fn compiler(bundle: &Path) -> Command {
     let mut command = Command::new(env::var_os("CXX").unwrap_or(OsString::from("c++")));
     command.current_dir(bundle).args(WARNINGS).args(SANITIZER).args(["-I.", "-Iinclude"]);
     command.arg("-I").arg(fixture("")).arg("-I").arg(fixture("include"));
@@ -57,7 +57,7 @@ fn stand_in_launchers(bundle: &Path) -> String {
 }
 
 /// The bundle of `tests/cann/catalog.csv`, with its `libcubesmith.so`.
-static BUNDLE: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static BUNDLE: LazyLock<PathBuf> = LazyLock::new(|| {
     let bundle = Path::new(env!("CARGO_TARGET_TMPDIR")).join("host_code");
     let mut generate = cubesmith();
     generate.arg("generate").arg(fixture("catalog.csv")).arg("--out").arg(&bundle);
@@ -71,7 +71,11 @@ static BUNDLE: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// Links a program against the library, and returns its path.
-fn program(name: &str, language: &[&str], sources: impl IntoIterator<Item = PathBuf>) -> PathBuf {
+pub fn program(
+    name: &str,
+    language: &[&str],
+    sources: impl IntoIterator<Item = PathBuf>,
+) -> PathBuf {
     let mut link = compiler(&BUNDLE);
     link.args(language).args(sources).args(["-o", name, "-L.", "-lcubesmith"]);
     run(link.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(&*BUNDLE)).exits(0);
