@@ -12,7 +12,7 @@ pub(super) enum Status {
     Ok = 0,
     #[strum(message = "a pointer that is needed is null")]
     NullPointer = 1,
-    #[strum(message = "a size is negative, a type or flag is unknown, or batches do not broadcast")]
+    #[strum(message = "a size, batch, type, flag or layout is not valid")]
     InvalidProblem = 2,
     #[strum(message = "a size is 2^31 or more, or a tensor is 1 TiB or more")]
     TooLarge = 3,
@@ -22,6 +22,16 @@ pub(super) enum Status {
     NoSuchCase = 5,
     #[strum(message = "the tiling buffer is not the size of this bundle's tiling data")]
     WrongTilingSize = 6,
+    #[strum(message = "a struct's size is not set, or a field that only one side knows is not 0")]
+    WrongStructSize = 7,
+    #[strum(message = "the case has a form that only the _ex functions can describe")]
+    NeedsEx = 8,
+    #[strum(message = "an address is not a multiple of the size of its tensor's elements")]
+    Misaligned = 9,
+    #[strum(message = "the plan needs more cores at once than the device or the stream has")]
+    TooFewCores = 10,
+    #[strum(message = "the runtime refused the call; aclrtGetLastError gives its code")]
+    RuntimeError = 11,
 }
 
 impl Status {

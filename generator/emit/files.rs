@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
-use super::EmitError;
+use super::error::EmitError;
 
 /// Adds templates that have no fields, each at the path that it has under `$folder`.
 macro_rules! copy {

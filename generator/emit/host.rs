@@ -1,12 +1,17 @@
 //! The host code: the C API, the table of tuned plans, run-time tiling and dispatch.
 
 use askama::Template;
+use cubesmith_verify::problem::{ApiValue, Role};
 use strum::VariantArray;
 
 use super::abi::{Layout, Status};
+use super::contents::Contents;
+use super::error::EmitError;
 use super::files::{Files, copy};
+use super::kernel::{CoreKind, Entry};
 use super::table::{self, Row};
-use super::{Contents, EmitError, literal, rules};
+use super::types::{self, Types};
+use super::{literal, rules};
 use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::resources_of;
 use crate::plan::{Api, Variant};
@@ -20,6 +25,8 @@ struct Kernel {
     key: u64,
     key_name: String,
     launcher: String,
+    /// An enumerator of `Cores`.
+    cores: &'static str,
 }
 
 impl Kernel {
@@ -28,6 +35,11 @@ impl Kernel {
             key: variant.key(),
             key_name: table::key_name(variant),
             launcher: format!("Launch{}", variant.camel_name()),
+            cores: match Entry::of(variant).cores {
+                CoreKind::Cube => "CUBE",
+                CoreKind::Vector => "VECTOR",
+                CoreKind::Mixed => "MIXED",
+            },
         }
     }
 }
@@ -35,6 +47,8 @@ impl Kernel {
 #[derive(Template)]
 #[template(path = "host/cubesmith.h", escape = "none")]
 struct Header {
+    types: Vec<(String, u64)>,
+    tensors: Vec<(ApiValue, u64)>,
     statuses: &'static [Status],
 }
 
@@ -67,14 +81,14 @@ struct Launchers<'a> {
 struct Catalog<'a> {
     resources: String,
     figures: String,
-    families: Vec<String>,
+    forms: Vec<String>,
     kernels: &'a [Kernel],
     rows: Vec<Row>,
 }
 
 #[derive(Template)]
-#[template(path = "host/tiling.cpp", escape = "none")]
-struct RunTimeTiling {
+#[template(path = "host/rules_bridge.h", escape = "none")]
+struct RulesBridge {
     api: Api,
 }
 
@@ -84,29 +98,44 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     let catalog = Catalog {
         resources: literal::initialiser(&resources_of(chip, None), CONSTANT_INDENT)?,
         figures: literal::initialiser(&figures_of(chip), CONSTANT_INDENT)?,
-        families: contents.families.iter().map(|problem| table::family_test(problem)).collect(),
+        forms: contents.forms.iter().map(table::form).collect(),
         kernels,
         rows: contents.cases.iter().map(Row::new).collect::<Result<_, _>>()?,
     };
     let statuses = Status::VARIANTS;
     let layouts = rules::tiling_layouts()?;
 
-    files.add(HEADER, "templates/host/cubesmith.h", &Header { statuses }.render()?);
+    let tensor = |&role: &Role| (ApiValue::constant("tensor", role, role as u64), role as u64);
+    let tensors = Role::VARIANTS.iter().map(tensor).collect();
+    let header = Header { types: types::constants(), tensors, statuses };
+
+    files.add(HEADER, "templates/host/cubesmith.h", &header.render()?);
     files.render("templates/", "host/status.h", &StatusText { statuses })?;
     files.render("templates/", "host/catalog.cpp", &catalog)?;
     files.render("templates/", "host/launchers.cpp", &Launchers { kernels })?;
     files.render("templates/", "host/tiling_keys.h", &TilingKeys { kernels })?;
     files.render("templates/", "host/tiling_layout.h", &TilingLayout { layouts })?;
-    files.render("templates/", "host/tiling.cpp", &RunTimeTiling { api: contents.target.api })?;
+    files.render("templates/", "host/rules_bridge.h", &RulesBridge { api: contents.target.api })?;
+    files.render("templates/", "host/types.h", &Types::new())?;
     copy!(
         files,
         "templates/",
         "host/api.cpp",
         "host/catalog.h",
+        "host/launch.cpp",
+        "host/launch.h",
         "host/launchers.h",
         "host/lookup.cpp",
+        "host/overlap.h",
+        "host/plan.h",
         "host/problem.h",
-        "host/tiling.h"
+        "host/steps.h",
+        "host/tensors.h",
+        "host/tiling.cpp",
+        "host/tiling.h",
+        "host/validate.cpp",
+        "host/validate.h",
+        "host/versions.h"
     );
     Ok(())
 }

@@ -3,9 +3,11 @@
 use askama::Template;
 use cubesmith_verify::Problem;
 
+use super::contents::Contents;
+use super::error::EmitError;
 use super::files::Files;
 use super::kernel::Entry;
-use super::{Contents, EmitError, table};
+use super::table;
 use crate::plan::request::shape_of;
 use crate::plan::{Api, Kernel, Variant};
 use crate::rules::library::sums_in_rounds;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use askama::Template;
 
-use super::EmitError;
 use super::abi::{self, Layout};
+use super::error::EmitError;
 use super::files::Files;
 use super::printer::{Item, Refusal, Rules, Side, Source};
 

@@ -1,12 +1,18 @@
 //! The rows of the table of tuned plans.
 
-use cubesmith_verify::{Batch, Dtype, Problem};
+use cubesmith_verify::Problem;
+use cubesmith_verify::problem::ApiValue;
 
-use super::{Case, EmitError, literal};
+use super::contents::Case;
+use super::error::EmitError;
+use super::literal;
 use crate::plan::{Branch, Variant};
 
 /// The column in which `templates/host/catalog.cpp` opens a tiling.
 const TILING_INDENT: usize = 6;
+/// A problem's first line holds its sizes and batches.
+const SIZE_FIELDS: usize = 5;
+const FIELDS_IN_A_LINE: usize = 4;
 
 pub(super) struct Row {
     pub name: String,
@@ -45,35 +51,25 @@ pub(super) fn key_name(variant: &Variant) -> String {
     format!("KEY_{}", variant.name().to_uppercase())
 }
 
-/// The condition under which `p` has the types, transposes and bias of `problem`.
-pub(super) fn family_test(problem: &Problem) -> String {
-    let tests = family(problem).map(|(field, value)| format!("p.{field} == {value}"));
-    let (types, flags) = tests.split_at(2);
-    format!("{} &&\n        {}", types.join(" && "), flags.join(" && "))
-}
-
-fn family(problem: &Problem) -> [(&'static str, String); 5] {
-    let dtype = |dtype: Dtype| format!("CUBESMITH_{}", dtype.to_string().to_uppercase());
-    let flag = |flag: bool| u8::from(flag).to_string();
-    [
-        ("dtype", dtype(problem.dtype)),
-        ("out_dtype", dtype(problem.out_dtype)),
-        ("trans_a", flag(problem.trans_a)),
-        ("trans_b", flag(problem.trans_b)),
-        ("bias", flag(problem.bias)),
-    ]
-}
-
-/// A `cubesmith_problem`, with the sizes on one line and the rest on another.
+/// A `cubesmith_problem_ex`, with the sizes on one line and what is not a default on the next.
 fn problem(problem: &Problem) -> String {
-    let batch = |batch: Batch| batch.padded().map(|axis| axis.to_string()).join(", ");
-    format!(
-        "{{.m = {}, .n = {}, .k = {}, .batch_a = {{{}}}, .batch_b = {{{}}},\n      {}}}",
-        problem.m,
-        problem.n,
-        problem.k,
-        batch(problem.batch_a),
-        batch(problem.batch_b),
-        family(problem).map(|(field, value)| format!(".{field} = {value}")).join(", "),
-    )
+    let fields = problem.canonical().api_fields();
+    let (sizes, rest) = fields.split_at(SIZE_FIELDS);
+    let sizes = Vec::from_iter(sizes.iter().map(designated));
+    format!("{{{},\n      {}}}", sizes.join(", "), non_defaults(rest))
+}
+
+/// The same for a problem without sizes.
+pub(super) fn form(form: &Problem) -> String {
+    format!("{{{}}}", non_defaults(&form.api_fields()[SIZE_FIELDS..]))
+}
+
+fn designated((name, value): &(&str, ApiValue)) -> String {
+    format!(".{name} = {value}")
+}
+
+fn non_defaults(fields: &[(&str, ApiValue)]) -> String {
+    let given = fields.iter().filter(|(_, value)| value.words().iter().any(|&word| word != 0));
+    let given = Vec::from_iter(given.map(designated));
+    Vec::from_iter(given.chunks(FIELDS_IN_A_LINE).map(|line| line.join(", "))).join(",\n      ")
 }

@@ -18,7 +18,7 @@ fn compiled_plans(problems: &[Problem], target: &Target) -> String {
     let folder = tempfile::tempdir().unwrap();
     let mut files = cases_only(&[], target).unwrap().files;
     files.insert("main.cpp".into(), include_str!("../../tests/cann/print_plans.cpp").into());
-    files.insert("problems".into(), problems.iter().map(|p| line(&problem_words(p))).collect());
+    files.insert("problems".into(), problems.iter().map(|p| line(&p.api_words())).collect());
     for (path, text) in files {
         let path = folder.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -31,19 +31,13 @@ fn compiled_plans(problems: &[Problem], target: &Target) -> String {
     };
     let mut compiler = Command::new(std::env::var_os("CXX").unwrap_or("c++".into()));
     compiler.args(["-std=c++17", "-Wall", "-Wextra", "-Werror", "-o", "print_plans"]);
-    run(compiler.args(["main.cpp", "host/catalog.cpp", "host/lookup.cpp"]));
+    run(compiler.args(["main.cpp", "host/catalog.cpp", "host/validate.cpp"]));
     let input = File::open(folder.path().join("problems")).unwrap();
     run(Command::new(folder.path().join("print_plans")).stdin(input))
 }
 
 fn line(words: &[u64]) -> String {
     words.iter().map(u64::to_string).collect::<Vec<_>>().join(" ") + "\n"
-}
-
-fn problem_words(p: &Problem) -> Vec<u64> {
-    let types = [p.dtype as u64, p.out_dtype as u64];
-    let flags = [p.trans_a, p.trans_b, p.bias].map(u64::from);
-    [&[p.m, p.n, p.k][..], &p.batch_a.padded(), &p.batch_b.padded(), &types, &flags].concat()
 }
 
 fn push_plan(plan: &Plan, words: &mut Vec<u64>) {

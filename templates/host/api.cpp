@@ -1,45 +1,62 @@
-// The C API: argument checks around the tiling and the launch.
+// The C API: each way to name a problem, joined to each thing to do with its plan.
 #include <cstring>
 
 #include "../include/cubesmith.h"
 #include "catalog.h"
-#include "launchers.h"
+#include "launch.h"
 #include "status.h"
+#include "tensors.h"
 #include "tiling.h"
 #include "tiling_layout.h"
+#include "versions.h"
 
 namespace cubesmith::host {
 namespace {
 
-// A plan, or the status that says why there is none.
-struct Outcome {
-    cubesmith_status status;
-    const cubesmith_problem* problem = nullptr;
-    Plan plan{};
-    cubesmith_origin origin = CUBESMITH_ORIGIN_CATALOG;
-};
+Outcome Refused(cubesmith_status status)
+{
+    return {{status, StatusText(status)}};
+}
+
+// What an initialiser gives that leaves a batch out, or names only one axis.
+bool LooksUnset(const int64_t (&batch)[BATCH_AXES])
+{
+    return batch[1] == 0 && batch[2] == 0 && batch[3] == 0;
+}
+
+Outcome Planned(const Problem& problem)
+{
+    const Outcome outcome = MakePlan(problem);
+    if (outcome.origin != CUBESMITH_ORIGIN_CATALOG && (LooksUnset(problem.batch_a) || LooksUnset(problem.batch_b))) {
+        return {{CUBESMITH_INVALID_PROBLEM, "batch_a and batch_b need four axes each, padded on the left with 1"}};
+    }
+    return outcome;
+}
 
 Outcome ByProblem(const cubesmith_problem* problem)
 {
-    Outcome outcome{CUBESMITH_NULL_POINTER, problem};
-    if (problem != nullptr) {
-        outcome.status = MakePlan(*problem, outcome.plan, outcome.origin);
-    }
-    return outcome;
+    return problem != nullptr ? Planned(Extended(*problem)) : Refused(CUBESMITH_NULL_POINTER);
+}
+
+Outcome ByProblem(const cubesmith_problem_ex* given)
+{
+    Problem problem{};
+    const cubesmith_status status = ReadVersion(given, problem);
+    return status == CUBESMITH_OK ? Planned(problem) : Refused(status);
 }
 
 Outcome ByIndex(uint32_t index)
 {
     if (index >= CASE_COUNT) {
-        return {CUBESMITH_NO_SUCH_CASE};
+        return Refused(CUBESMITH_NO_SUCH_CASE);
     }
-    return {CUBESMITH_OK, &CASES[index].problem, CASES[index].plan};
+    return {{}, Canonical(CASES[index].problem), CASES[index].plan, CUBESMITH_ORIGIN_CATALOG};
 }
 
 int WorkspaceSize(const Outcome& outcome, uint64_t* bytes)
 {
-    if (outcome.status != CUBESMITH_OK) {
-        return outcome.status;
+    if (outcome.refusal) {
+        return outcome.refusal.status;
     }
     if (bytes == nullptr) {
         return CUBESMITH_NULL_POINTER;
@@ -50,8 +67,8 @@ int WorkspaceSize(const Outcome& outcome, uint64_t* bytes)
 
 int GetPlan(const Outcome& outcome, cubesmith_plan* plan, void* tiling, size_t tilingBytes)
 {
-    if (outcome.status != CUBESMITH_OK) {
-        return outcome.status;
+    if (outcome.refusal) {
+        return outcome.refusal.status;
     }
     if (plan == nullptr) {
         return CUBESMITH_NULL_POINTER;
@@ -69,27 +86,26 @@ int GetPlan(const Outcome& outcome, cubesmith_plan* plan, void* tiling, size_t t
     return CUBESMITH_OK;
 }
 
-int Launch(const Outcome& outcome, const void* a, const void* b, const void* bias, void* c, void* workspace,
+int Queue(const Outcome& outcome, const cubesmith_tensors* given, void* stream)
+{
+    if (outcome.refusal) {
+        return outcome.refusal.status;
+    }
+    cubesmith_tensors tensors{};
+    const cubesmith_status status = ReadVersion(given, tensors);
+    return status == CUBESMITH_OK ? Launch(outcome.problem, outcome.plan, tensors, stream) : status;
+}
+
+int Queue(const Outcome& outcome, const void* a, const void* b, const void* bias, void* c, void* workspace,
     void* stream)
 {
-    // An empty output launches nothing: the runtime refuses a launch of no blocks.
-    const Plan& plan = outcome.plan;
-    if (outcome.status != CUBESMITH_OK || plan.blocks == 0) {
-        return outcome.status;
-    }
-    const cubesmith_problem& problem = *outcome.problem;
-    if (c == nullptr || (problem.k > 0 && (a == nullptr || b == nullptr)) || (problem.bias == 1 && bias == nullptr) ||
-        (plan.workspaceBytes > 0 && workspace == nullptr)) {
-        return CUBESMITH_NULL_POINTER;
-    }
-    Launcher* launcher = FindLauncher(plan.tilingKey);
-    if (launcher == nullptr) {
-        return CUBESMITH_NO_KERNEL;
-    }
-    // GlobalTensor has no const form; the kernels only read their inputs.
-    const Buffers buffers{const_cast<void*>(a), const_cast<void*>(b), const_cast<void*>(bias), c, workspace};
-    launcher(plan.blocks, stream, buffers, plan.tiling);
-    return CUBESMITH_OK;
+    cubesmith_tensors tensors = CUBESMITH_TENSORS_INIT;
+    tensors.a = a;
+    tensors.b = b;
+    tensors.bias = bias;
+    tensors.c = c;
+    tensors.workspace = workspace;
+    return Queue(outcome, &tensors, stream);
 }
 
 }  // namespace
@@ -102,15 +118,9 @@ int cubesmith_workspace_size(const cubesmith_problem* problem, uint64_t* bytes)
     return WorkspaceSize(ByProblem(problem), bytes);
 }
 
-int cubesmith_launch(const cubesmith_problem* problem, const void* a, const void* b, const void* bias, void* c,
-    void* workspace, void* stream)
+int cubesmith_workspace_size_ex(const cubesmith_problem_ex* problem, uint64_t* bytes)
 {
-    return Launch(ByProblem(problem), a, b, bias, c, workspace, stream);
-}
-
-int cubesmith_get_plan(const cubesmith_problem* problem, cubesmith_plan* plan, void* tiling, size_t tiling_bytes)
-{
-    return GetPlan(ByProblem(problem), plan, tiling, tiling_bytes);
+    return WorkspaceSize(ByProblem(problem), bytes);
 }
 
 int cubesmith_case_workspace_size(uint32_t index, uint64_t* bytes)
@@ -118,10 +128,36 @@ int cubesmith_case_workspace_size(uint32_t index, uint64_t* bytes)
     return WorkspaceSize(ByIndex(index), bytes);
 }
 
+int cubesmith_launch(const cubesmith_problem* problem, const void* a, const void* b, const void* bias, void* c,
+    void* workspace, void* stream)
+{
+    return Queue(ByProblem(problem), a, b, bias, c, workspace, stream);
+}
+
+int cubesmith_launch_ex(const cubesmith_problem_ex* problem, const cubesmith_tensors* tensors, void* stream)
+{
+    return Queue(ByProblem(problem), tensors, stream);
+}
+
 int cubesmith_case_launch(uint32_t index, const void* a, const void* b, const void* bias, void* c, void* workspace,
     void* stream)
 {
-    return Launch(ByIndex(index), a, b, bias, c, workspace, stream);
+    return Queue(ByIndex(index), a, b, bias, c, workspace, stream);
+}
+
+int cubesmith_case_launch_ex(uint32_t index, const cubesmith_tensors* tensors, void* stream)
+{
+    return Queue(ByIndex(index), tensors, stream);
+}
+
+int cubesmith_get_plan(const cubesmith_problem* problem, cubesmith_plan* plan, void* tiling, size_t tiling_bytes)
+{
+    return GetPlan(ByProblem(problem), plan, tiling, tiling_bytes);
+}
+
+int cubesmith_get_plan_ex(const cubesmith_problem_ex* problem, cubesmith_plan* plan, void* tiling, size_t tiling_bytes)
+{
+    return GetPlan(ByProblem(problem), plan, tiling, tiling_bytes);
 }
 
 int cubesmith_case_get_plan(uint32_t index, cubesmith_plan* plan, void* tiling, size_t tiling_bytes)
@@ -134,11 +170,37 @@ int cubesmith_case_problem(uint32_t index, cubesmith_problem* problem)
     if (index >= CASE_COUNT) {
         return CUBESMITH_NO_SUCH_CASE;
     }
+    return problem != nullptr ? WritePlain(CASES[index].problem, *problem) : CUBESMITH_NULL_POINTER;
+}
+
+int cubesmith_case_problem_ex(uint32_t index, cubesmith_problem_ex* problem)
+{
+    if (index >= CASE_COUNT) {
+        return CUBESMITH_NO_SUCH_CASE;
+    }
     if (problem == nullptr) {
         return CUBESMITH_NULL_POINTER;
     }
-    *problem = CASES[index].problem;
+    const bool fits = CopyVersion(&CASES[index].problem, sizeof(Problem), problem, SizeField(problem));
+    return fits ? CUBESMITH_OK : CUBESMITH_WRONG_STRUCT_SIZE;
+}
+
+int cubesmith_tensor_size_ex(const cubesmith_problem_ex* problem, int tensor, uint64_t* bytes)
+{
+    const Outcome outcome = ByProblem(problem);
+    if (outcome.refusal) {
+        return outcome.refusal.status;
+    }
+    if (bytes == nullptr) {
+        return CUBESMITH_NULL_POINTER;
+    }
+    *bytes = TensorOf(outcome.problem, static_cast<Role>(tensor)).SpanBytes();
     return CUBESMITH_OK;
+}
+
+const char* cubesmith_refusal_text_ex(const cubesmith_problem_ex* problem)
+{
+    return ByProblem(problem).refusal.rule;
 }
 
 const char* cubesmith_case_name(uint32_t index)
@@ -159,6 +221,11 @@ size_t cubesmith_tiling_size(void)
 uint32_t cubesmith_cube_cores(void)
 {
     return static_cast<uint32_t>(RESOURCES.cores);
+}
+
+int cubesmith_stream_cores(void* stream, uint32_t* cores)
+{
+    return cores != nullptr ? StreamCores(stream, *cores) : CUBESMITH_NULL_POINTER;
 }
 
 const char* cubesmith_status_text(int status)

@@ -10,29 +10,31 @@ const Resources RESOURCES =
 const Figures FIGURES =
     {{ figures }};
 
-bool ServesEverySize([[maybe_unused]] const cubesmith_problem& p)
-{
-{%- for family in families %}
-    if ({{ family }}) {
-        return true;
-    }
-{%- endfor %}
-    return false;
-}
-
-bool HasKernel(uint64_t tilingKey)
+Cores CoresOf(uint64_t tilingKey)
 {
     switch (tilingKey) {
 {%- for kernel in kernels %}
-        case {{ kernel.key_name }}:
-{%- if loop.last %}
-            return true;
-{%- endif %}
+        case {{ kernel.key_name }}: return Cores::{{ kernel.cores }};
 {%- endfor %}
-        default:
-            return false;
+        default: return Cores::NO_KERNEL;
     }
 }
+
+// A problem names only the fields that are not at their defaults.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+{% if forms.is_empty() %}
+const Form* const FORMS = nullptr;
+const uint32_t FORM_COUNT = 0;
+{%- else %}
+static const Form FORM_TABLE[] = {
+{%- for form in forms %}
+    {{ "{" }}{{ form }}},
+{%- endfor %}
+};
+
+const Form* const FORMS = FORM_TABLE;
+const uint32_t FORM_COUNT = sizeof(FORM_TABLE) / sizeof(FORM_TABLE[0]);
+{%- endif %}
 {% if rows.is_empty() %}
 const Case* const CASES = nullptr;
 const uint32_t CASE_COUNT = 0;

@@ -1,43 +1,49 @@
-// Finds a case by its problem.
+// Finds a case or a form by its problem.
 #include <algorithm>
-#include <cstring>
 #include <vector>
 
 #include "catalog.h"
+#include "tensors.h"
 
 namespace cubesmith::host {
 namespace {
 
-// The fields without the padding after them, which holds anything.
-constexpr size_t PROBLEM_BYTES = offsetof(cubesmith_problem, bias) + sizeof(cubesmith_problem::bias);
-
-int Compare(const cubesmith_problem& left, const cubesmith_problem& right)
-{
-    return std::memcmp(&left, &right, PROBLEM_BYTES);
-}
+struct Entry {
+    Problem canonical;
+    const Case* listed;
+};
 
 // The table keeps the catalog's order, so that a new case changes no other line of it.
-std::vector<const Case*> SortedCases()
+std::vector<Entry> SortedCases()
 {
-    std::vector<const Case*> sorted(CASE_COUNT);
+    std::vector<Entry> sorted(CASE_COUNT);
     for (uint32_t i = 0; i < CASE_COUNT; ++i) {
-        sorted[i] = &CASES[i];
+        sorted[i] = {Canonical(CASES[i].problem), &CASES[i]};
     }
-    std::sort(sorted.begin(), sorted.end(), [](const Case* left, const Case* right) {
-        const int order = Compare(left->problem, right->problem);
-        return order != 0 ? order < 0 : left < right;
+    std::sort(sorted.begin(), sorted.end(), [](const Entry& left, const Entry& right) {
+        return Compare(left.canonical, right.canonical).Then(left.listed - CASES, right.listed - CASES).IsLess();
     });
     return sorted;
 }
 
 }  // namespace
 
-const Case* FindCase(const cubesmith_problem& problem)
+const Case* FindCase(const Problem& problem)
 {
-    static const std::vector<const Case*> sorted = SortedCases();
-    const auto found = std::partition_point(sorted.begin(), sorted.end(),
-        [&](const Case* listed) { return Compare(listed->problem, problem) < 0; });
-    return found != sorted.end() && Compare((*found)->problem, problem) == 0 ? *found : nullptr;
+    static const std::vector<Entry> sorted = SortedCases();
+    const auto found = std::partition_point(
+        sorted.begin(), sorted.end(), [&](const Entry& entry) { return Compare(entry.canonical, problem).IsLess(); });
+    return found != sorted.end() && Compare(found->canonical, problem).IsEqual() ? found->listed : nullptr;
+}
+
+const Form* FindForm(const Problem& problem)
+{
+    for (uint32_t i = 0; i < FORM_COUNT; ++i) {
+        if (CompareForms(WithTypes(FORMS[i].problem), problem).IsEqual()) {
+            return &FORMS[i];
+        }
+    }
+    return nullptr;
 }
 
 }  // namespace cubesmith::host

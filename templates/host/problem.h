@@ -1,95 +1,134 @@
-// A caller's problem: whether it is valid, and how large its tensors are.
+// A caller's problem: its defaults, and whether two problems are the same.
 #pragma once
 
 #include <cstdint>
 
 #include "../include/cubesmith.h"
+#include "types.h"
 
 namespace cubesmith::host {
 
+using Problem = cubesmith_problem_ex;
+
 constexpr int BATCH_AXES = 4;
-constexpr int64_t MAX_EXTENT = INT32_MAX;
-// The copy engines hold strides in 40 bits.
-constexpr uint64_t MAX_TENSOR_BYTES = (uint64_t{1} << 40) - 1;
-
-// A tensor as [batch..., rows, cols].
-struct Extents {
-    int64_t axes[BATCH_AXES + 2];
-    uint64_t elementBytes;
-
-    // Valid only where Fits holds.
-    uint64_t Bytes() const
-    {
-        uint64_t bytes = elementBytes;
-        for (int64_t axis : axes) {
-            bytes *= axis;
-        }
-        return bytes;
-    }
-
-    // An empty axis counts as 1, so that an empty tensor's strides fit too.
-    bool Fits() const
-    {
-        uint64_t room = MAX_TENSOR_BYTES / elementBytes;
-        for (int64_t axis : axes) {
-            if (axis > MAX_EXTENT) {
-                return false;
-            }
-            room /= axis > 0 ? axis : 1;
-        }
-        return room > 0;
-    }
-};
-
-inline uint64_t ElementBytes(int32_t dtype)
-{
-    return dtype == CUBESMITH_FP16 || dtype == CUBESMITH_BF16 ? 2 : 4;
-}
 
 inline int64_t Broadcast(int64_t a, int64_t b)
 {
     return a == 1 ? b : a;
 }
 
-inline Extents ExtentsOfA(const cubesmith_problem& p)
+inline bool IsQuantised(const Problem& p)
 {
-    return {{p.batch_a[0], p.batch_a[1], p.batch_a[2], p.batch_a[3], p.m, p.k}, ElementBytes(p.dtype)};
+    return Facts(p.dtype).bits <= 8;
 }
 
-inline Extents ExtentsOfB(const cubesmith_problem& p)
+// Whether B is narrower than A, and must be widened before the cube can take it.
+inline bool WidensB(const Problem& p)
 {
-    return {{p.batch_b[0], p.batch_b[1], p.batch_b[2], p.batch_b[3], p.k, p.n}, ElementBytes(p.dtype)};
+    return Facts(p.dtype_b).bits < Facts(p.dtype).bits;
 }
 
-inline Extents ExtentsOfC(const cubesmith_problem& p)
+// Whether the epilogue makes one column of C from two of the product.
+inline bool IsGated(const Problem& p)
 {
-    Extents c{{1, 1, 1, 1, p.m, p.n}, ElementBytes(p.out_dtype)};
-    for (int i = 0; i < BATCH_AXES; ++i) {
-        c.axes[i] = Broadcast(p.batch_a[i], p.batch_b[i]);
+    return p.epilogue == CUBESMITH_EPILOGUE_SWIGLU || p.epilogue == CUBESMITH_EPILOGUE_SWIGLU_QUANT;
+}
+
+// Whether B's scale has a type of its own choosing.
+inline bool HasPlainScale(const Problem& p)
+{
+    return p.scale_b != CUBESMITH_SCALE_NONE && p.scale_b != CUBESMITH_SCALE_MX;
+}
+
+inline Type UsualOutput(const Problem& p)
+{
+    if (!IsQuantised(p) || p.epilogue == CUBESMITH_EPILOGUE_SWIGLU_QUANT) {
+        return Facts(p.dtype).stored;
     }
-    return c;
+    const bool isUnscaled = p.scale_a == CUBESMITH_SCALE_NONE && p.scale_b == CUBESMITH_SCALE_NONE;
+    return p.dtype == CUBESMITH_TYPE_INT8 && isUnscaled ? CUBESMITH_TYPE_INT32 : CUBESMITH_TYPE_BF16;
 }
 
-inline bool IsFlag(int32_t value)
+inline Type UsualBias(const Problem& p)
 {
-    return value == 0 || value == 1;
-}
-
-inline cubesmith_status CheckProblem(const cubesmith_problem& p)
-{
-    const bool knownTypes = p.dtype >= CUBESMITH_FP16 && p.dtype <= CUBESMITH_HF32 &&
-        (p.out_dtype == CUBESMITH_FP32 || (p.out_dtype == p.dtype && p.dtype != CUBESMITH_HF32));
-    if (!knownTypes || !IsFlag(p.trans_a) || !IsFlag(p.trans_b) || !IsFlag(p.bias) || p.m < 0 || p.n < 0 || p.k < 0) {
-        return CUBESMITH_INVALID_PROBLEM;
+    if (IsQuantised(p) && !WidensB(p)) {
+        return Facts(p.dtype).accumulator;
     }
-    for (int i = 0; i < BATCH_AXES; ++i) {
-        const int64_t a = p.batch_a[i];
-        const int64_t b = p.batch_b[i];
-        if (a < 0 || b < 0 || (a != b && a != 1 && b != 1)) {
-            return CUBESMITH_INVALID_PROBLEM;
+    return p.epilogue == CUBESMITH_EPILOGUE_SWIGLU_QUANT ? Type{CUBESMITH_TYPE_BF16} : p.out_dtype;
+}
+
+// fp32 where the vendor's operator takes that, and else Fixpipe's own word.
+inline Type UsualScale(const Problem& p)
+{
+    if (!HasPlainScale(p)) {
+        return p.scale_b == CUBESMITH_SCALE_MX ? CUBESMITH_TYPE_E8M0 : CUBESMITH_TYPE_DEFAULT;
+    }
+    const bool takesFp32 =
+        p.scale_a != CUBESMITH_SCALE_NONE || (p.dtype == CUBESMITH_TYPE_INT8 && p.out_dtype == CUBESMITH_TYPE_BF16);
+    return takesFp32 ? CUBESMITH_TYPE_FP32 : CUBESMITH_TYPE_PACKED;
+}
+
+// Gives each type its default. Without a bias or a scale, that type stays CUBESMITH_TYPE_DEFAULT.
+inline Problem WithTypes(Problem p)
+{
+    const auto given = [](Type type, Type usual) { return type != CUBESMITH_TYPE_DEFAULT ? type : usual; };
+    p.dtype = given(p.dtype, CUBESMITH_TYPE_FP16);
+    p.dtype_b = given(p.dtype_b, p.dtype);
+    if (Facts(p.dtype_b).stored == Facts(p.dtype).stored) {
+        p.dtype_b = p.dtype;
+    }
+    p.out_dtype = given(p.out_dtype, UsualOutput(p));
+    p.bias_dtype = p.bias == 1 ? given(p.bias_dtype, UsualBias(p)) : Type{CUBESMITH_TYPE_DEFAULT};
+    p.scale_dtype = given(p.scale_dtype, UsualScale(p));
+    return p;
+}
+
+// Compares fields in turn, and keeps the first difference.
+class Ordering {
+public:
+    Ordering& Then(int64_t left, int64_t right)
+    {
+        if (sign_ == 0 && left != right) {
+            sign_ = left < right ? -1 : 1;
         }
+        return *this;
     }
-    return ExtentsOfA(p).Fits() && ExtentsOfB(p).Fits() && ExtentsOfC(p).Fits() ? CUBESMITH_OK : CUBESMITH_TOO_LARGE;
+
+    Ordering& Then(const int64_t (&left)[BATCH_AXES], const int64_t (&right)[BATCH_AXES])
+    {
+        for (int axis = 0; axis < BATCH_AXES; ++axis) {
+            Then(left[axis], right[axis]);
+        }
+        return *this;
+    }
+
+    bool IsEqual() const { return sign_ == 0; }
+    bool IsLess() const { return sign_ < 0; }
+
+private:
+    int sign_ = 0;
+};
+
+// Orders canonical problems by their form, which is what is fixed when a kernel is compiled.
+inline Ordering CompareForms(const Problem& l, const Problem& r)
+{
+    Ordering order;
+    order.Then(l.dtype, r.dtype).Then(l.dtype_b, r.dtype_b).Then(l.out_dtype, r.out_dtype);
+    order.Then(l.trans_a, r.trans_a).Then(l.trans_b, r.trans_b).Then(l.format_b, r.format_b);
+    order.Then(l.bias_dtype, r.bias_dtype).Then(l.accumulate, r.accumulate).Then(l.epilogue, r.epilogue);
+    order.Then(l.scale_a, r.scale_a).Then(l.scale_b, r.scale_b).Then(l.scale_dtype, r.scale_dtype);
+    order.Then(l.groups > 0, r.groups > 0).Then(l.group_axis, r.group_axis).Then(l.group_list, r.group_list);
+    return order.Then(l.batch_invariant, r.batch_invariant);
+}
+
+// Orders canonical problems by their form, and then by what is chosen at run time.
+inline Ordering Compare(const Problem& l, const Problem& r)
+{
+    Ordering order = CompareForms(l, r);
+    order.Then(l.m, r.m).Then(l.n, r.n).Then(l.k, r.k).Then(l.groups, r.groups);
+    order.Then(l.batch_a, r.batch_a).Then(l.batch_b, r.batch_b);
+    order.Then(l.lda, r.lda).Then(l.ldb, r.ldb).Then(l.ldc, r.ldc);
+    return order.Then(l.stride_a, r.stride_a).Then(l.stride_b, r.stride_b).Then(l.stride_c, r.stride_c);
 }
 
 }  // namespace cubesmith::host

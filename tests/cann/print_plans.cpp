@@ -1,25 +1,24 @@
-// Reads problems, 16 numbers each, and prints for each whether it is valid and then, unless it is not or is
+// Reads problems, each as its 64-bit words, and prints for each whether it is valid and then, unless it is not or is
 // empty, the plans of the run-time rules and of the general kernel as 64-bit words.
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
 
-// For ToShape and ToPlan, which no header declares.
-#include "host/tiling.cpp"
+#include "host/rules_bridge.h"
+#include "host/tensors.h"
+#include "host/validate.h"
 
 using namespace cubesmith::host;
 
-static bool Read(cubesmith_problem& p)
+static bool Read(Problem& problem)
 {
-    int64_t v[16];
-    for (int64_t& value : v) {
-        if (std::scanf("%" SCNd64, &value) != 1) {
+    int64_t words[sizeof(Problem) / sizeof(int64_t)] = {sizeof(Problem)};
+    for (size_t i = 1; i < offsetof(Problem, max_cores) / sizeof(int64_t); ++i) {
+        if (std::scanf("%" SCNd64, &words[i]) != 1) {
             return false;
         }
     }
-    const auto narrow = [&](int i) { return static_cast<int32_t>(v[i]); };
-    p = {v[0], v[1], v[2], {v[3], v[4], v[5], v[6]}, {v[7], v[8], v[9], v[10]},
-         narrow(11), narrow(12), narrow(13), narrow(14), narrow(15)};
+    std::memcpy(&problem, words, sizeof(words));
     return true;
 }
 
@@ -35,12 +34,13 @@ static void Print(const Plan& plan)
 
 int main()
 {
-    for (cubesmith_problem problem; Read(problem); std::printf("\n")) {
-        const bool valid = CheckProblem(problem) == CUBESMITH_OK;
+    for (Problem given; Read(given); std::printf("\n")) {
+        const bool valid = !Validate(given);
         std::printf("%d", valid);
-        if (valid && ExtentsOfC(problem).Bytes() > 0) {
-            Print(ToPlan(AnalysisChoice(ToShape(problem), RESOURCES, FIGURES)));
-            Print(ToPlan(GeneralChoice(ToShape(problem), RESOURCES, FIGURES)));
+        if (valid && TensorOf(Canonical(given), Role::C).Elements() > 0) {
+            const Shape shape = ToShape(Canonical(given));
+            Print(ToPlan(AnalysisChoice(shape, RESOURCES, FIGURES)));
+            Print(ToPlan(GeneralChoice(shape, RESOURCES, FIGURES)));
         }
     }
 }

@@ -6,6 +6,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
+#include <utility>
+
+#include "acl/acl.h"
 
 namespace cubesmith {
 namespace {
@@ -45,6 +48,15 @@ void Store(void* tensor, uint64_t index, Type type, float value)
     static_cast<uint16_t*>(tensor)[index] = static_cast<uint16_t>(std::signbit(value) << 15 | size);
 }
 
+constexpr aclError INVALID_STREAM = 107003;
+thread_local aclError lastError = ACL_SUCCESS;
+
+uint32_t Setting(const char* name, uint32_t usual)
+{
+    const char* text = std::getenv(name);
+    return text != nullptr ? std::atoi(text) : usual;
+}
+
 bool HasFault(const char* name)
 {
     const char* fault = std::getenv("STAND_IN_FAULT");
@@ -55,6 +67,10 @@ bool HasFault(const char* name)
 
 void StandIn(uint64_t tilingKey, void* stream, const Buffers& buffers, const Tiling& tiling)
 {
+    if (stream == nullptr || HasFault("refused")) {
+        lastError = INVALID_STREAM;
+        return;
+    }
     const auto digit = [=](uint64_t place) { return tilingKey / place % 10; };
     const bool hasBias = digit(10), transB = digit(100), transA = digit(1000);
     const Type in = digit(100000) > FP32 ? FP32 : static_cast<Type>(digit(100000));
@@ -88,3 +104,15 @@ void StandIn(uint64_t tilingKey, void* stream, const Buffers& buffers, const Til
 }
 
 }  // namespace cubesmith
+
+// The calls that the library itself makes. A null stream is one that the runtime refuses.
+aclError aclrtGetLastError(aclrtLastErrLevel) { return std::exchange(cubesmith::lastError, ACL_SUCCESS); }
+aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return cubesmith::lastError; }
+
+aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* value)
+{
+    using namespace cubesmith;
+    const uint32_t cube = Setting("STAND_IN_CORES", 32);
+    *value = type == ACL_RT_DEV_RES_CUBE_CORE ? cube : Setting("STAND_IN_VECTOR_CORES", 2 * cube);
+    return stream != nullptr ? ACL_SUCCESS : lastError = INVALID_STREAM;
+}

@@ -7,8 +7,9 @@ mod rust;
 use askama::Template;
 use cubesmith_verify::{Chip, Problem};
 
+use super::contents::{Contents, Entry, Project};
+use super::error::EmitError;
 use super::files::{Files, copy};
-use super::{Contents, EmitError, Entry, Project};
 
 #[derive(Template)]
 #[template(path = "project/CMakeLists.txt", escape = "none")]
@@ -20,7 +21,7 @@ struct CMakeLists<'a> {
 #[template(path = "project/README.md", escape = "none")]
 struct Readme<'a> {
     chip: &'a Chip,
-    families: &'a [&'a Problem],
+    families: &'a [Problem],
     has_operator: bool,
 }
 
@@ -31,7 +32,7 @@ pub(super) fn emit(
     files: &mut Files,
 ) -> Result<(), EmitError> {
     let has_operator = project == Project::Operator;
-    let readme = Readme { chip: &contents.target.chip, families: &contents.families, has_operator };
+    let readme = Readme { chip: &contents.target.chip, families: &contents.forms, has_operator };
     files.render("templates/project/", "README.md", &readme)?;
     let build = CMakeLists { sources: &entry.sources };
     files.render("templates/project/", "CMakeLists.txt", &build)?;

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use askama::Template;
 use cubesmith_verify::Dtype;
 
+use crate::emit::contents::Contents;
+use crate::emit::error::EmitError;
 use crate::emit::files::{Files, copy};
 use crate::emit::kernel::{CoreKind, Entry};
-use crate::emit::{Contents, EmitError, matmul};
+use crate::emit::matmul;
 use crate::plan::{Api, Variant};
 
 #[derive(Template)]
@@ -69,7 +71,7 @@ fn graph_type(dtype: Dtype) -> &'static str {
 
 pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
     let api = contents.target.api;
-    let families = contents.families.iter();
+    let families = contents.forms.iter();
     let types: BTreeSet<_> = families
         .map(|problem| (graph_type(problem.dtype), graph_type(problem.out_dtype)))
         .collect();

@@ -6,8 +6,10 @@ use std::iter;
 use askama::Template;
 
 use crate::catalog::problem_cells;
+use crate::emit::contents::{Case, Contents};
+use crate::emit::error::EmitError;
 use crate::emit::files::{Files, copy};
-use crate::emit::{Case, Contents, EmitError, literal};
+use crate::emit::literal;
 use crate::plan::{Pins, Target};
 use crate::text::table::Table;
 

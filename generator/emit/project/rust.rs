@@ -5,8 +5,9 @@ use quote::{format_ident, quote};
 use strum::VariantArray;
 
 use crate::emit::abi::{Layout, Status};
+use crate::emit::error::EmitError;
 use crate::emit::files::Files;
-use crate::emit::{EmitError, rules};
+use crate::emit::rules;
 
 pub(super) fn emit(files: &mut Files) -> Result<(), EmitError> {
     // Cargo would leave a folder that holds a `Cargo.toml` out of cubesmith's own package.

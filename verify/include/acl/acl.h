@@ -1,4 +1,5 @@
-// The runtime calls that a sample's host code makes. That code is compiled but never run or linked.
+// The runtime calls that host code makes. A sample's is compiled but never run or linked; the three
+// that a bundle's launch makes are defined in bundle_start.cpp.
 #pragma once
 
 #include <stddef.h>
@@ -27,8 +28,12 @@ typedef enum { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALL
 
 typedef enum { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
 
+typedef enum { ACL_RT_DEV_RES_CUBE_CORE, ACL_RT_DEV_RES_VECTOR_CORE } aclrtDevResLimitType;
+
 extern "C" {
 aclError aclrtGetLastError(aclrtLastErrLevel level);
+aclError aclrtPeekAtLastError(aclrtLastErrLevel level);
+aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* value);
 aclError aclInit(const char* configPath);
 aclError aclFinalize();
 const char* aclGetRecentErrMsg();

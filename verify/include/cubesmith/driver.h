@@ -26,7 +26,9 @@ constexpr Argument ArgumentFor(int buffer) { return {static_cast<uintptr_t>(buff
 struct Request {
     // The bundle's case, or -1 to ask by shape.
     int64_t index;
+    // From here on, the fields of `cubesmith_problem_ex` from `m` to `batch_invariant`.
     int64_t m, n, k, batchA[4], batchB[4], dtype, outDtype, transA, transB, bias;
+    int64_t extensions[30];
 };
 
 // Makes the launch.

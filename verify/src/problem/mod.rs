@@ -1,5 +1,6 @@
 //! What a kernel must compute: its sizes, its tensors and the steps from a sum to the output.
 
+mod api;
 mod batch;
 mod definition;
 mod dtype;
@@ -14,6 +15,7 @@ mod tests;
 mod types;
 mod validate;
 
+pub use api::ApiValue;
 pub use batch::{Batch, MAX_AXES, Strides};
 pub use definition::Problem;
 pub use dtype::{CubeRate, Dtype, DtypeFacts};
@@ -21,4 +23,5 @@ pub use error::{MAX_EXTENT, MAX_GROUPS, MAX_TENSOR_BYTES, ProblemError};
 pub use form::{Epilogue, Format, GroupAxis, GroupList, Scale};
 pub use steps::Step;
 pub use tensor::{Layout, Role, Tensor};
+pub use types::{Combination, QUANTISED};
 pub use validate::OVERLAP_SEARCH_STEPS;

@@ -7,15 +7,15 @@ use super::form::Scale::{Channel, Mx, Tensor, Token};
 use super::form::{Epilogue, Scale};
 
 /// Any of `a` times any of `b`, and so on.
-struct Combination {
-    a: &'static [Dtype],
-    b: &'static [Dtype],
-    scale_a: &'static [Scale],
-    scale_b: &'static [Scale],
+pub struct Combination {
+    pub a: &'static [Dtype],
+    pub b: &'static [Dtype],
+    pub scale_a: &'static [Scale],
+    pub scale_b: &'static [Scale],
     /// Empty where there is no tensor or channel scale.
-    scale_dtype: &'static [Dtype],
-    output: &'static [Dtype],
-    bias: &'static [Dtype],
+    pub scale_dtype: &'static [Dtype],
+    pub output: &'static [Dtype],
+    pub bias: &'static [Dtype],
 }
 
 const FP8: &[Dtype] = &[Fp8E4m3, Fp8E5m2];
@@ -25,7 +25,7 @@ const UNSCALED: &[Scale] = &[Scale::None];
 const OF_WEIGHTS: &[Scale] = &[Tensor, Channel];
 
 #[rustfmt::skip]
-const QUANTISED: &[Combination] = {
+pub const QUANTISED: &[Combination] = {
     macro_rules! rows {
         ($(($a:expr, $b:expr, $scale_a:expr, $scale_b:expr, $scale:expr, $output:expr, $bias:expr),)*) => {
             &[$(Combination {

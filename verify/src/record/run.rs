@@ -21,7 +21,7 @@ pub(super) fn record(
     let seconds = limits.time.as_secs().clamp(1, 1 << 24);
     let mut child = Command::new(&executable.path)
         .arg(case.map_or(-1, i64::from).to_string())
-        .args(request(problem).iter().map(u64::to_string))
+        .args(problem.canonical().api_words().iter().map(u64::to_string))
         .env(
             "CUBESMITH_LIMITS",
             format!("{} {seconds} {}", limits.instructions, limits.memory_bytes),
@@ -61,12 +61,4 @@ pub(super) fn record(
         raised: recording.raised,
         sites: executable.sites(recording.stacks),
     })
-}
-
-/// The fields of `Request` in `driver.h` that follow the case index.
-fn request(problem: &Problem) -> Vec<u64> {
-    let Problem { m, n, k, batch_a, batch_b, dtype, out_dtype, trans_a, trans_b, bias, .. } =
-        *problem;
-    let rest = [dtype as u64, out_dtype as u64, trans_a.into(), trans_b.into(), bias.into()];
-    [&[m, n, k][..], &batch_a.padded(), &batch_b.padded(), &rest].concat()
 }

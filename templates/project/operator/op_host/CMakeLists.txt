@@ -8,6 +8,7 @@ set(host_sources
 {%- endif %}
     ${bundle_dir}/host/lookup.cpp
     ${bundle_dir}/host/tiling.cpp
+    ${bundle_dir}/host/validate.cpp
 )
 # This step compiles as C++11 unless it is told otherwise.
 npu_op_code_gen(SRC ${host_sources} PACKAGE ${package_name} OUT_DIR ${ASCEND_AUTOGEN_PATH} COMPILE_OPTIONS -std=c++17)

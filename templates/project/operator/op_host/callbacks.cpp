@@ -5,7 +5,6 @@
 #include "../../host/cube_tiling.h"
 {%- endif %}
 #include "../../host/shapes.h"
-#include "../../host/status.h"
 #include "../../host/tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -48,7 +47,7 @@ std::optional<host::Sizes> SizesOf(const gert::StorageShape* shape)
 
 // Sets all of `problem` but its types, and returns the shape of C.
 template <class Context>
-std::optional<host::Sizes> ReadInputs(const Context& context, cubesmith_problem& problem)
+std::optional<host::Sizes> ReadInputs(const Context& context, host::Problem& problem)
 {
     const auto a = SizesOf(context.GetInputShape(INPUT_A));
     const auto b = SizesOf(context.GetInputShape(INPUT_B));
@@ -66,16 +65,16 @@ std::optional<host::Sizes> ReadInputs(const Context& context, cubesmith_problem&
 }
 
 // The definition admits no other types.
-int32_t DtypeOf(ge::DataType type)
+host::Type DtypeOf(ge::DataType type)
 {
-    return type == ge::DT_FLOAT16 ? CUBESMITH_FP16 : type == ge::DT_BF16 ? CUBESMITH_BF16 : CUBESMITH_FP32;
+    return type == ge::DT_FLOAT16 ? CUBESMITH_TYPE_FP16 : type == ge::DT_BF16 ? CUBESMITH_TYPE_BF16 : CUBESMITH_TYPE_FP32;
 }
 
 }  // namespace
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
 {
-    cubesmith_problem problem{};
+    host::Problem problem{};
     const auto sizes = ReadInputs(*context, problem);
     gert::Shape* c = context->GetOutputShape(0);
     if (!sizes || c == nullptr) {
@@ -104,7 +103,7 @@ ge::graphStatus Tile(gert::TilingContext* context)
         return Fail("the tiling context is incomplete");
     }
 
-    cubesmith_problem problem{};
+    host::Problem problem{};
     const auto sizes = ReadInputs(*context, problem);
     if (!sizes) {
         return Fail(host::SHAPE_RULE);
@@ -116,17 +115,17 @@ ge::graphStatus Tile(gert::TilingContext* context)
     problem.dtype = DtypeOf(a->GetDataType());
     problem.out_dtype = DtypeOf(c->GetDataType());
     if (IsSet(context->GetAttrs(), HF32)) {
-        if (problem.dtype != CUBESMITH_FP32) {
+        if (problem.dtype != CUBESMITH_TYPE_FP32) {
             return Fail("hf32 needs float32 inputs");
         }
-        problem.dtype = CUBESMITH_HF32;
+        problem.dtype = CUBESMITH_TYPE_HF32;
     }
 
-    host::Plan plan{};
-    cubesmith_origin origin{};
-    if (const cubesmith_status status = host::MakePlan(problem, plan, origin); status != CUBESMITH_OK) {
-        return Fail(host::StatusText(status));
+    const host::Outcome outcome = host::MakePlan(problem);
+    if (outcome.refusal) {
+        return Fail(outcome.refusal.rule);
     }
+    const host::Plan& plan = outcome.plan;
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     if (plan.tiling.split.gridK > 1) {
         if (plan.blocks > platform.GetCoreNumAic()) {

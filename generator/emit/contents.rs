@@ -1,0 +1,73 @@
+//! What a bundle serves, and what it is built as.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cubesmith_verify::Problem;
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::planned::Planned;
+use crate::plan::{Plan, Target, Variant};
+
+/// What a bundle is built as.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Project {
+    /// A library with a C API, a runner, and bindings for Rust and PyTorch
+    #[default]
+    Direct,
+    /// The same, and a CANN custom-operator project
+    Operator,
+}
+
+/// What to compile in order to call a bundle's C API.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub header: String,
+    pub sources: Vec<String>,
+    pub include_dirs: Vec<String>,
+}
+
+/// A catalog case with its plan.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Case<'a> {
+    pub name: &'a str,
+    pub problem: &'a Problem,
+    pub plan: &'a Plan,
+}
+
+impl<'a> From<&'a Planned> for Case<'a> {
+    fn from(Planned { case, plan }: &'a Planned) -> Self {
+        Self { name: &case.name, problem: &case.problem, plan }
+    }
+}
+
+pub(super) struct Contents<'a> {
+    pub cases: &'a [Case<'a>],
+    pub target: &'a Target,
+    /// The forms that are served at any size.
+    pub forms: Vec<Problem>,
+    /// In the order of their keys.
+    pub variants: Vec<Variant>,
+}
+
+impl<'a> Contents<'a> {
+    /// The cases' own kernels alone.
+    pub fn of_cases(cases: &'a [Case<'a>], target: &'a Target) -> Self {
+        Self::new(cases, target, Vec::new())
+    }
+
+    /// The cases' kernels, and the general ones of their forms.
+    pub fn at_any_size(cases: &'a [Case<'a>], target: &'a Target) -> Self {
+        let forms: BTreeMap<_, _> =
+            cases.iter().map(|case| case.problem.form()).map(|it| (it.api_words(), it)).collect();
+        Self::new(cases, target, forms.into_values().collect())
+    }
+
+    fn new(cases: &'a [Case<'a>], target: &'a Target, forms: Vec<Problem>) -> Self {
+        let tuned = cases.iter().filter_map(|case| case.plan.variant());
+        let general = forms.iter().flat_map(|form| Variant::general(form, target.api));
+        let variants = Vec::from_iter(tuned.chain(general).collect::<BTreeSet<_>>());
+        Self { cases, target, forms, variants }
+    }
+}
