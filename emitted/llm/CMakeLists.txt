@@ -14,9 +14,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 add_library(cubesmith SHARED
     host/api.cpp
     host/catalog.cpp
+    host/launch.cpp
     host/launchers.cpp
     host/lookup.cpp
     host/tiling.cpp
+    host/validate.cpp
     kernel/asw_bf16_nn.asc
     kernel/asw_bf16_nt.asc
     kernel/asw_bf16_nt_events.asc

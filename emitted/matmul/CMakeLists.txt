@@ -15,9 +15,11 @@ add_library(cubesmith SHARED
     host/api.cpp
     host/catalog.cpp
     host/cube_tiling.cpp
+    host/launch.cpp
     host/launchers.cpp
     host/lookup.cpp
     host/tiling.cpp
+    host/validate.cpp
     kernel/asw_fp16_nn.asc
     kernel/iter_batch_fp16_nn.asc
     kernel/iter_batch_fp16_nn_events.asc

@@ -15,37 +15,33 @@ const Figures FIGURES =
      .hf32 = {.flopPerByte = 151875, .reduceSteps = 6123},
      .minTileBytes = 16384, .minCoreBytes = 491520, .minBalance = 800, .vectorBuffersFit = true};
 
-bool ServesEverySize([[maybe_unused]] const cubesmith_problem& p)
-{
-    if (p.dtype == CUBESMITH_BF16 && p.out_dtype == CUBESMITH_BF16 &&
-        p.trans_a == 0 && p.trans_b == 0 && p.bias == 0) {
-        return true;
-    }
-    if (p.dtype == CUBESMITH_BF16 && p.out_dtype == CUBESMITH_BF16 &&
-        p.trans_a == 0 && p.trans_b == 1 && p.bias == 0) {
-        return true;
-    }
-    return false;
-}
-
-bool HasKernel(uint64_t tilingKey)
+Cores CoresOf(uint64_t tilingKey)
 {
     switch (tilingKey) {
-        case KEY_ASW_BF16_NN:
-        case KEY_ASW_BF16_NT_EVENTS:
-        case KEY_ASW_BF16_NT:
-        case KEY_ITER_BATCH_STREAMED_BF16_NT:
-        case KEY_SPECIAL_BF16:
-            return true;
-        default:
-            return false;
+        case KEY_ASW_BF16_NN: return Cores::CUBE;
+        case KEY_ASW_BF16_NT_EVENTS: return Cores::CUBE;
+        case KEY_ASW_BF16_NT: return Cores::CUBE;
+        case KEY_ITER_BATCH_STREAMED_BF16_NT: return Cores::CUBE;
+        case KEY_SPECIAL_BF16: return Cores::VECTOR;
+        default: return Cores::NO_KERNEL;
     }
 }
+
+// A problem names only the fields that are not at their defaults.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+static const Form FORM_TABLE[] = {
+    {{.dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16}},
+    {{.dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1}},
+};
+
+const Form* const FORMS = FORM_TABLE;
+const uint32_t FORM_COUNT = sizeof(FORM_TABLE) / sizeof(FORM_TABLE[0]);
 
 static const Case TABLE[] = {
     {"prefill_qkv",
      {.m = 1024, .n = 4608, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 1024, .n = 4608, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 4608, .batches = 1,
@@ -64,7 +60,7 @@ static const Case TABLE[] = {
 
     {"prefill_scores",
      {.m = 1024, .n = 1024, .k = 128, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7168, .n = 1024, .k = 128, .pitchA = 128, .pitchB = 128, .pitchC = 1024, .batches = 4,
@@ -83,7 +79,7 @@ static const Case TABLE[] = {
 
     {"prefill_context",
      {.m = 1024, .n = 128, .k = 1024, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16},
      // asw
      {.tilingKey = KEY_ASW_BF16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7168, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 4,
@@ -102,7 +98,7 @@ static const Case TABLE[] = {
 
     {"prefill_out",
      {.m = 1024, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 1024, .n = 3584, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 3584, .batches = 1,
@@ -121,7 +117,7 @@ static const Case TABLE[] = {
 
     {"prefill_down",
      {.m = 1024, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 1024, .n = 3584, .k = 18944, .pitchA = 18944, .pitchB = 18944, .pitchC = 3584, .batches = 1,
@@ -140,7 +136,7 @@ static const Case TABLE[] = {
 
     {"decode_qkv",
      {.m = 16, .n = 4608, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 4608, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 4608, .batches = 1,
@@ -159,7 +155,7 @@ static const Case TABLE[] = {
 
     {"decode_scores",
      {.m = 7, .n = 1024, .k = 128, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // iter_batch
      {.tilingKey = KEY_ITER_BATCH_STREAMED_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7, .n = 1024, .k = 128, .pitchA = 128, .pitchB = 128, .pitchC = 1024, .batches = 64,
@@ -178,7 +174,7 @@ static const Case TABLE[] = {
 
     {"decode_context",
      {.m = 7, .n = 128, .k = 1024, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16},
      // asw
      {.tilingKey = KEY_ASW_BF16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 64,
@@ -197,7 +193,7 @@ static const Case TABLE[] = {
 
     {"decode_out",
      {.m = 16, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 3584, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 3584, .batches = 1,
@@ -216,7 +212,7 @@ static const Case TABLE[] = {
 
     {"decode_gate_up",
      {.m = 16, .n = 37888, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 37888, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 37888, .batches = 1,
@@ -235,7 +231,7 @@ static const Case TABLE[] = {
 
     {"decode_down",
      {.m = 16, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_BF16, .out_dtype = CUBESMITH_BF16, .trans_a = 0, .trans_b = 1, .bias = 0},
+      .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 3584, .k = 18944, .pitchA = 18944, .pitchB = 18944, .pitchC = 3584, .batches = 1,

@@ -4,15 +4,31 @@
 
 #include <cstdint>
 
+#include "plan.h"
+#include "problem.h"
 #include "rules.h"
-#include "tiling.h"
 
 namespace cubesmith::host {
 
 struct Case {
     const char* name;
-    cubesmith_problem problem;
+    Problem problem;
     Plan plan;
+};
+
+// A form that has its general kernels here, and so is served at every size, batch, pitch and stride.
+struct Form {
+    // Without sizes.
+    Problem problem;
+};
+
+// What a block of a kernel's launch is.
+enum class Cores {
+    NO_KERNEL,
+    CUBE,
+    VECTOR,
+    // A cube core with its vector cores. All blocks must run at once, since they may wait for each other.
+    MIXED,
 };
 
 extern const Resources RESOURCES;
@@ -22,12 +38,15 @@ extern const Figures FIGURES;
 extern const Case* const CASES;
 extern const uint32_t CASE_COUNT;
 
-// The first case with this problem, or null.
-const Case* FindCase(const cubesmith_problem& problem);
+extern const Form* const FORMS;
+extern const uint32_t FORM_COUNT;
 
-// Whether the bundle has the general kernels for this problem's types, transposes and bias.
-bool ServesEverySize(const cubesmith_problem& problem);
+// The first case with this canonical problem, or null.
+const Case* FindCase(const Problem& problem);
 
-bool HasKernel(uint64_t tilingKey);
+// The form of this canonical problem, or null.
+const Form* FindForm(const Problem& problem);
+
+Cores CoresOf(uint64_t tilingKey);
 
 }  // namespace cubesmith::host

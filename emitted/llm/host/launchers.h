@@ -14,6 +14,10 @@ struct Buffers {
     void* b;
     void* bias;
     void* c;
+    void* scaleA;
+    void* scaleB;
+    void* scaleC;
+    void* groupList;
     void* workspace;
 };
 

@@ -27,7 +27,7 @@ inline bool MayMatch(int64_t left, int64_t right)
 // Fills in the sizes and `bias` of a problem whose transposes are set, and returns the shape of C.
 // Returns nothing if the shapes break SHAPE_RULE.
 inline std::optional<Sizes> ReadShapes(
-    const Sizes& a, const Sizes& b, const std::optional<Sizes>& bias, cubesmith_problem& problem)
+    const Sizes& a, const Sizes& b, const std::optional<Sizes>& bias, Problem& problem)
 {
     const size_t rank = std::max(a.size(), b.size());
     if (std::min(a.size(), b.size()) < 2 || rank > BATCH_AXES + 2) {

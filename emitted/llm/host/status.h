@@ -14,7 +14,7 @@ inline const char* StatusText(int status)
         case CUBESMITH_NULL_POINTER:
             return "a pointer that is needed is null";
         case CUBESMITH_INVALID_PROBLEM:
-            return "a size is negative, a type or flag is unknown, or batches do not broadcast";
+            return "a size, batch, type, flag or layout is not valid";
         case CUBESMITH_TOO_LARGE:
             return "a size is 2^31 or more, or a tensor is 1 TiB or more";
         case CUBESMITH_NO_KERNEL:
@@ -23,6 +23,16 @@ inline const char* StatusText(int status)
             return "the catalog has no case with this index";
         case CUBESMITH_WRONG_TILING_SIZE:
             return "the tiling buffer is not the size of this bundle's tiling data";
+        case CUBESMITH_WRONG_STRUCT_SIZE:
+            return "a struct's size is not set, or a field that only one side knows is not 0";
+        case CUBESMITH_NEEDS_EX:
+            return "the case has a form that only the _ex functions can describe";
+        case CUBESMITH_MISALIGNED:
+            return "an address is not a multiple of the size of its tensor's elements";
+        case CUBESMITH_TOO_FEW_CORES:
+            return "the plan needs more cores at once than the device or the stream has";
+        case CUBESMITH_RUNTIME_ERROR:
+            return "the runtime refused the call; aclrtGetLastError gives its code";
         default:
             return "unknown status";
     }

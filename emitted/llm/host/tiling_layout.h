@@ -8,6 +8,8 @@
 #include "../kernel/tiling_data.h"
 
 static_assert(sizeof(cubesmith_problem) == 112);
+static_assert(sizeof(cubesmith_problem_ex) == 384);
+static_assert(sizeof(cubesmith_tensors) == 80);
 static_assert(sizeof(cubesmith_plan) == 24);
 
 namespace cubesmith {

@@ -6,6 +6,7 @@
 // reference is a small table of dot products, however large the problem is.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <numeric>
@@ -13,7 +14,7 @@
 #include <string>
 #include <vector>
 
-#include "../host/problem.h"
+#include "../host/versions.h"
 
 namespace cubesmith::runner {
 
@@ -55,7 +56,7 @@ public:
 
     std::vector<uint8_t> Bias() const
     {
-        const size_t width = host::ElementBytes(p_.out_dtype);
+        const size_t width = host::ElementBytes(host::FIRST_TYPE + p_.out_dtype);
         std::vector<uint8_t> bytes(p_.bias * p_.n * width);
         for (size_t col = 0; col * width < bytes.size(); ++col) {
             const uint32_t bits = Encode(BiasAt(col), p_.out_dtype);
@@ -67,12 +68,14 @@ public:
     // Describes the first wrong element of `c`, if there is one.
     std::optional<std::string> FirstError(const uint8_t* c)
     {
-        const host::Extents extents = host::ExtentsOfC(p_);
-        const size_t width = extents.elementBytes;
+        const host::Axes batches = host::layout::OutputBatch(host::Extended(p_));
+        int64_t axes[host::BATCH_AXES];
+        std::copy_n(batches.at, host::BATCH_AXES, axes);
+        const size_t width = host::ElementBytes(host::FIRST_TYPE + p_.out_dtype);
         const uint32_t negativeZero = 1U << (8 * width - 1);
-        for (int64_t batch = 0; batch < Count(extents.axes); ++batch) {
-            const int64_t firstRow = SourceBatch(p_.batch_a, extents.axes, batch) * p_.m;
-            const int64_t firstCol = SourceBatch(p_.batch_b, extents.axes, batch) * p_.n;
+        for (int64_t batch = 0; batch < Count(axes); ++batch) {
+            const int64_t firstRow = SourceBatch(p_.batch_a, axes, batch) * p_.m;
+            const int64_t firstCol = SourceBatch(p_.batch_b, axes, batch) * p_.n;
             for (int64_t row = 0; row < p_.m; ++row) {
                 for (int64_t col = 0; col < p_.n; ++col, c += width) {
                     const int32_t sum = Dot(Pick(SALT_A, firstRow + row), Pick(SALT_B, firstCol + col)) + BiasAt(col);
@@ -140,7 +143,7 @@ private:
     std::vector<uint8_t> Operand(
         const std::vector<int8_t>& vectors, Salt salt, int64_t batches, int64_t lines, bool kIsInner) const
     {
-        const size_t width = host::ElementBytes(p_.dtype);
+        const size_t width = host::ElementBytes(host::FIRST_TYPE + p_.dtype);
         const uint32_t encoded[] = {Encode(-1, p_.dtype), 0, Encode(1, p_.dtype)};
         std::vector<uint8_t> bytes(batches * lines * p_.k * width);
         for (int64_t line = 0; line < batches * lines; ++line) {

@@ -15,33 +15,32 @@ const Figures FIGURES =
      .hf32 = {.flopPerByte = 151875, .reduceSteps = 6123},
      .minTileBytes = 16384, .minCoreBytes = 491520, .minBalance = 800, .vectorBuffersFit = true};
 
-bool ServesEverySize([[maybe_unused]] const cubesmith_problem& p)
-{
-    if (p.dtype == CUBESMITH_FP16 && p.out_dtype == CUBESMITH_FP16 &&
-        p.trans_a == 0 && p.trans_b == 0 && p.bias == 0) {
-        return true;
-    }
-    return false;
-}
-
-bool HasKernel(uint64_t tilingKey)
+Cores CoresOf(uint64_t tilingKey)
 {
     switch (tilingKey) {
-        case KEY_ASW_FP16_NN:
-        case KEY_STREAM_K_FP16_NN:
-        case KEY_ITER_BATCH_FP16_NN_EVENTS:
-        case KEY_ITER_BATCH_FP16_NN:
-        case KEY_SPECIAL_FP16:
-            return true;
-        default:
-            return false;
+        case KEY_ASW_FP16_NN: return Cores::CUBE;
+        case KEY_STREAM_K_FP16_NN: return Cores::MIXED;
+        case KEY_ITER_BATCH_FP16_NN_EVENTS: return Cores::CUBE;
+        case KEY_ITER_BATCH_FP16_NN: return Cores::CUBE;
+        case KEY_SPECIAL_FP16: return Cores::VECTOR;
+        default: return Cores::NO_KERNEL;
     }
 }
+
+// A problem names only the fields that are not at their defaults.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+static const Form FORM_TABLE[] = {
+    {{.dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16}},
+};
+
+const Form* const FORMS = FORM_TABLE;
+const uint32_t FORM_COUNT = sizeof(FORM_TABLE) / sizeof(FORM_TABLE[0]);
 
 static const Case TABLE[] = {
     {"merge_batch_k512",
      {.m = 64, .n = 64, .k = 512, .batch_a = {1, 1, 1, 128}, .batch_b = {1, 1, 1, 128},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // iter_batch
      {.tilingKey = KEY_ITER_BATCH_FP16_NN_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 64, .n = 64, .k = 512, .pitchA = 512, .pitchB = 64, .pitchC = 64, .batches = 128,
@@ -60,7 +59,7 @@ static const Case TABLE[] = {
 
     {"iter_batch_k256",
      {.m = 64, .n = 64, .k = 256, .batch_a = {1, 1, 1, 128}, .batch_b = {1, 1, 1, 128},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // iter_batch
      {.tilingKey = KEY_ITER_BATCH_FP16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 64, .n = 64, .k = 256, .pitchA = 256, .pitchB = 64, .pitchC = 64, .batches = 128,
@@ -79,7 +78,7 @@ static const Case TABLE[] = {
 
     {"asw_window_16_wide",
      {.m = 2048, .n = 4096, .k = 512, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // asw
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 2048, .n = 4096, .k = 512, .pitchA = 512, .pitchB = 4096, .pitchC = 4096, .batches = 2,
@@ -98,7 +97,7 @@ static const Case TABLE[] = {
 
     {"stream_k_deep",
      {.m = 256, .n = 256, .k = 16384, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // stream_k
      {.tilingKey = KEY_STREAM_K_FP16_NN, .blocks = 32, .workspaceBytes = 8388608, .tiling =
       {.layout = {.m = 256, .n = 256, .k = 16384, .pitchA = 16384, .pitchB = 256, .pitchC = 256, .batches = 2,
@@ -117,7 +116,7 @@ static const Case TABLE[] = {
 
     {"asw_reduced_few_blocks",
      {.m = 512, .n = 1280, .k = 128, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // asw_reduced
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 20, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 512, .n = 1280, .k = 128, .pitchA = 128, .pitchB = 1280, .pitchC = 1280, .batches = 2,
@@ -136,7 +135,7 @@ static const Case TABLE[] = {
 
     {"to_matmul_shared_b",
      {.m = 256, .n = 2048, .k = 256, .batch_a = {1, 1, 1, 16}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // to_matmul
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 4096, .n = 2048, .k = 256, .pitchA = 256, .pitchB = 2048, .pitchC = 2048, .batches = 1,
@@ -155,7 +154,7 @@ static const Case TABLE[] = {
 
     {"special_outer_product",
      {.m = 512, .n = 512, .k = 1, .batch_a = {1, 1, 1, 8}, .batch_b = {1, 1, 1, 8},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // special
      {.tilingKey = KEY_SPECIAL_FP16, .blocks = 64, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 512, .n = 512, .k = 1, .pitchA = 1, .pitchB = 512, .pitchC = 512, .batches = 8,
@@ -174,7 +173,7 @@ static const Case TABLE[] = {
 
     {"unit_flag_eight_mmads",
      {.m = 128, .n = 128, .k = 1024, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
-      .dtype = CUBESMITH_FP16, .out_dtype = CUBESMITH_FP16, .trans_a = 0, .trans_b = 0, .bias = 0},
+      .dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      // to_matmul
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 1, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 128, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 1,

@@ -2,80 +2,55 @@
 #include "tiling.h"
 
 #include "catalog.h"
-#include "library_rules.h"
-#include "problem.h"
-#include "rules.h"
+#include "rules_bridge.h"
+#include "tensors.h"
 
 namespace cubesmith::host {
 namespace {
 
-Dims ToDims(const int64_t (&batch)[BATCH_AXES])
+constexpr uint64_t VECTOR_CORES_PER_CUBE = 2;
+
+// The chip's, with no more cores than the caller allows.
+Resources ResourcesFor(const Problem& problem)
 {
-    Dims dims{};
-    dims.d3 = batch[0];
-    dims.d2 = batch[1];
-    dims.d1 = batch[2];
-    dims.d0 = batch[3];
-    return dims;
+    Resources resources = RESOURCES;
+    if (problem.max_cores > 0) {
+        resources.cores = Min(resources.cores, problem.max_cores);
+        resources.vectorCores = VECTOR_CORES_PER_CUBE * resources.cores;
+    }
+    return resources;
 }
 
-Shape ToShape(const cubesmith_problem& problem)
+bool Fits(const Plan& plan, const Resources& resources)
 {
-    Shape shape{};
-    shape.m = problem.m;
-    shape.n = problem.n;
-    shape.k = problem.k;
-    shape.batchA = ToDims(problem.batch_a);
-    shape.batchB = ToDims(problem.batch_b);
-    shape.dtype = problem.dtype;
-    shape.inBytes = ElementBytes(problem.dtype);
-    shape.outBytes = ElementBytes(problem.out_dtype);
-    shape.transA = problem.trans_a == 1;
-    shape.transB = problem.trans_b == 1;
-    shape.bias = problem.bias == 1;
-    return shape;
-}
-
-Plan ToPlan(const Choice& wanted)
-{
-    const Choice choice = LibraryForm(wanted, RESOURCES);
-    Plan plan{};
-    plan.tilingKey = TilingKey(choice.shape, choice.kernel, choice.unitFlag);
-    plan.blocks = static_cast<uint32_t>(choice.tiling.cores);
-    plan.workspaceBytes = WorkspaceBytes(choice);
-    plan.tiling = choice.tiling;
-    return plan;
+    return plan.blocks <= (CoresOf(plan.tilingKey) == Cores::VECTOR ? resources.vectorCores : resources.cores);
 }
 
 }  // namespace
 
-cubesmith_status MakePlan(const cubesmith_problem& problem, Plan& plan, cubesmith_origin& origin)
+Outcome MakePlan(const Problem& problem)
 {
-    if (const Case* listed = FindCase(problem)) {
-        plan = listed->plan;
-        origin = CUBESMITH_ORIGIN_CATALOG;
-        return CUBESMITH_OK;
+    if (const Refusal refusal = Validate(problem)) {
+        return {refusal};
     }
-    if (const cubesmith_status status = CheckProblem(problem); status != CUBESMITH_OK) {
-        return status;
+    const Problem canonical = Canonical(problem);
+    const Resources resources = ResourcesFor(canonical);
+    if (const Case* listed = FindCase(canonical); listed != nullptr && Fits(listed->plan, resources)) {
+        return {{}, canonical, listed->plan, CUBESMITH_ORIGIN_CATALOG};
     }
     // Asked before the sizes are, so that a problem that works at one size works at all.
-    if (!ServesEverySize(problem)) {
-        return CUBESMITH_NO_KERNEL;
+    if (FindForm(canonical) == nullptr) {
+        return {{CUBESMITH_NO_KERNEL, "the catalog has no case with these types, transposes, bias, scales and epilogue"}};
     }
-    if (ExtentsOfC(problem).Bytes() == 0) {
-        plan = Plan{};
-        origin = CUBESMITH_ORIGIN_EMPTY;
-        return CUBESMITH_OK;
+    if (TensorOf(canonical, Role::C).Elements() == 0) {
+        return {{}, canonical};
     }
-    const Shape shape = ToShape(problem);
-    plan = ToPlan(AnalysisChoice(shape, RESOURCES, FIGURES));
-    origin = CUBESMITH_ORIGIN_RULES;
-    if (!HasKernel(plan.tilingKey)) {
-        plan = ToPlan(GeneralChoice(shape, RESOURCES, FIGURES));
-        origin = CUBESMITH_ORIGIN_GENERAL;
+    const Shape shape = ToShape(canonical);
+    const Plan wanted = ToPlan(AnalysisChoice(shape, resources, FIGURES));
+    if (CoresOf(wanted.tilingKey) != Cores::NO_KERNEL) {
+        return {{}, canonical, wanted, CUBESMITH_ORIGIN_RULES};
     }
-    return CUBESMITH_OK;
+    return {{}, canonical, ToPlan(GeneralChoice(shape, resources, FIGURES)), CUBESMITH_ORIGIN_GENERAL};
 }
 
 }  // namespace cubesmith::host

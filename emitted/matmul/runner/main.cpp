@@ -77,7 +77,8 @@ Handle Poisoned(size_t bytes)
 class Trial {
 public:
     Trial(uint32_t index, const cubesmith_problem& problem, const cubesmith_plan& plan, const Handle& stream)
-        : index_(index), stream_(stream), reference_(problem), cBytes_(host::ExtentsOfC(problem).Bytes()),
+        : index_(index), stream_(stream), reference_(problem),
+          cBytes_(host::TensorOf(host::Canonical(host::Extended(problem)), host::Role::C).SpanBytes()),
           a_(Upload(reference_.A())), b_(Upload(reference_.B())), bias_(Upload(reference_.Bias())),
           c_(Poisoned(cBytes_ + GUARD_BYTES)), workspace_(Poisoned(plan.workspace_bytes))
     {

@@ -17,7 +17,7 @@ namespace {
 int32_t DtypeOf(at::ScalarType type)
 {
     TORCH_CHECK(type == at::kHalf || type == at::kBFloat16 || type == at::kFloat, "cubesmith: no kernel takes ", type);
-    return type == at::kHalf ? CUBESMITH_FP16 : type == at::kBFloat16 ? CUBESMITH_BF16 : CUBESMITH_FP32;
+    return type == at::kHalf ? CUBESMITH_TYPE_FP16 : type == at::kBFloat16 ? CUBESMITH_TYPE_BF16 : CUBESMITH_TYPE_FP32;
 }
 
 void CheckStatus(int status)
@@ -44,8 +44,8 @@ at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<
         "cubesmith: b needs the type of a, and the bias that of the output");
     TORCH_CHECK(!hf32 || a.scalar_type() == at::kFloat, "cubesmith: hf32 needs float32 inputs");
 
-    cubesmith_problem problem{};
-    problem.dtype = hf32 ? CUBESMITH_HF32 : DtypeOf(a.scalar_type());
+    cubesmith_problem_ex problem = CUBESMITH_PROBLEM_EX_INIT;
+    problem.dtype = hf32 ? CUBESMITH_TYPE_HF32 : DtypeOf(a.scalar_type());
     problem.out_dtype = DtypeOf(outType);
     problem.trans_a = transA;
     problem.trans_b = transB;
@@ -53,7 +53,7 @@ at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<
     const auto sizes = host::ReadShapes(a.sizes().vec(), b.sizes().vec(), biasSizes, problem);
     TORCH_CHECK(sizes, "cubesmith: ", host::SHAPE_RULE, "; got ", a.sizes(), " and ", b.sizes());
     cubesmith_plan plan{};
-    CheckStatus(cubesmith_get_plan(&problem, &plan, nullptr, 0));
+    CheckStatus(cubesmith_get_plan_ex(&problem, &plan, nullptr, 0));
     const auto workspaceBytes = static_cast<int64_t>(plan.workspace_bytes);
     if (workspaceBytes > 0) {
         // A kernel that splits K waits for all its cores, and would hang on a device with fewer.
@@ -72,8 +72,13 @@ at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<
     // Unlike stream(false), stream() first submits the operators that torch_npu still holds on the
     // host, which may be those that produce the inputs.
     void* stream = c10_npu::getCurrentNPUStream().stream();
-    CheckStatus(cubesmith_launch(&problem, denseA.data_ptr(), denseB.data_ptr(), bias ? denseBias.data_ptr() : nullptr,
-        c.data_ptr(), workspace.data_ptr(), stream));
+    cubesmith_tensors tensors = CUBESMITH_TENSORS_INIT;
+    tensors.a = denseA.data_ptr();
+    tensors.b = denseB.data_ptr();
+    tensors.bias = bias ? denseBias.data_ptr() : nullptr;
+    tensors.c = c.data_ptr();
+    tensors.workspace = workspace.data_ptr();
+    CheckStatus(cubesmith_launch_ex(&problem, &tensors, stream));
     return c;
 }
 

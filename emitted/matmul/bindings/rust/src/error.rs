@@ -10,7 +10,7 @@ impl Error {
     /// When a pointer that is needed is null.
     pub const NULL_POINTER: Self = Self(1);
 
-    /// When a size is negative, a type or flag is unknown, or batches do not broadcast.
+    /// When a size, batch, type, flag or layout is not valid.
     pub const INVALID_PROBLEM: Self = Self(2);
 
     /// When a size is 2^31 or more, or a tensor is 1 TiB or more.
@@ -24,6 +24,21 @@ impl Error {
 
     /// When the tiling buffer is not the size of this bundle's tiling data.
     pub const WRONG_TILING_SIZE: Self = Self(6);
+
+    /// When a struct's size is not set, or a field that only one side knows is not 0.
+    pub const WRONG_STRUCT_SIZE: Self = Self(7);
+
+    /// When the case has a form that only the _ex functions can describe.
+    pub const NEEDS_EX: Self = Self(8);
+
+    /// When an address is not a multiple of the size of its tensor's elements.
+    pub const MISALIGNED: Self = Self(9);
+
+    /// When the plan needs more cores at once than the device or the stream has.
+    pub const TOO_FEW_CORES: Self = Self(10);
+
+    /// When the runtime refused the call; aclrtGetLastError gives its code.
+    pub const RUNTIME_ERROR: Self = Self(11);
 }
 
 impl fmt::Display for Error {
