@@ -25,17 +25,18 @@
 #define __cb__
 #define __cc__
 #define __kfc_workspace__
-#define __schedmode__(mode)
 
-// The recorder moves each marker into its function's body, as a call of DeclareCores.
+// The recorder moves each marker into its function's body, as a call of DeclareCores or DeclareSchedule.
 #ifdef CUBESMITH_RECORDING
 #define __cube__ __cubesmith_cores__(1, 0, false)
 #define __vector__ __cubesmith_cores__(0, 1, false)
 #define __mix__(cube, vector) __cubesmith_cores__(cube, vector, true)
+#define __schedmode__(mode) __cubesmith_schedule__(mode)
 #else
 #define __cube__
 #define __vector__
 #define __mix__(cube, vector)
+#define __schedmode__(mode)
 #endif
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };

@@ -36,6 +36,9 @@ void Start(const Request& request);
 
 void DeclareWorkspace(uint64_t bytes);
 
+// States where a bundle's plan came from, as a `cubesmith_origin`.
+void DeclareOrigin(int32_t origin);
+
 // Ends the recording because the host code will not launch the problem.
 [[noreturn]] void Refuse(const char* format, ...) __attribute__((format(printf, 1, 2)));
 

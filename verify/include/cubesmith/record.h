@@ -30,6 +30,9 @@ extern Core core;
 // States which cores a block has.
 void DeclareCores(int cube, int vector, bool mixed);
 
+// States the `__schedmode__` of the kernel.
+void DeclareSchedule(int mode);
+
 void RunOnEveryCore(void (*call)(const void*), const void* kernel, uint32_t blocks);
 
 // What `kernel<<<blocks, ...>>>(arguments)` is rewritten to.

@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use super::cache::{Cache, cache_dir};
 use super::compiler::Compiler;
 use super::rewrite::rewrite;
-use super::symbols::Executable;
+use super::symbols::{Executable, tidy};
 use super::{BundleProgram, FileProgram, Program, RecordError, RecordLimits};
 use super::{embedded, run, unmodelled};
 use crate::Problem;
-use crate::schedule::{Buffer, Schedule};
+use crate::schedule::{Buffer, Schedule, UnitFiles};
 
 /// What messages call the launch text, as if it were a file.
 const LAUNCH_FILE: &str = "--launch";
@@ -117,6 +117,10 @@ impl Unit {
     fn new(path: PathBuf) -> Self {
         Self { path, trailer: String::new() }
     }
+
+    fn is_kernel(&self) -> bool {
+        self.path.extension().is_some_and(|it| it == "asc")
+    }
 }
 
 struct Job {
@@ -180,7 +184,8 @@ impl Job {
         })?;
 
         let mut sources = BTreeMap::new();
-        for file in files.iter().filter(|file| !Path::new(file).starts_with(&own)) {
+        let all: BTreeSet<&String> = files.iter().flatten().collect();
+        for file in all.into_iter().filter(|file| !Path::new(file).starts_with(&own)) {
             // Clang marks `<built-in>` as it marks a file.
             if let Ok(bytes) = std::fs::read(self.cwd.join(file)) {
                 sources.insert(file.clone(), String::from_utf8_lossy(&bytes).into_owned());
@@ -188,22 +193,26 @@ impl Job {
         }
         unmodelled::check_sources(&sources)?;
         sources.extend(self.launch.map(|text| (LAUNCH_FILE.to_owned(), text)));
-        Ok(Arc::new(Executable::new(program, own, sources)))
+        let units = self.units.iter().zip(&files).map(|(unit, files)| UnitFiles {
+            is_kernel: unit.is_kernel(),
+            files: files.iter().map(|file| tidy(file)).collect(),
+        });
+        Ok(Arc::new(Executable::new(program, own, sources, units.collect())))
     }
 
-    /// Returns the executable, and the files that went into it.
+    /// Returns the executable, and the files that went into each unit.
     fn attempt(
         &self,
         cache: &Cache,
         own: &Path,
         plain_fields: bool,
-    ) -> Result<(PathBuf, BTreeSet<String>), RecordError> {
+    ) -> Result<(PathBuf, Vec<BTreeSet<String>>), RecordError> {
         let compiler = Compiler::find()?;
         let mut shared = vec![option("-I", own.join("include")), "-DCUBESMITH_RECORDING".into()];
         shared.extend(plain_fields.then(|| "-DCUBESMITH_PLAIN_FIELDS".into()));
         let compile = |unit: &Unit| {
             let mut arguments = [&shared[..], &self.options].concat();
-            if self.launch.is_some() || unit.path.extension().is_some_and(|it| it == "asc") {
+            if self.launch.is_some() || unit.is_kernel() {
                 arguments
                     .extend(["-include".into(), own.join("include/cubesmith/builtins.h").into()]);
             }
@@ -212,13 +221,20 @@ impl Job {
             Ok((compiler.compile(cache, &self.cwd, &source.text)?, source.files))
         };
         // Collected whole, so that the error reported does not depend on which thread was first.
+        let own_object = |name| compiler.compile_recorder(cache, &own.join(name), &shared);
         let (recorder, compiled): (_, Vec<Result<_, RecordError>>) = rayon::join(
-            || compiler.compile_recorder(cache, &own.join("runtime/runtime.cpp"), &shared),
+            || {
+                ["runtime/runtime.cpp", "runtime/statics_begin.cpp", "runtime/statics_end.cpp"]
+                    .map(own_object)
+            },
             || self.units.par_iter().map(compile).collect(),
         );
         let (objects, files): (Vec<_>, Vec<_>) = compiled.into_iter().collect::<Result<_, _>>()?;
-        let program = compiler.link(cache, &[vec![recorder?], objects].concat())?;
-        Ok((program, files.into_iter().flatten().collect()))
+        // The linker keeps this order, so the program's variables lie between the two marks.
+        let [recorder, begin, end] = recorder;
+        let program =
+            compiler.link(cache, &[vec![recorder?, begin?], objects, vec![end?]].concat())?;
+        Ok((program, files))
     }
 }
 

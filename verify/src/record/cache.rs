@@ -1,10 +1,12 @@
 //! Build products on disk, named by a hash of everything that went into them.
 //!
-//! An entry appears by one rename and never changes, so readers need no lock. Writers lock only
-//! to avoid compiling the same thing twice.
+//! An entry is a folder with a product and its seal, a hash of the product. It appears by one rename
+//! and never changes, so readers need no lock. Writers lock only to avoid compiling the same thing
+//! twice. Cleaners and full disks do change entries, so one that does not fit its seal is made again.
 
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -17,6 +19,7 @@ const IN_USE: Duration = Duration::from_secs(600);
 /// Scratch files this old belong to a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
+const SEAL: &str = "seal";
 
 /// Where cubesmith keeps what it can make again: `$CUBESMITH_CACHE_DIR`, or else `cubesmith` in
 /// the user's cache folder.
@@ -55,31 +58,54 @@ impl Cache {
         Ok(Self { entries, scratch, locks })
     }
 
-    /// The file or folder called `key`. If there is none, `make` creates it at the path it is
-    /// given, and may leave other files beside that.
+    /// The file or folder called `key`. If there is none, or it is damaged, `make` creates it at
+    /// the path it is given, and may leave other files beside that.
     pub fn entry(
         &self,
         key: &str,
         make: impl FnOnce(&Path) -> Result<(), RecordError>,
     ) -> Result<PathBuf, RecordError> {
-        let path = self.entries.join(key);
-        if mark_used(&path) {
+        let folder = self.folder(key);
+        let path = folder.join(key);
+        if is_intact(&path) {
+            mark_used(&path);
             return Ok(path);
         }
         let failed = |error| unwritable(&self.entries, error);
         let lock = File::create(self.locks.join(&key[..2])).map_err(failed)?;
         // A file system without locks only costs repeated work.
         let _ = lock.lock();
-        if !path.exists() {
+        if !is_intact(&path) {
             let scratch = tempfile::tempdir_in(&self.scratch).map_err(failed)?;
-            let made = scratch.path().join("entry");
+            let [made, sealed] = ["entry", "sealed"].map(|name| scratch.path().join(name));
             make(&made)?;
-            fs::rename(made, &path)
-                .or_else(|error| path.exists().then_some(()).ok_or(error))
+            let publish = || {
+                fs::create_dir(&sealed)?;
+                fs::write(sealed.join(SEAL), seal(&made)?.as_bytes())?;
+                fs::rename(&made, sealed.join(key))?;
+                if !is_intact(&path) {
+                    self.discard(&folder);
+                }
+                fs::rename(&sealed, &folder)
+            };
+            publish()
+                .or_else(|error| is_intact(&path).then_some(()).ok_or(error))
                 .map_err(failed)?;
             self.sweep_if_due();
         }
         Ok(path)
+    }
+
+    /// Earlier releases keep their unsealed entries beside these, under the bare key.
+    fn folder(&self, key: &str) -> PathBuf {
+        self.entries.join(key).with_extension("sealed")
+    }
+
+    /// Moves an entry away before it is deleted, so that no reader meets half of it.
+    fn discard(&self, folder: &Path) {
+        if let Ok(bin) = tempfile::tempdir_in(&self.scratch) {
+            let _ = fs::rename(folder, bin.path().join("entry"));
+        }
     }
 
     fn sweep_if_due(&self) {
@@ -104,19 +130,38 @@ impl Cache {
         for (age, bytes, path) in entries {
             kept += bytes;
             if kept > max_bytes && age > IN_USE {
-                // Moved first, so that no reader meets half a folder.
-                if let Ok(bin) = tempfile::tempdir_in(&self.scratch) {
-                    let _ = fs::rename(path, bin.path().join("entry"));
-                }
+                self.discard(&path);
             }
         }
     }
 }
 
-/// Keeps an entry from being swept. False if it does not exist.
-pub(super) fn mark_used(entry: &Path) -> bool {
+/// Hashes a file with its right to run, or a folder with all that it holds.
+fn seal(path: &Path) -> io::Result<blake3::Hash> {
+    let (mut hasher, metadata) = (blake3::Hasher::new(), fs::metadata(path)?);
+    if metadata.is_dir() {
+        let names = fs::read_dir(path)?.map(|child| Ok(child?.file_name()));
+        let mut names = names.collect::<io::Result<Vec<_>>>()?;
+        names.sort();
+        for name in names {
+            hasher.update(name.as_encoded_bytes()).update(seal(&path.join(name))?.as_bytes());
+        }
+    } else {
+        let can_run = metadata.permissions().mode() & 0o100 != 0;
+        hasher.update(&[can_run.into()]).update_reader(File::open(path)?)?;
+    }
+    Ok(hasher.finalize())
+}
+
+fn is_intact(product: &Path) -> bool {
+    let stored = fs::read(product.with_file_name(SEAL));
+    stored.is_ok_and(|stored| seal(product).is_ok_and(|seal| seal == stored[..]))
+}
+
+/// Keeps the entry that holds `product` from being swept.
+pub(super) fn mark_used(product: &Path) {
     // An entry of another user's can be read but not touched.
-    File::open(entry).map(|file| file.set_modified(SystemTime::now())).is_ok()
+    let _ = product.parent().map(|entry| File::open(entry)?.set_modified(SystemTime::now()));
 }
 
 fn unwritable(dir: &Path, error: io::Error) -> RecordError {
@@ -170,6 +215,31 @@ mod tests {
     }
 
     #[test]
+    fn a_damaged_entry_is_made_again() {
+        let dir = tempfile::tempdir().unwrap();
+        let cache = Cache::open(dir.path()).unwrap();
+        let make = |folder: &Path| {
+            fs::create_dir(folder).unwrap();
+            write(&folder.join("file"))
+        };
+        let damages: [fn(&Path) -> io::Result<()>; 6] = [
+            |file| fs::remove_file(file),
+            |file| fs::write(file, [0; 99]),
+            |file| fs::write(file, [1; 100]),
+            |file| fs::set_permissions(file, fs::Permissions::from_mode(0o700)),
+            |file| fs::write(file.with_file_name("stray"), ""),
+            |file| fs::remove_file(file.parent().unwrap().with_file_name(SEAL)),
+        ];
+        let folder = cache.entry("aa", make).unwrap();
+        let whole = seal(&folder).unwrap();
+        for damage in damages {
+            damage(&folder.join("file")).unwrap();
+            assert!(!is_intact(&folder));
+            assert_eq!(seal(&cache.entry("aa", make).unwrap()).unwrap(), whole);
+        }
+    }
+
+    #[test]
     fn a_failure_leaves_nothing() {
         let dir = tempfile::tempdir().unwrap();
         let cache = Cache::open(dir.path()).unwrap();
@@ -184,12 +254,13 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let cache = Cache::open(dir.path()).unwrap();
         for (name, hours) in [("aa", 3), ("bb", 2), ("cc", 1), ("dd", 0)] {
-            let file = File::open(cache.entry(name, write).unwrap()).unwrap();
+            cache.entry(name, write).unwrap();
+            let file = File::open(cache.folder(name)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
         }
         cache.entry("aa", |_| unreachable!()).unwrap();
-        let left = || ["aa", "bb", "cc", "dd"].map(|name| cache.entries.join(name).exists());
-        cache.sweep(300);
+        let left = || ["aa", "bb", "cc", "dd"].map(|name| cache.folder(name).exists());
+        cache.sweep(400);
         assert_eq!(left(), [true, false, true, true]);
         cache.sweep(0);
         assert_eq!(left(), [true, false, false, true]);

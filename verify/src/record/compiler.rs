@@ -10,8 +10,12 @@ use super::RecordError;
 use super::cache::{self, Cache};
 
 /// A compiler gets 5 minutes of processor time and 8 GiB. A shell is the one way to set these
-/// before the driver starts its own children, short of forking this whole process.
-const UNDER_LIMITS: &str = r#"ulimit -t 300; ulimit -v 8388608; exec "$@""#;
+/// before the driver starts its own children, short of forking this whole process. It
+/// cannot raise a limit that is lower already, and that is no error.
+const UNDER_LIMITS: &str = r#"{ ulimit -t 300; ulimit -v 8388608; } 2>/dev/null; exec "$@""#;
+/// How compilers, linkers and the loader say that they are out of memory.
+const OUT_OF_MEMORY: [&str; 4] =
+    ["memory exhausted", ": out of memory", "Cannot allocate memory", "failed to map segment"];
 /// What the shell returns for a command that cannot be run, or found.
 const NOT_RUNNABLE: [Option<i32>; 2] = [Some(126), Some(127)];
 const MAX_ERROR_LINES: usize = 60;
@@ -52,7 +56,11 @@ impl Compiler {
         let mut compiler = Self { command, version: Vec::new() };
         match compiler.command().arg("--version").output() {
             Ok(output) if output.status.success() => compiler.version = output.stdout,
-            _ => return Err(RecordError::NoCompiler(name)),
+            failed => {
+                let said = failed.map(|output| output.stderr).unwrap_or_default();
+                let shortage = memory_shortage(&String::from_utf8_lossy(&said));
+                return Err(shortage.unwrap_or(RecordError::NoCompiler(name)));
+            }
         }
         Ok(compiler)
     }
@@ -75,6 +83,9 @@ impl Compiler {
             return Err(RecordError::NoCompiler(self.command[0].to_string_lossy().into_owned()));
         }
         let said = String::from_utf8_lossy(&stderr);
+        if let Some(shortage) = memory_shortage(&said) {
+            return Err(shortage);
+        }
         let lines: Vec<&str> = said.lines().take(MAX_ERROR_LINES).collect();
         Err(RecordError::Compile(match lines.is_empty() {
             true => format!("the compiler ended with {status}"),
@@ -145,4 +156,16 @@ impl Compiler {
         let flags = flags.iter().map(|flag| flag.as_bytes());
         cache::key(command.chain([&self.version[..]]).chain(flags).chain(inputs))
     }
+}
+
+/// Only the first line counts: later ones may quote the source.
+fn memory_shortage(said: &str) -> Option<RecordError> {
+    let first = said.lines().find(|line| !line.is_empty())?;
+    let is_short = OUT_OF_MEMORY.iter().any(|words| first.contains(words));
+    (is_short && !first.contains(" error: #error")).then(|| RecordError::Limit {
+        message: format!(
+            "the C++ compiler ran out of memory; it gets 8 GiB, or less under `ulimit -v`: {first}"
+        ),
+        frames: Vec::new(),
+    })
 }

@@ -4,6 +4,7 @@ mod build;
 mod cache;
 mod compiler;
 mod embedded;
+mod endless;
 mod rewrite;
 mod run;
 mod stream;

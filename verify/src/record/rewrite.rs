@@ -1,8 +1,8 @@
 //! The edits that make preprocessed AscendC into C++. None moves a token to another line.
 //!
 //! - `kernel<<<blocks, …>>>(arguments)` becomes a call that runs the kernel on every core.
-//! - A core qualifier such as `__mix__(1, 2)`, which the headers have turned into a marker, becomes
-//!   the first statement of its function.
+//! - A qualifier such as `__mix__(1, 2)` or `__schedmode__(1)`, which the headers have turned into a
+//!   marker, becomes a first statement of its function.
 //! - `main` loses its body, which is never run and may call anything of the vendor's runtime.
 //! - `if constexpr` on `g_coreType` becomes `if`, as one build serves both kinds of core.
 //! - `GetValue` among the arguments of `printf` reads nothing, so that printing is not `unsupported`.
@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 const CORES_MARKER: &[u8] = b"__cubesmith_cores__";
+const SCHEDULE_MARKER: &[u8] = b"__cubesmith_schedule__";
 const CORE_TYPE: &[u8] = b"CubesmithCoreType";
 
 /// Preprocessed text, ready to compile.
@@ -28,7 +29,10 @@ pub(super) fn rewrite(text: &[u8]) -> Rewritten {
     for index in 0..tokens.spans.len() {
         match tokens.get(index) {
             b"<<<" => edits.extend(tokens.launch(index).into_iter().flatten()),
-            CORES_MARKER => edits.extend(tokens.qualifier(index).into_iter().flatten()),
+            CORES_MARKER => edits.extend(tokens.qualifier(index, b"Cores").into_iter().flatten()),
+            SCHEDULE_MARKER => {
+                edits.extend(tokens.qualifier(index, b"Schedule").into_iter().flatten())
+            }
             b"constexpr" if tokens.enclosed(index + 1, CORE_TYPE).next().is_some() => {
                 edits.extend(tokens.blank(index..index + 1));
             }
@@ -169,7 +173,8 @@ impl Tokens<'_> {
         Some(edits)
     }
 
-    fn qualifier(&self, marker: usize) -> Option<Vec<Edit>> {
+    /// `declared` ends the name of the recorder's function.
+    fn qualifier(&self, marker: usize, declared: &[u8]) -> Option<Vec<Edit>> {
         let close = self.closing_parenthesis(marker + 1)?;
         let mut edits = self.blank(marker..close + 1);
         let body = self.find(close + 1, |token| token == b"{" || token == b";")?;
@@ -177,7 +182,7 @@ impl Tokens<'_> {
             let (at, arguments) = (self.spans[body].end, self.spell(marker + 1..close + 1));
             edits.push((
                 at..at,
-                [b" ::cubesmith_record::DeclareCores", &arguments[..], b";"].concat(),
+                [b" ::cubesmith_record::Declare", declared, &arguments[..], b";"].concat(),
             ));
         }
         Some(edits)

@@ -1,14 +1,16 @@
 //! Runs the recording program for one problem.
 
+use std::collections::BTreeSet;
 use std::io::BufReader;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use super::stream::{self, Ending};
+use super::endless::{LoopWatch, enclosing_loop};
+use super::stream::{self, Ending, Recording};
 use super::symbols::Executable;
 use super::{RecordError, RecordLimits, cache};
-use crate::Problem;
-use crate::schedule::Schedule;
+use crate::schedule::{Provenance, Schedule, SiteId};
+use crate::{Location, Problem};
 
 /// The program enforces its own limits, so that it can say where it was when it reached one.
 pub(super) fn record(
@@ -19,27 +21,25 @@ pub(super) fn record(
 ) -> Result<Schedule, RecordError> {
     cache::mark_used(&executable.path);
     let seconds = limits.time.as_secs().clamp(1, 1 << 24);
-    let mut child = Command::new(&executable.path)
+    let mut command = Command::new(&executable.path);
+    command
         .arg(case.map_or(-1, i64::from).to_string())
         .args(problem.canonical().api_words().iter().map(u64::to_string))
         .env(
             "CUBESMITH_LIMITS",
             format!("{} {seconds} {}", limits.instructions, limits.memory_bytes),
-        )
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .map_err(RecordError::system(format_args!("run {}", executable.path.display())))?;
-    let recording =
-        child.stdout.take().map(|pipe| stream::read(BufReader::with_capacity(1 << 16, pipe)));
-    // The pipe is closed by now, which ends a program that is still writing.
-    let status = child.wait().map_err(RecordError::system("wait for the recording"))?;
-    let Some(Ok(recording)) = recording else {
-        let message = format!("the program ended before the recording did, with {status}");
-        return Err(RecordError::Crash { message, frames: Vec::new() });
-    };
-
+        );
+    let recording = run(&mut command, Some(&LoopWatch::new(problem, limits)))?;
+    if let Some((sites, core)) = recording.endless.as_ref().zip(recording.cores.last()) {
+        let (count, core) = (core.steps.len(), core.id);
+        return Err(RecordError::Limit {
+            message: format!(
+                "this looks like an endless loop: after {count} instructions, {core} has long \
+                 reached no new place in any tensor"
+            ),
+            frames: locate_loop(executable, &mut command, &recording, sites),
+        });
+    }
     if let Some((ending, message)) = recording.stopped {
         let frames = executable.locations(recording.stacks.last().map_or(&[], Vec::as_slice));
         let on_core = || match recording.cores.last() {
@@ -60,5 +60,36 @@ pub(super) fn record(
         cores: recording.cores,
         raised: recording.raised,
         sites: executable.sites(recording.stacks),
+        provenance: Provenance { origin: recording.origin, units: Arc::clone(&executable.units) },
     })
+}
+
+fn run(command: &mut Command, watch: Option<&LoopWatch>) -> Result<Recording, RecordError> {
+    let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    let mut child = child
+        .map_err(RecordError::system(format_args!("run {}", command.get_program().display())))?;
+    let read = |pipe| stream::read(BufReader::with_capacity(1 << 16, pipe), watch).ok();
+    let recording = child.stdout.take().and_then(read);
+    // The pipe is closed by now, which ends a program that is still writing.
+    let status = child.wait().map_err(RecordError::system("wait for the recording"))?;
+    recording.ok_or_else(|| RecordError::Crash {
+        message: format!("the program ended before the recording did, with {status}"),
+        frames: Vec::new(),
+    })
+}
+
+/// Call stacks cannot tell a call that never ends from one that is made again and again, so the
+/// program runs once more, to try which of its functions return.
+fn locate_loop(
+    executable: &Executable,
+    command: &mut Command,
+    stuck: &Recording,
+    repeated: &BTreeSet<SiteId>,
+) -> Vec<Location> {
+    let count: usize = stuck.cores.iter().map(|core| core.steps.len()).sum();
+    let again = run(command.env("CUBESMITH_STUCK_AT", count.to_string()), None).unwrap_or_default();
+    let inside = executable.frames(again.stacks.last().map_or(&[], Vec::as_slice));
+    let stacks = repeated.iter().filter_map(|site| stuck.stacks.get(site.0 as usize));
+    let stacks: Vec<_> = stacks.map(|stack| executable.frames(stack)).collect();
+    executable.located(&enclosing_loop(inside, &stacks, |file| executable.source(file)))
 }

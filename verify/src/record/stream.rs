@@ -3,13 +3,15 @@
 //! The kernel shares its address space with the writer and may have overwritten it, so every index
 //! is checked here.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 
 use rustc_hash::FxHashMap;
 use strum::FromRepr;
 
+use super::endless::LoopWatch;
 use crate::schedule::{
-    Core, CoreId, CoreKind, Instruction, KernelKind, Launch, Op, Raised, SiteId, Step,
+    Core, CoreId, CoreKind, Instruction, KernelKind, Launch, Op, Origin, Raised, SiteId, Step,
 };
 
 const MAX_RECORD_BYTES: usize = 1 << 16;
@@ -26,6 +28,7 @@ enum Tag {
     Workspace,
     Stop,
     Done,
+    Origin,
 }
 
 /// Why the program stopped early.
@@ -47,11 +50,14 @@ pub(super) struct Recording {
     /// Return addresses for each site. If the program stopped early, the last is where.
     pub stacks: Vec<Vec<u64>>,
     pub stopped: Option<(Ending, String)>,
+    /// The sites that the last core kept returning to, if that ended the recording.
+    pub endless: Option<BTreeSet<SiteId>>,
+    pub origin: Option<Origin>,
     raised_at: FxHashMap<(SiteId, String), usize>,
 }
 
 /// Fails if the stream is cut short or makes no sense.
-pub(super) fn read(mut stream: impl Read) -> io::Result<Recording> {
+pub(super) fn read(mut stream: impl Read, watch: Option<&LoopWatch>) -> io::Result<Recording> {
     let mut recording = Recording::default();
     let mut buffer = vec![0; MAX_RECORD_BYTES];
     loop {
@@ -61,8 +67,16 @@ pub(super) fn read(mut stream: impl Read) -> io::Result<Recording> {
         let body = buffer.get_mut(..header[1] as usize).ok_or(io::ErrorKind::InvalidData)?;
         stream.read_exact(body)?;
         let is_last = matches!(tag, Tag::Stop | Tag::Done);
+        let before = recording.last_steps().len();
+        let adds_steps = matches!(tag, Tag::Steps);
         recording.apply(tag, body).ok_or(io::ErrorKind::InvalidData)?;
-        if is_last {
+        if let Some(watch) = watch.filter(|_| adds_steps) {
+            let Recording { ops, launch, .. } = &recording;
+            let stuck = watch.stuck(recording.last_steps(), before, ops, launch.workspace_bytes);
+            recording.endless =
+                stuck.map(|steps| steps.iter().map(|step| ops[step.op as usize].site).collect());
+        }
+        if is_last || recording.endless.is_some() {
             return Ok(recording);
         }
     }
@@ -77,6 +91,10 @@ fn split<const N: usize>(body: &[u8]) -> Option<([u32; N], String)> {
 }
 
 impl Recording {
+    fn last_steps(&self) -> &[Step] {
+        self.cores.last().map_or(&[], |core| &core.steps)
+    }
+
     fn apply(&mut self, tag: Tag, body: &[u8]) -> Option<()> {
         match tag {
             Tag::Site => {
@@ -128,6 +146,7 @@ impl Recording {
             Tag::Workspace => {
                 self.launch.workspace_bytes = bytemuck::try_pod_read_unaligned(body).ok()?
             }
+            Tag::Origin => self.origin = Origin::from_repr(split::<1>(body)?.0[0]),
             Tag::Stop => {
                 let ([ending], message) = split(body)?;
                 self.stopped = Some((Ending::from_repr(ending)?, message));

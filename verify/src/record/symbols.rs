@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use addr2line::Loader;
 
 use crate::Location;
-use crate::schedule::{Frame, Sites};
+use crate::schedule::{Frame, Sites, UnitFiles};
 
 /// A linked recording program, with the text that it was compiled from.
 pub(super) struct Executable {
     pub path: PathBuf,
+    pub units: Arc<[UnitFiles]>,
     /// The folder of the recording headers, whose frames are left out.
     own_headers: PathBuf,
     /// Each source as the compiler names it, longest first, and as findings do.
@@ -22,7 +23,12 @@ pub(super) struct Executable {
 }
 
 impl Executable {
-    pub fn new(path: PathBuf, own_headers: PathBuf, sources: BTreeMap<String, String>) -> Self {
+    pub fn new(
+        path: PathBuf,
+        own_headers: PathBuf,
+        sources: BTreeMap<String, String>,
+        units: Arc<[UnitFiles]>,
+    ) -> Self {
         let without_dots = |name: &str| {
             Path::new(name).components().filter(|part| *part != Component::CurDir).collect()
         };
@@ -31,7 +37,7 @@ impl Executable {
         names.sort_by_key(|(path, _)| std::cmp::Reverse(path.components().count()));
         let sources =
             Arc::new(sources.into_iter().map(|(name, text)| (tidy(&name), text)).collect());
-        Self { path, own_headers, names, sources, debug_info: OnceLock::new() }
+        Self { path, units, own_headers, names, sources, debug_info: OnceLock::new() }
     }
 
     pub fn sites(self: &Arc<Self>, stacks: Vec<Vec<u64>>) -> Sites {
@@ -45,12 +51,19 @@ impl Executable {
     }
 
     pub fn locations(&self, stack: &[u64]) -> Vec<Location> {
-        let source = |frame: &Frame| self.sources.get(&frame.file).map(String::as_str);
-        self.frames(stack).iter().map(|frame| Location::of(frame, source(frame))).collect()
+        self.located(&self.frames(stack))
+    }
+
+    pub fn located(&self, frames: &[Frame]) -> Vec<Location> {
+        frames.iter().map(|frame| Location::of(frame, self.source(&frame.file))).collect()
+    }
+
+    pub fn source(&self, file: &str) -> Option<&str> {
+        self.sources.get(file).map(String::as_str)
     }
 
     /// The frames that lie in the program's own sources.
-    fn frames(&self, stack: &[u64]) -> Vec<Frame> {
+    pub fn frames(&self, stack: &[u64]) -> Vec<Frame> {
         let Some(loader) =
             self.debug_info.get_or_init(|| Loader::new(&self.path).ok().map(Mutex::new))
         else {

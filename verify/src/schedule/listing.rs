@@ -109,7 +109,10 @@ impl Schedule {
             match length.map_err(|error| failed(error.to_string()))? as u64 {
                 0 => return reader.finish().map_err(failed),
                 MAX_LINE_BYTES => {
-                    return Err(failed(format!("a line has fewer than {MAX_LINE_BYTES} bytes")));
+                    let limit = MAX_LINE_BYTES >> 10;
+                    return Err(failed(format!(
+                        "this line is too long: it must be under {limit} KiB"
+                    )));
                 }
                 _ => {}
             }
@@ -312,6 +315,7 @@ impl Reader {
                 cores,
                 raised,
                 sites: Sites::resolved(self.stacks),
+                provenance: Default::default(),
             }),
             (Expect::Magic, _) => Err("the file is empty".into()),
             _ => Err("the listing stops before its `end` line".into()),

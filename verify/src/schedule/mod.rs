@@ -14,6 +14,7 @@ mod footprint;
 mod instruction;
 mod listing;
 mod operand;
+mod provenance;
 mod site;
 #[cfg(test)]
 pub(crate) mod sketch;
@@ -28,6 +29,8 @@ pub use footprint::{Access, AccessKind, Axis, Pattern};
 pub use instruction::*;
 pub use listing::ListingError;
 pub use operand::{Memory, Operand, Pipe};
+pub(crate) use provenance::UnitFiles;
+pub use provenance::{Origin, Provenance};
 pub use site::{Frame, SiteId, Sites};
 
 use crate::Problem;
@@ -54,6 +57,9 @@ pub struct Schedule {
     /// The call stacks that `ops` and `raised` refer to.
     #[doc(hidden)]
     pub sites: Sites,
+    /// The plan's origin, and the files that were compiled.
+    #[doc(hidden)]
+    pub provenance: Provenance,
 }
 
 impl Schedule {
@@ -74,6 +80,13 @@ impl Schedule {
     /// How a kernel argument is stored, unless that is row-major.
     pub(crate) fn blocked(&self, buffer: Buffer) -> Option<Blocked> {
         self.launch.column_blocks.of(buffer, &self.problem)
+    }
+
+    /// The sources whose code this recording ran, some more than once. It reads debug information.
+    #[doc(hidden)]
+    pub fn files_run(&self) -> impl Iterator<Item = &str> {
+        let launch = self.ops.first().and_then(|op| self.sites.frames(op.site).last());
+        self.provenance.files_run(launch.map(|frame| frame.file.as_str()))
     }
 
     /// The op that `step` issues.

@@ -14,7 +14,8 @@ impl Kernel {
         let launch = Launch { kind, blocks, workspace_bytes: 1 << 20, ..Launch::default() };
         let cores = launch.core_ids().map(|id| Core { id, steps: Vec::new() }).collect();
         let (ops, raised, sites) = (Vec::new(), Vec::new(), Sites::default());
-        let schedule = Schedule { problem, launch, ops, cores, raised, sites };
+        let schedule =
+            Schedule { problem, launch, ops, cores, raised, sites, provenance: Default::default() };
         Self { schedule, known: Default::default() }
     }
 

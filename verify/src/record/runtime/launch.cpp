@@ -2,6 +2,7 @@
 #include <setjmp.h>
 
 #include "runtime.h"
+#include "snapshot.h"
 
 namespace cubesmith_record {
 
@@ -14,27 +15,46 @@ bool hasBothKinds = false;
 namespace {
 
 constexpr uint32_t MAX_BLOCKS = 65535;
+// A kernel has shown its kind of core long before this, and a probe must end even if the kernel does not.
+constexpr uint64_t MAX_PROBED = 1 << 20;
+constexpr int BATCH_MODE = 1;
+
+struct Kernel {
+    void (*call)(const void*);
+    const void* closure;
+    const Snapshot& atLaunch;
+};
 
 bool mixedKernel;
 int cubesPerBlock;
 int vectorsPerBlock;
+bool ownsItsCores;
 jmp_buf declared;
+jmp_buf probedEnough;
 
-void Run(void (*call)(const void*), const void* kernel, bool isCube, int64_t index, int64_t perBlock, int64_t blocks)
+void Run(const Kernel& kernel, bool isCube, int64_t index, int64_t perBlock, int64_t blocks)
 {
     core = {isCube, !isCube, index, index % perBlock, perBlock, blocks};
     state = {};
-    call(kernel);
+    ownsItsCores = false;
+    kernel.atLaunch.Restore();
+    kernel.call(kernel.closure);
+}
+
+void ProbeAs(const Kernel& kernel, bool isCube, uint32_t blocks)
+{
+    instructionCount = 0;
+    if (setjmp(probedEnough) == 0) Run(kernel, isCube, 0, 1, blocks);
 }
 
 // The qualifier is known only inside the kernel, so enter it once and leave as soon as it is met.
 // Without one, the device compiler goes by the instructions that the kernel uses, and so does this.
-void Probe(void (*call)(const void*), const void* kernel, uint32_t blocks)
+void Probe(const Kernel& kernel, uint32_t blocks)
 {
     probing = true;
     if (setjmp(declared) == 0) {
-        Run(call, kernel, true, 0, 1, blocks);
-        Run(call, kernel, false, 0, 1, blocks);
+        ProbeAs(kernel, true, blocks);
+        ProbeAs(kernel, false, blocks);
         mixedKernel = unitsUsed == (CUBE | VECTOR);
         cubesPerBlock = unitsUsed != VECTOR;
         vectorsPerBlock = mixedKernel ? 2 : unitsUsed == VECTOR;
@@ -58,6 +78,21 @@ void DeclareCores(int cube, int vector, bool mixed)
     longjmp(declared, 1);
 }
 
+void DeclareSchedule(int mode) { ownsItsCores = mode == BATCH_MODE; }
+
+void NoteProbed()
+{
+    if (instructionCount >= MAX_PROBED) longjmp(probedEnough, 1);
+}
+
+// Outside `__mix__` such a barrier is an error already.
+void NoteBarrierOverBlocks()
+{
+    if (ownsItsCores || !mixedKernel || core.blocks == 1) return;
+    RaiseWarning("deadlock", "a barrier over %lld blocks in a kernel without `__schedmode__(1)`: beside another stream's "
+                 "kernel, the blocks that run may wait for ever for those that cannot start", static_cast<long long>(core.blocks));
+}
+
 void DeclareKernelType(KernelMetaType type)
 {
     switch (type) {
@@ -76,7 +111,9 @@ void DeclareWorkspace(uint64_t bytes)
     Send(Tag::WORKSPACE, {static_cast<uint32_t>(bytes), static_cast<uint32_t>(bytes >> 32)});
 }
 
-void RunOnEveryCore(void (*call)(const void*), const void* kernel, uint32_t blocks)
+void DeclareOrigin(int32_t origin) { Send(Tag::ORIGIN, {static_cast<uint32_t>(origin)}); }
+
+void RunOnEveryCore(void (*call)(const void*), const void* closure, uint32_t blocks)
 {
     static bool launched = false;
     if (launched) Unsupported("a second launch for one problem");
@@ -85,7 +122,9 @@ void RunOnEveryCore(void (*call)(const void*), const void* kernel, uint32_t bloc
 
     const uintptr_t hostFrame = outermostFrame;
     outermostFrame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-    Probe(call, kernel, blocks);
+    const Snapshot atLaunch(__builtin_dwarf_cfa(), reinterpret_cast<void*>(hostFrame));
+    const Kernel kernel{call, closure, atLaunch};
+    Probe(kernel, blocks);
     const auto cubes = static_cast<uint32_t>(cubesPerBlock);
     const auto vectors = static_cast<uint32_t>(vectorsPerBlock);
     Send(Tag::LAUNCH, {cubes, vectors, mixedKernel, blocks});
@@ -93,7 +132,7 @@ void RunOnEveryCore(void (*call)(const void*), const void* kernel, uint32_t bloc
         const uint32_t perBlock = isCube ? cubes : vectors;
         for (uint32_t index = 0; index < blocks * perBlock; ++index) {
             Send(Tag::CORE, {isCube, index});
-            Run(call, kernel, isCube, index, perBlock, blocks);
+            Run(kernel, isCube, index, perBlock, blocks);
         }
     }
     core = {};

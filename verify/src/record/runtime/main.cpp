@@ -24,6 +24,7 @@ constexpr uintptr_t STACK_SLACK = 1 << 20;
 
 uint64_t secondsLimit;
 uint64_t memoryLimit;
+const char* memoryRemedy;
 uintptr_t stackTop;
 
 // The frame pointer of a library compiled without one may hold anything, so it must lie on the stack.
@@ -86,11 +87,15 @@ void Handle(std::initializer_list<int> signals, void (*handler)(int, siginfo_t*,
     for (const int signal : signals) sigaction(signal, &action, nullptr);
 }
 
+// Returns the limit that holds, which is the user's own if that is lower.
 template <typename Resource>
-void Limit(Resource resource, rlim_t value)
+rlim_t Limit(Resource resource, rlim_t value)
 {
-    const rlimit limit{value, value};
+    rlimit limit{value, value};
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur < value) value = limit.rlim_cur;
+    limit = {value, value};
     setrlimit(resource, &limit);
+    return value;
 }
 
 // Runs before the constructors of the kernel's file, which may print, crash or loop too.
@@ -103,7 +108,7 @@ __attribute__((constructor(101))) void Prepare()
     if (limits == nullptr || sscanf(limits, "%llu %llu %llu", &instructions, &seconds, &bytes) != 3) _exit(2);
     instructionLimit = instructions;
     secondsLimit = seconds;
-    memoryLimit = bytes;
+    if (const char* count = getenv("CUBESMITH_STUCK_AT")) stuckAt = strtoull(count, nullptr, 10);
     stackTop = reinterpret_cast<uintptr_t>(limits);
     outermostFrame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
 
@@ -116,11 +121,12 @@ __attribute__((constructor(101))) void Prepare()
     setitimer(ITIMER_PROF, &everySecond, nullptr);
     alarm(static_cast<unsigned>(seconds * WALL_TIMES_CPU));
     Limit(RLIMIT_CPU, seconds + 2);
-    Limit(RLIMIT_AS, bytes);
+    memoryLimit = Limit(RLIMIT_AS, bytes);
+    memoryRemedy = memoryLimit < bytes ? "`ulimit -v`" : "--max-record-bytes";
     Limit(RLIMIT_CORE, 0);
     std::set_new_handler([] {
-        Stop(Ending::LIMIT, "the recording needs more than %llu MiB of memory; --max-record-bytes raises that",
-             static_cast<unsigned long long>(memoryLimit >> 20));
+        Stop(Ending::LIMIT, "the recording needs more than %llu MiB of memory; %s raises that",
+             static_cast<unsigned long long>(memoryLimit >> 20), memoryRemedy);
     });
 }
 

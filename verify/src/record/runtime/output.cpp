@@ -206,6 +206,8 @@ void OpenOutput()
     setvbuf(output, buffer, _IOFBF, sizeof buffer);
 }
 
+void CloseOutput() { close(fileno(output)); }
+
 void Send(Tag tag, std::initializer_list<uint32_t> numbers, const char* text)
 {
     FlushSteps();
@@ -294,7 +296,8 @@ void Issue(Unit unit, const char* form, std::initializer_list<uint64_t> values)
     nextIsValid = true;
     CountAgainstLimit();
     unitsUsed |= unit;
-    if (probing) return;
+    if (probing) return NoteProbed();
+    if (instructionCount >= stuckAt) return SeekLoop();
     if (!core.isCube && !core.isVector) Crash("host code issues a device instruction");
     if (hasBothKinds && unit == (core.isCube ? VECTOR : CUBE)) return;
     if (!isValid) {

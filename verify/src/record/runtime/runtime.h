@@ -8,7 +8,7 @@
 
 namespace cubesmith_record {
 
-enum class Tag : uint32_t { SITE, OP, LAUNCH, CORE, STEPS, RAISED, WORKSPACE, STOP, DONE };
+enum class Tag : uint32_t { SITE, OP, LAUNCH, CORE, STEPS, RAISED, WORKSPACE, STOP, DONE, ORIGIN };
 enum class Ending : uint32_t { UNSUPPORTED, CRASH, LIMIT, REFUSED };
 
 // Which cores can execute an instruction.
@@ -28,6 +28,7 @@ extern uint64_t instructionLimit;
 extern uintptr_t outermostFrame;
 
 void OpenOutput();
+void CloseOutput();
 void Send(Tag tag, std::initializer_list<uint32_t> numbers, const char* text = "");
 [[noreturn]] void Finish();
 [[noreturn]] void Stop(Ending ending, StackStart start, const char* message);
@@ -49,6 +50,11 @@ extern bool probing;
 extern int unitsUsed;
 // Both kinds of core run such a kernel's text, and the vendor's headers drop the other kind's calls.
 extern bool hasBothKinds;
+
+// Counts an instruction of the probe, and ends a probe that has seen enough.
+void NoteProbed();
+// For an instruction that waits on, or signals to, the cores of every block.
+void NoteBarrierOverBlocks();
 
 // What a core keeps between calls. Each core starts with it zeroed.
 struct CoreState {
@@ -81,6 +87,13 @@ struct CoreState {
     bool copiesL1ToGm;
 };
 extern CoreState state;
+
+// --- loops.cpp
+
+// The count of instructions by which an earlier run was found to be in an endless loop.
+extern uint64_t stuckAt;
+// Takes the place of every instruction from there on, and stops the recording inside the loop.
+void SeekLoop();
 
 // --- matmul/rules.cpp
 

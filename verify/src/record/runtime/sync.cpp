@@ -76,6 +76,7 @@ void CrossCoreFlag(Side side, uint8_t mode, pipe_t pipe, uint16_t id)
         return;
     }
     if (Vanishes(pipe)) return;
+    if (side == Side::SET && mode == 0) NoteBarrierOverBlocks();
     Issue(ANY, side == Side::SET ? "CrossCoreSetFlag mode=%u pipe=%s id=%u" : "CrossCoreWaitFlag mode=%u pipe=%s id=%u",
           {mode, NameOf(pipe), id});
 }
@@ -99,6 +100,7 @@ void Unlock(pipe_t pipe, uint8_t id)
 void SyncCores(bool aivOnly, SyncAllConfig config)
 {
     if (aivOnly && (config.triggerPipe != PIPE_ALL || config.waitPipe != PIPE_ALL)) Unsupported("`SyncAll` on single pipes");
+    if (core.isVector || !aivOnly) NoteBarrierOverBlocks();
     Issue(ANY, "SyncAll aiv_only=%b", {aivOnly});
 }
 

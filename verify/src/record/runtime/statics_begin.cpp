@@ -1,0 +1,3 @@
+// Linked just before the recorded program, to mark where its variables begin.
+char cubesmithDataBegin = 1;
+char cubesmithZerosBegin;
