@@ -60,6 +60,13 @@ impl Kernel {
         marks.collect()
     }
 
+    /// The cause is the first mark of its file.
+    fn is_planted(&self, finding: &Finding) -> bool {
+        let cause = self.marks().into_iter().find(|mark| mark.1 != "note");
+        let marks = self.marks_for(std::slice::from_ref(finding));
+        !finding.secondary && cause.is_some_and(|cause| marks.contains(&cause))
+    }
+
     /// The marks that `findings` call for. A side is placed at its innermost line in this file.
     fn marks_for(&self, findings: &[Finding]) -> BTreeSet<Mark> {
         let line = |label: &Label| {
@@ -132,6 +139,10 @@ fn each_fault_is_found_at_its_line_and_each_twin_passes() {
             let findings: Vec<Finding> = serde_json::from_value(case["findings"].clone()).unwrap();
             let mut found = kernel.marks_for(&findings);
             found.retain(|mark| mark.1 != "note" || marked.contains(mark));
+            if let Some(first) = findings.first().filter(|first| !kernel.is_planted(first)) {
+                complaints +=
+                    &format!("\n{}{run} is led by:\n{}", kernel.name, first.render(false));
+            }
             if found != *expected {
                 complaints +=
                     &format!("\n{}{run}: expected {expected:?}, found {found:?}\n", kernel.name);
@@ -140,6 +151,14 @@ fn each_fault_is_found_at_its_line_and_each_twin_passes() {
         }
     }
     assert!(complaints.is_empty(), "{complaints}");
+
+    // If the findings of all kernels together fit a screen beside one row, so do those of each.
+    let [shown, all] = ["", "--all-findings"].map(|flag| scratch.run(&format!("verify . {flag}")));
+    let above_table = |text: &str| text.split("\ncase ").next().unwrap().to_owned();
+    assert!(above_table(&shown.stdout).lines().count() <= 50, "{}", shown.stdout);
+    for finding in above_table(&all.stdout).split("In case ") {
+        assert!(finding.lines().count() <= 36, "this would be cut short: {finding}");
+    }
 }
 
 #[test]

@@ -6,9 +6,11 @@ use crate::finding::{Finding, Label, Location, Severity};
 
 /// Callers shown for each side. The outer ones are the same for every finding of a kernel.
 const CALLERS_SHOWN: usize = 3;
+/// Sides after these get a line each.
+const SIDES_QUOTED: usize = 2;
 
 impl Finding {
-    /// The finding with the source of each side and its callers, with ANSI colours if `colour`.
+    /// The finding with the source of its main sides and their callers, with ANSI colours if `colour`.
     pub fn render(&self, colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
@@ -16,9 +18,8 @@ impl Finding {
         };
         let code: &str = self.code.into();
         let mut head = Group::with_title(level.primary_title(&self.message).id(code));
-        let mut labels = self.labels.iter();
-        if let Some(blamed) = labels.next() {
-            head = head.elements(side(blamed));
+        if let Some(blamed) = self.labels.first() {
+            head = head.elements(blamed_side(blamed));
         }
         if self.count > 1 {
             head = head.element(Level::NOTE.message(format!("occurs {} times", self.count)));
@@ -26,9 +27,15 @@ impl Finding {
         if let Some(help) = &self.help {
             head = head.element(Level::HELP.message(help));
         }
-        let others = labels.map(|label| {
-            Group::with_title(Level::NOTE.secondary_title(&label.message))
-                .elements(calls(label, ""))
+        let others = self.labels.iter().enumerate().skip(1).map(|(position, label)| {
+            match label.stack.first().filter(|_| position >= SIDES_QUOTED) {
+                Some(Location { file, line, .. }) => {
+                    let title = format!("{}, at {file}:{line}", label.message);
+                    Group::with_title(Level::NOTE.primary_title(title))
+                }
+                None => Group::with_title(Level::NOTE.secondary_title(&label.message))
+                    .elements(calls(label, "")),
+            }
         });
         let report: Vec<_> = std::iter::once(head).chain(others).collect();
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
@@ -36,7 +43,7 @@ impl Finding {
     }
 }
 
-fn side(label: &Label) -> Vec<Element<'_>> {
+fn blamed_side(label: &Label) -> Vec<Element<'_>> {
     match label.stack.first() {
         Some(Location { excerpt: Some(_), .. }) => calls(label, &label.message),
         _ => {
@@ -48,25 +55,31 @@ fn side(label: &Label) -> Vec<Element<'_>> {
 }
 
 fn calls<'a>(label: &'a Label, text: &'a str) -> Vec<Element<'a>> {
-    let shown = label.stack.iter().take(1 + CALLERS_SHOWN).enumerate();
-    shown
-        .map(|(depth, location)| match depth {
-            0 => excerpt(location, AnnotationKind::Primary, text),
-            _ => excerpt(location, AnnotationKind::Context, "called from here"),
-        })
-        .collect()
+    let call = label.stack.first().map(|location| excerpt(location, text));
+    let callers = label.stack.iter().skip(1).take(CALLERS_SHOWN).map(caller);
+    call.into_iter().chain(callers).collect()
 }
 
-fn excerpt<'a>(location: &'a Location, kind: AnnotationKind, text: &'a str) -> Element<'a> {
+fn caller(Location { file, line, excerpt }: &Location) -> Element<'_> {
+    let mut text = format!("{file}:{line}");
+    if let Some(code) = excerpt {
+        text += &format!(": {}", code.trim());
+    }
+    // A message is printed as it is, and a source may hold a terminal's escapes.
+    Level::NOTE.with_name("called from").message(text.replace(char::is_control, " ")).into()
+}
+
+fn excerpt<'a>(location: &'a Location, text: &'a str) -> Element<'a> {
     let line = location.line as usize;
     let Some(source) = &location.excerpt else {
         return Origin::path(&location.file).line(line).into();
     };
     let start = source.len() - source.trim_start().len();
     let code = start..source.trim_end().len().max(start);
+    let label = Some(text).filter(|text| !text.is_empty());
     Snippet::source(source)
         .path(&location.file)
         .line_start(line)
-        .annotation(kind.span(code).label(Some(text).filter(|text| !text.is_empty())))
+        .annotation(AnnotationKind::Primary.span(code).label(label))
         .into()
 }

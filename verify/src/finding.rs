@@ -117,6 +117,9 @@ pub struct Finding {
     /// How to repair it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
+    /// Whether it may only follow from another finding, or repeats one through other callers.
+    #[serde(default)]
+    pub secondary: bool,
 }
 
 impl Finding {
@@ -131,6 +134,7 @@ impl Finding {
             count: 1,
             labels: Vec::new(),
             help: None,
+            secondary: false,
         }
     }
 

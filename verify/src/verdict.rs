@@ -89,7 +89,7 @@ pub struct Verdict {
     /// What the verdict leaves out, where a model stood in for a library of the vendor's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
-    /// Errors first, then warnings.
+    /// Errors first, then warnings; of each, causes before what is secondary.
     pub findings: Vec<Finding>,
 }
 
@@ -97,7 +97,7 @@ impl Verdict {
     /// The verdict that `findings` lead to, for a case that was neither computed nor timed.
     #[doc(hidden)]
     pub fn from_findings(mut findings: Vec<Finding>, options: &Options) -> Self {
-        findings.sort_by_key(|finding| (finding.severity, finding.code));
+        findings.sort_by_key(|finding| (finding.severity, finding.secondary, finding.code));
         let fails = |finding: &Finding| {
             finding.code != Code::Unsupported
                 && (finding.severity == Severity::Error || options.deny_warnings)

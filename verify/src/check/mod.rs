@@ -4,6 +4,8 @@
 //! an instruction that cannot run, or hangs, what its output holds says nothing more, and is skipped.
 
 mod bounds;
+mod cause;
+mod clock;
 mod execution;
 mod modes;
 mod operands;
@@ -19,6 +21,7 @@ mod sync;
 mod tests;
 mod transfer;
 
+use self::cause::Stage;
 pub(crate) use self::execution::Execution;
 use self::output::Output;
 use self::program::Program;
@@ -92,7 +95,8 @@ impl<'a> Checked<'a> {
         let schedule = self.execution.program.schedule;
         let raised = schedule.raised.iter().filter(|raised| !raised.marks_matmul_model());
         let raised = raised.map(|raised| raised_finding(schedule, raised));
-        raised.chain(self.report.into_findings(&schedule.sites)).collect()
+        let raised = raised.map(|finding| (Stage::of(finding.code), finding));
+        cause::rank(raised.chain(self.report.into_findings(&schedule.sites)).collect())
     }
 }
 

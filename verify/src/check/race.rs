@@ -8,12 +8,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::clock::View;
 use super::modes::Modes;
 use super::plane::Plane;
 use super::program::{Place, Program};
 use super::regions::Regions;
 use super::report::{Account, Fault, Report};
-use super::sync::View;
 use crate::Code;
 use crate::schedule::{Access, AccessKind, Buffer, Initial, Instruction, Memory, Pipe};
 

@@ -4,7 +4,8 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::finding::{Code, Finding, Location, Severity};
+use super::cause::Stage;
+use crate::finding::{Code, Finding, Label, Location, Severity};
 use crate::schedule::{Frame, SiteId, Sites};
 
 /// What makes two occurrences the same fault: the rule that they break, and where.
@@ -14,11 +15,13 @@ pub(crate) struct Fault {
     severity: Severity,
     rule: &'static str,
     sites: [Option<SiteId>; 2],
+    stage: Stage,
+    is_pooled: bool,
 }
 
 impl Fault {
     pub fn new(code: Code, severity: Severity, rule: &'static str) -> Self {
-        Self { code, severity, rule, sites: [None; 2] }
+        Self { code, severity, rule, sites: [None; 2], stage: Stage::of(code), is_pooled: false }
     }
 
     pub fn error(code: Code, rule: &'static str) -> Self {
@@ -36,6 +39,17 @@ impl Fault {
     /// Two sites, in either order.
     pub fn between(self, one: SiteId, other: SiteId) -> Self {
         Self { sites: [Some(one.min(other)), Some(one.max(other))], ..self }
+    }
+
+    /// For a fault that breaks something else than most of its code do.
+    pub fn in_stage(self, stage: Stage) -> Self {
+        Self { stage, ..self }
+    }
+
+    /// Makes one finding of all breaches of this rule, with a side for each line. One wrong size breaks
+    /// it in every instruction that uses the size.
+    pub fn pooled(self) -> Self {
+        Self { is_pooled: true, ..self }
     }
 
     pub fn is_error(self) -> bool {
@@ -63,6 +77,26 @@ impl Account {
 
     pub fn help(self, help: &'static str) -> Self {
         Self { help: Some(help), ..self }
+    }
+
+    fn into_finding(self, fault: Fault, count: u64, sites: &Sites) -> Finding {
+        let finding = Finding {
+            severity: fault.severity,
+            count,
+            help: self.help.map(str::to_owned),
+            ..Finding::new(fault.code, self.message)
+        };
+        let with_side =
+            |finding: Finding, (site, text)| finding.with_label(text, locations(sites, site));
+        self.sides.into_iter().fold(finding, with_side)
+    }
+
+    /// Becomes a side of `finding`, unless that has one at the same line.
+    fn join(self, finding: &mut Finding, sites: &Sites) {
+        let stack = self.sides.first().map_or_else(Vec::new, |side| locations(sites, side.0));
+        if finding.labels.iter().all(|label| label.stack.first() != stack.first()) {
+            finding.labels.push(Label { message: self.message, stack });
+        }
     }
 }
 
@@ -92,27 +126,24 @@ impl Report {
     }
 
     /// Resolves the sites, and merges faults whose sites turn out to be the same source lines.
-    pub fn into_findings(self, sites: &Sites) -> Vec<Finding> {
-        let mut findings: Vec<Finding> = Vec::new();
+    pub fn into_findings(self, sites: &Sites) -> Vec<(Stage, Finding)> {
+        let mut findings: Vec<(Stage, Finding)> = Vec::new();
         let mut index = FxHashMap::<_, usize>::default();
         for (fault, account, count) in self.faults {
-            let mut stacks = fault.sites.map(|site| site.map(|site| identity(sites, site)));
+            let identify = |site: SiteId| (!fault.is_pooled).then(|| identity(sites, site));
+            let mut stacks = fault.sites.map(|site| site.and_then(identify));
             stacks.sort();
             match index.entry((fault.code, fault.severity, fault.rule, stacks)) {
-                Entry::Occupied(known) => findings[*known.get()].count += count,
+                Entry::Occupied(known) => {
+                    let finding = &mut findings[*known.get()].1;
+                    finding.count += count;
+                    if fault.is_pooled {
+                        account.join(finding, sites);
+                    }
+                }
                 Entry::Vacant(new) => {
                     new.insert(findings.len());
-                    let finding = Finding {
-                        severity: fault.severity,
-                        count,
-                        help: account.help.map(str::to_owned),
-                        ..Finding::new(fault.code, account.message)
-                    };
-                    findings.push(
-                        account.sides.into_iter().fold(finding, |finding, (site, text)| {
-                            finding.with_label(text, locations(sites, site))
-                        }),
-                    );
+                    findings.push((fault.stage, account.into_finding(fault, count, sites)));
                 }
             }
         }

@@ -122,7 +122,7 @@ impl Rules<'_> {
                 format_args!("{verb} {memory}[{start}..{end}], but {memory} has {size} bytes");
             // The vendor's samples fill UB to its very end.
             if memory != Memory::Ub || outside(&(size + UB_RESERVED_BYTES)) {
-                return self.fatal(Fault::error(Code::OutOfBounds, "on-chip"), what);
+                return self.fatal(Fault::error(Code::OutOfBounds, "on-chip").pooled(), what);
             }
             let what = format_args!("{what}; the rest is reserved for the compiler");
             self.note(Fault::warning(Code::OutOfBounds, "reserved"), what);

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::Context;
-use super::clock::Clock;
-use super::events::flag_name;
+use super::context::{Context, flag_name};
+use crate::check::clock::Clock;
 use crate::check::program::{MEMBERS, Place, Program};
 use crate::check::report::{Account, Fault};
 use crate::schedule::{CoreKind, CrossCoreFlag, Instruction};

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::Context;
-use super::clock::Clock;
-use crate::check::program::Place;
+use super::context::{Context, flag_name, surplus};
+use crate::check::cause::Stage;
+use crate::check::clock::Clock;
+use crate::check::program::{Place, Program};
 use crate::check::report::{Account, Fault};
 use crate::schedule::{Flag, Instruction};
 use crate::{Code, Severity};
@@ -73,38 +74,25 @@ impl Event {
                 (Severity::Error, "can be set a second time before the wait that clears it has run")
             }
         };
-        report(severity, what, set, (wait, "nothing makes this wait come first"), context);
+        let fault = Fault::new(Code::Deadlock, severity, "set-early").in_stage(Stage::FlagPace);
+        context.report.add(fault.at(program.site(set)), || {
+            second_set(program, set, what)
+                .side(program.site(wait), "nothing makes this wait come first")
+        });
     }
 }
 
 fn report_repeat(first: Place, second: Place, context: &mut Context) {
-    let what = "is set a second time before any wait clears it";
-    report(Severity::Error, what, second, (first, "the set before"), context);
-}
-
-fn report(severity: Severity, what: &str, set: Place, rival: (Place, &str), context: &mut Context) {
-    let (program, site) = (context.program, context.program.site(set));
-    context.report.add(Fault::new(Code::Deadlock, severity, "set-twice").at(site), || {
-        Account::new(format!("{} {what}", flag_name(&program.op(set).instruction)))
-            .side(site, format!("{} sets it", program.actor(set)))
-            .side(program.site(rival.0), rival.1)
-            .help("a flag is one bit: a second set is lost, and its wait then hangs")
+    let program = context.program;
+    context.report.add(Fault::error(Code::Deadlock, "set-twice").at(program.site(second)), || {
+        let what =
+            format!("is set a second time before any wait clears it{}", surplus(program, second));
+        second_set(program, second, &what).side(program.site(first), "the set before")
     });
 }
 
-/// Names what a flag, lock or barrier acts on.
-pub(super) fn flag_name(instruction: &Instruction) -> String {
-    match instruction {
-        Instruction::SetFlag(Flag { from, to, id, .. })
-        | Instruction::WaitFlag(Flag { from, to, id, .. }) => {
-            format!("flag {from}_{to} {id}")
-        }
-        Instruction::CrossCoreSetFlag(flag) | Instruction::CrossCoreWaitFlag(flag) => {
-            format!("cross-core flag {} (mode {})", flag.id, flag.mode)
-        }
-        Instruction::Lock(mutex) | Instruction::Unlock(mutex) => format!("mutex {}", mutex.id),
-        Instruction::Mmad(_) | Instruction::Fixpipe(_) => "the unit flags of its tile".to_owned(),
-        Instruction::PipeBarrier(_) => "all pipes".to_owned(),
-        _ => instruction.name().to_owned(),
-    }
+fn second_set(program: &Program, set: Place, what: &str) -> Account {
+    Account::new(format!("{} {what}", flag_name(&program.op(set).instruction)))
+        .side(program.site(set), format!("{} sets it", program.actor(set)))
+        .help("a flag is one bit: each set needs its own wait before the next set")
 }

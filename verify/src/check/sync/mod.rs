@@ -4,40 +4,32 @@
 //! that holds in all of them. Pipes have unbounded queues here; the real depths are not documented.
 
 mod actions;
-mod clock;
+mod claim;
+mod context;
 mod cross_core;
 mod events;
 mod locks;
 mod queues;
 mod units;
 
-use self::actions::{Action, Actions};
-use self::clock::Horizons;
-pub(super) use self::clock::View;
+use self::actions::Actions;
+use self::claim::claims;
+use self::context::{Context, flag_name};
 use self::cross_core::CrossCore;
-use self::events::flag_name;
 use self::queues::{CoreRun, Surroundings};
-use self::units::Claim;
+use super::clock::Horizons;
 use super::execution::Turn;
 use super::program::{Place, Program};
 use super::race::{LocalCell, Races};
 use super::report::{Account, Fault, Report};
+use crate::Code;
 use crate::schedule::Instruction;
-use crate::{Code, Severity};
 
 /// The order in which the steps ran.
 pub(super) struct Outcome {
     pub rounds: Vec<Vec<Turn>>,
     /// Whether every step did.
     pub is_complete: bool,
-}
-
-struct Context<'a> {
-    program: &'a Program<'a>,
-    actions: &'a Actions,
-    claims: &'a [Option<Claim>],
-    horizons: Horizons,
-    report: &'a mut Report,
 }
 
 /// A block that has started and not finished.
@@ -52,17 +44,6 @@ pub(super) fn run<'a>(program: &'a Program, races: Races<'a>, report: &'a mut Re
     let horizons = Horizons::new(program.blocks.len());
     let context = Context { program, actions: &actions, claims: &claims, horizons, report };
     Run { context, races, cross_core: CrossCore::default() }.all_rounds()
-}
-
-/// One `Mmad` or `Fixpipe` that cannot run would upset the bits of all the rest.
-fn claims(program: &Program) -> Vec<Option<Claim>> {
-    let ops = || program.schedule.ops.iter().map(|op| &op.instruction).zip(&program.ops);
-    let is_upset = ops().any(|(instruction, facts)| {
-        matches!(instruction, Instruction::Mmad(_) | Instruction::Fixpipe(_))
-            && facts.is_void
-            && facts.uses() > 0
-    });
-    ops().map(|(instruction, facts)| Claim::of(instruction, facts).filter(|_| !is_upset)).collect()
 }
 
 struct Run<'a> {
@@ -155,15 +136,5 @@ impl Context<'_> {
                 })
             });
         }
-    }
-
-    fn left_set(&mut self, set: Place, severity: Severity) {
-        let (program, site) = (self.program, self.program.site(set));
-        self.report.add(Fault::new(Code::Deadlock, severity, "left-set").at(site), || {
-            let name = flag_name(&program.op(set).instruction);
-            Account::new(format!("{name} is still set when the kernel ends"))
-                .side(site, format!("{} sets it, and nothing clears it", program.actor(set)))
-                .help("the next kernel on this core would find it set; clear it on every path")
-        });
     }
 }

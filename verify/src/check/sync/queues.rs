@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::clock::{Clock, lane};
+use super::actions::Action;
+use super::context::Context;
 use super::cross_core::CrossCore;
 use super::events::Event;
 use super::locks::Lock;
 use super::units::Units;
-use super::{Action, Context};
+use crate::check::clock::{Clock, lane};
 use crate::check::execution::Turn;
 use crate::check::program::Place;
 use crate::check::race::{LocalCell, Races};

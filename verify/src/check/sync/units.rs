@@ -4,85 +4,14 @@
 //! they are set; 3 then flips them. An instruction here waits for all its bits at once, where the
 //! hardware takes them one by one.
 
-use smallvec::SmallVec;
-
-use super::Context;
-use super::clock::Clock;
+use super::claim::{Claim, Mask, UNIT};
+use super::context::Context;
 use crate::Code;
-use crate::check::program::{OpFacts, Place, Program};
+use crate::check::clock::Clock;
+use crate::check::program::{Place, Program};
 use crate::check::report::{Account, Fault};
-use crate::schedule::{Initial, Instruction, Memory};
 
-const UNIT: u64 = 512;
 const RULE: &str = "give every Mmad of a tile 2 but the last, which takes 3, as does the Fixpipe of the same m and n";
-
-/// A set of units.
-#[derive(Clone, Default)]
-struct Mask(SmallVec<[u64; 8]>);
-
-impl Mask {
-    fn insert(&mut self, unit: u64) {
-        let word = (unit / 64) as usize;
-        self.0.resize(self.0.len().max(word + 1), 0);
-        self.0[word] |= 1 << (unit % 64);
-    }
-
-    /// The first of these units that is, or is not, in `other`.
-    fn first_where(&self, other: &Self, is_in: bool) -> Option<u64> {
-        self.0.iter().enumerate().find_map(|(index, word)| {
-            let other = other.0.get(index).copied().unwrap_or(0);
-            let found = word & if is_in { other } else { !other };
-            (found != 0).then(|| index as u64 * 64 + u64::from(found.trailing_zeros()))
-        })
-    }
-
-    fn contains(&self, unit: u64) -> bool {
-        self.0.get((unit / 64) as usize).is_some_and(|word| word >> (unit % 64) & 1 == 1)
-    }
-
-    fn assign(&mut self, units: &Self, on: bool) {
-        if self.0.len() < units.0.len() {
-            self.0.resize(units.0.len(), 0);
-        }
-        for (word, units) in self.0.iter_mut().zip(&units.0) {
-            *word = if on { *word | units } else { *word & !units };
-        }
-    }
-}
-
-/// How an `Mmad` or a `Fixpipe` uses the units.
-pub(super) struct Claim {
-    units: Mask,
-    flag: u8,
-    is_mmad: bool,
-    accumulates: bool,
-}
-
-impl Claim {
-    /// Both sides claim the units that hold their true rows, so equal sizes give equal claims.
-    pub fn of(instruction: &Instruction, facts: &OpFacts) -> Option<Self> {
-        let tile =
-            &facts.accesses.iter().find(|access| access.operand.memory == Memory::L0C)?.pattern;
-        let mut units = Mask::default();
-        let mut cover = |start: u64, bytes: u64| {
-            (start / UNIT..(start + bytes).div_ceil(UNIT)).for_each(|unit| units.insert(unit));
-        };
-        let (flag, is_mmad, accumulates) = match instruction {
-            Instruction::Mmad(mmad) => {
-                let pitch = usize::from(mmad.m).next_multiple_of(16) * 64;
-                let column_blocks = (tile.start as u64..tile.end() as u64).step_by(pitch);
-                column_blocks.for_each(|start| cover(start, u64::from(mmad.m) * 64));
-                (mmad.unit_flag, true, mmad.initial() == Initial::Accumulator)
-            }
-            Instruction::Fixpipe(fixpipe) => {
-                tile.run_starts().for_each(|start| cover(start as u64, tile.run));
-                (fixpipe.unit_flag, false, false)
-            }
-            _ => return None,
-        };
-        Some(Self { units, flag, is_mmad, accumulates })
-    }
-}
 
 /// The bits of one cube core.
 #[derive(Default)]

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::check::program::{Place, Program};
+use super::program::{Place, Program};
 use crate::schedule::Pipe;
 
 /// Five pipes of a cube core, and four of each of two vector cores.
@@ -110,7 +110,7 @@ impl Horizons {
 
 /// A clock that can be asked about any core.
 #[derive(Clone, Copy)]
-pub(in crate::check) struct View<'a> {
+pub(super) struct View<'a> {
     block: usize,
     near: &'a Lanes,
     far: &'a [Lanes],
