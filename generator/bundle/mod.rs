@@ -1,5 +1,6 @@
 //! Bundles on disk: the manifest, and all reading and writing of a bundle's files.
 
+mod edits;
 mod manifest;
 mod path;
 mod replace;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use cubesmith_verify::record::{BundleProgram, Program};
 
+pub(crate) use edits::edited_files;
 pub(crate) use manifest::{MANIFEST, Manifest};
 pub(crate) use path::BundlePath;
 pub(crate) use survey::{Discrepancy, State, survey, unlisted};
@@ -45,6 +47,10 @@ impl Contents {
         let manifest = Manifest::new(cases, target, project, tuned, sources.entry, &files);
         files.insert(BundlePath::manifest(), manifest.to_text());
         Ok(Self(files))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &BundlePath> {
+        self.0.keys()
     }
 
     pub fn file_count(&self) -> usize {

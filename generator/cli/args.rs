@@ -116,7 +116,7 @@ impl TargetArgs {
 pub(super) struct BundleChipArgs {
     /// A built-in chip, or a chip file [default: the bundle's, else 950pr]
     #[arg(long, value_name = "NAME|FILE.toml")]
-    chip: Option<PathBuf>,
+    pub chip: Option<PathBuf>,
     /// What L2 holds at launch [default: the bundle's, else cold]
     #[arg(long, value_parser = l2_state(), ignore_case = true)]
     l2: Option<L2State>,

@@ -8,6 +8,7 @@ use cubesmith_verify::{Chip, L2State};
 use serde::Serialize;
 
 use super::args::{CatalogArgs, Format, RunArgs, l2_state};
+use super::files::InputFiles;
 use super::{Exit, output};
 use crate::plan::Target;
 use crate::run::write_file;
@@ -51,6 +52,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         summary: &'a Summary,
         cases: &'a [Row],
     }
+    let inputs = InputFiles::default().with(&args.catalog.catalog).with([&args.chip]);
+    inputs.refuse_to_replace([("--plot", args.plot.as_deref())])?;
     let target = Target { chip: Chip::load(&args.chip)?, l2: args.l2, ..Target::default() };
     let extras = Extras { tune: args.tune, sensitivity: args.sensitivity };
     let rows = bench::measure(args.catalog.cases()?, &target, &args.running.runner(), extras)?;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::args::{Format, TargetArgs};
+use super::files::InputFiles;
 use super::{Exit, output};
 use crate::catalog::Reader;
 use crate::run::write_file;
@@ -52,7 +53,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     if let Some(out) = &args.out {
-        check_destination(out, &args.measurements)?;
+        check_destination(out, args)?;
     }
     let target = args.target.target()?;
     let reader = Reader { extra_columns: measurement::COLUMNS, ..Reader::default() };
@@ -85,10 +86,9 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-fn check_destination(out: &Path, measurements: &Path) -> Result<()> {
-    if out.canonicalize().is_ok_and(|out| measurements.canonicalize().ok() == Some(out)) {
-        bail!("--out {} would overwrite the measurements", out.display());
-    }
+fn check_destination(out: &Path, args: &Args) -> Result<()> {
+    let inputs = InputFiles::default().with([&args.measurements, &args.target.chip]);
+    inputs.refuse_to_replace([("--out", Some(out))])?;
     if out.is_dir() {
         bail!("--out {} is a folder; name a file, such as lab.toml", out.display());
     }

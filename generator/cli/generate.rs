@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::args::{CatalogArgs, Format, TargetArgs};
+use super::files::InputFiles;
 use super::verify::JudgeArgs;
 use super::{Exit, output, plan};
 use crate::bundle::{self, Bundle, BundlePath, Contents, Discrepancy, State};
@@ -62,6 +63,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         cases = tuned(args, &cases, &target)?;
     }
     let contents = Contents::render(&cases, &target, args.project, args.tune)?;
+    spare_inputs(args, &contents)?;
     let verifies = args.verify || args.judging.any_given();
     let (out, files) = (args.out.display(), counted(contents.file_count(), "file"));
     if args.check {
@@ -94,6 +96,14 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let bundle = Bundle::open(&args.out)?;
     let judge = args.judging.judge(target.chip, target.l2);
     args.judging.run(&judge, &bundle.program()?, Job::listed(&bundle.manifest), args.format)
+}
+
+/// Not even `--force` lets the bundle replace the catalog, and the bundle is an input of its verification.
+fn spare_inputs(args: &Args, contents: &Contents) -> Result<()> {
+    let inputs = InputFiles::default().with(&args.catalog.catalog).with([&args.target.chip]);
+    let files: Vec<_> = contents.paths().map(|path| path.under(&args.out)).collect();
+    files.iter().try_for_each(|file| inputs.refuse_to_replace([("--out", Some(&**file))]))?;
+    inputs.with(files).refuse_to_replace([args.judging.output()])
 }
 
 fn tuned(args: &Args, cases: &[Planned], target: &Target) -> Result<Vec<Planned>> {

@@ -4,7 +4,9 @@ mod args;
 mod bench;
 mod calibrate;
 mod diff;
+mod exit;
 mod explain;
+mod files;
 mod generate;
 mod output;
 mod plan;
@@ -17,9 +19,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use cubesmith_verify::record::RecordError;
 
-use crate::catalog::LimitExceeded;
+use exit::Exit;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -62,21 +63,11 @@ enum Command {
     },
 }
 
-/// How a command ended. The numbers are the exit statuses.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Success = 0,
-    /// A finding or a difference.
-    Found = 1,
-    BadInput = 2,
-    CouldNotJudge = 3,
-}
-
 /// Runs the `cubesmith` program on this process's arguments.
 pub fn run_command_line() -> ExitCode {
     let exit = run(Cli::parse()).unwrap_or_else(|error| {
         output::note(format_args!("error: {error:#}"));
-        exit_for(&error)
+        Exit::of(&error)
     });
     ExitCode::from(exit as u8)
 }
@@ -105,11 +96,6 @@ fn run(cli: Cli) -> Result<Exit> {
             Ok(Exit::Success)
         }
     }
-}
-
-fn exit_for(error: &anyhow::Error) -> Exit {
-    let unrecorded = error.downcast_ref().is_some_and(|it| !matches!(it, RecordError::Input(_)));
-    if unrecorded || error.is::<LimitExceeded>() { Exit::CouldNotJudge } else { Exit::BadInput }
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::args::{BundleChipArgs, RunArgs};
+use super::files::InputFiles;
 use super::{Exit, output};
 use crate::bundle::Bundle;
 use crate::run::write_file;
@@ -33,6 +34,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     let bundle = Bundle::open(&args.bundle)?;
+    let inputs = InputFiles::default().with_bundle(&bundle).with(&args.chip.chip);
+    inputs.refuse_to_replace([("--out", Some(&*args.out))])?;
     let (chip, l2) = args.chip.resolve(Some(&bundle.manifest))?;
     let report = Report {
         bundle: &bundle,

@@ -8,6 +8,7 @@ use cubesmith_verify::Dtype;
 use serde_json::{Map, json};
 
 use super::args::{Format, PinArgs, TargetArgs};
+use super::files::InputFiles;
 use super::{Exit, output};
 use crate::catalog::pinned_csv;
 use crate::catalog::planned::{Planned, plan_all};
@@ -40,6 +41,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
+    let inputs = InputFiles::default().with([&args.target.chip]);
+    inputs.refuse_to_replace([("--map", args.map.as_deref())])?;
     let target = args.target.target()?;
     let planned = plan_all(args.pins.reader().pinned(sweep::cases(args.dtype))?, &target)?;
     let mut notes = planned.iter().filter_map(|it| Some((&it.case.name, it.plan.note()?)));

@@ -10,7 +10,7 @@ use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::{Chip, Code, Finding, Options, Verdict, judge};
 
 use super::cache::Cache;
-use super::{Job, Runner};
+use super::{Edits, Job, Launched, Runner};
 use crate::text;
 
 /// Below the 255 bytes that file systems allow a name.
@@ -24,6 +24,7 @@ pub(crate) struct Judge {
     pub use_cache: bool,
     pub schedule_file: Option<PathBuf>,
     pub trace_file: Option<PathBuf>,
+    pub edits: Edits,
 }
 
 pub(crate) struct Judged {
@@ -31,11 +32,20 @@ pub(crate) struct Judged {
     pub verdict: Verdict,
     /// The verdict is an earlier run's.
     pub cached: bool,
+    /// `None` if the case was not recorded.
+    pub launched: Option<Launched>,
 }
 
 impl Judge {
     pub fn new(chip: Chip, options: Options) -> Self {
-        Self { chip, options, use_cache: true, schedule_file: None, trace_file: None }
+        Self {
+            chip,
+            options,
+            use_cache: true,
+            schedule_file: None,
+            trace_file: None,
+            edits: Edits::default(),
+        }
     }
 
     pub fn all(&self, runner: &Runner, program: &Program, jobs: Vec<Job>) -> Result<Vec<Judged>> {
@@ -55,16 +65,18 @@ impl Judge {
         };
         let verdicts =
             runner.record_each(program, &within, &self.chip, numerics_bytes, |at, recorded| {
-                match recorded {
-                    Ok(schedule) => self.verdict(&within[at], &schedule, cache.as_ref()),
-                    Err(error) => Ok((Verdict::from_record_error(error, &self.options), false)),
-                }
+                let launched = recorded.as_ref().ok().map(|it| self.edits.launched(it));
+                let (verdict, cached) = match recorded {
+                    Ok(schedule) => self.verdict(&within[at], &schedule, cache.as_ref())?,
+                    Err(error) => (Verdict::from_record_error(error, &self.options), false),
+                };
+                Ok((verdict, cached, launched))
             })?;
         let mut verdicts = verdicts.into_iter();
         let judged = jobs.into_iter().zip(refusals).map(|(job, refusal)| {
-            let outcome = refusal.map(|verdict| (verdict, false)).or_else(|| verdicts.next());
-            let (verdict, cached) = outcome.expect("every job was refused or run");
-            Judged { job, verdict, cached }
+            let outcome = refusal.map(|verdict| (verdict, false, None)).or_else(|| verdicts.next());
+            let (verdict, cached, launched) = outcome.expect("every job was refused or run");
+            Judged { job, verdict, cached, launched }
         });
         Ok(judged.collect())
     }
@@ -75,7 +87,7 @@ impl Judge {
             Some(refusal) => (refusal, false),
             None => self.verdict(&job, schedule, self.cache().as_ref())?,
         };
-        Ok(Judged { job, verdict, cached })
+        Ok(Judged { job, verdict, cached, launched: Some(self.edits.launched(schedule)) })
     }
 
     fn cache(&self) -> Option<Cache> {

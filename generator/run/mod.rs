@@ -4,6 +4,7 @@ mod cache;
 mod digest;
 mod job;
 mod judge;
+mod launched;
 mod pool;
 mod progress;
 mod shard;
@@ -19,6 +20,7 @@ use cubesmith_verify::timing::{self, Timing};
 pub(crate) use digest::digest;
 pub(crate) use job::Job;
 pub(crate) use judge::{Judge, Judged, write_file};
+pub(crate) use launched::{Edits, Launched, not_judged};
 pub(crate) use shard::Shard;
 
 use crate::catalog::planned::Planned;

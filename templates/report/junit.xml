@@ -13,6 +13,9 @@
       {%- endif %}
     </testcase>
     {%- endfor %}
+    {%- if let Some(unjudged) = unjudged %}
+    <system-out>{{ unjudged }}</system-out>
+    {%- endif %}
   </testsuite>
 </testsuites>
 

@@ -79,7 +79,7 @@ fn calibrate_refuses_rows_that_cannot_carry_a_fit() {
     refuses("256,256,256,asw,1,0,\n", "must be above 0");
     refuses("256,256,256,asw,1,fast,\n", "`fast` is not a time");
     refuses("256,256,256,asw,1,5,wall\n", "`wall` is not one of task, first_launch, host");
-    scratch.run("calibrate m.csv --out m.csv").exits(2).says("would overwrite the measurements");
+    scratch.run("calibrate m.csv --out m.csv").exits(2).says("would replace m.csv");
 }
 
 #[test]

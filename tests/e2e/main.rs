@@ -3,6 +3,7 @@
 mod calibrate;
 mod device_code;
 mod diff;
+mod edited;
 mod emitted;
 mod explain;
 mod faults;
@@ -13,8 +14,10 @@ mod kernels;
 mod library;
 mod matmul_api;
 mod modelled_times;
+mod outputs;
 mod plan;
 mod policies;
+mod recording;
 mod released;
 mod report;
 mod run_time_tiling;

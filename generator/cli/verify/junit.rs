@@ -14,6 +14,7 @@ struct Suite {
     cases: Vec<TestCase>,
     failures: usize,
     errors: usize,
+    unjudged: Option<String>,
 }
 
 struct TestCase {
@@ -30,7 +31,11 @@ fn xml_safe(text: &str) -> String {
     lines.join("\n").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-pub(super) fn write(judged: &[Judged], file: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(
+    judged: &[Judged],
+    unjudged: Option<String>,
+    file: &mut impl Write,
+) -> io::Result<()> {
     let case = |Judged { job, verdict, .. }: &Judged| {
         let element = if verdict.status == Status::Fail { "failure" } else { "error" };
         let first = verdict.findings.first().filter(|_| verdict.status != Status::Pass);
@@ -44,5 +49,11 @@ pub(super) fn write(judged: &[Judged], file: &mut impl Write) -> io::Result<()> 
     };
     let count = |status| judged.iter().filter(|case| case.verdict.status == status).count();
     let (failures, errors) = (count(Status::Fail), count(Status::Unsupported));
-    Suite { cases: judged.iter().map(case).collect(), failures, errors }.write_into(file)
+    Suite {
+        cases: judged.iter().map(case).collect(),
+        failures,
+        errors,
+        unjudged: unjudged.as_deref().map(xml_safe),
+    }
+    .write_into(file)
 }

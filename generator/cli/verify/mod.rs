@@ -1,5 +1,6 @@
 //! `cubesmith verify`, on a bundle, anyone's kernel or a saved schedule.
 
+mod diagnostics;
 mod junit;
 mod results;
 
@@ -12,10 +13,11 @@ use cubesmith_verify::schedule::{ColumnBlocks, Schedule};
 use cubesmith_verify::{Chip, Inputs, L2State, Options};
 
 use super::args::{BundleChipArgs, Format, RunArgs, select, size};
+use super::files::InputFiles;
 use super::{Exit, output};
 use crate::bundle::{Bundle, MANIFEST, Manifest};
 use crate::catalog::{Case, Place, Reader};
-use crate::run::{Job, Judge, Judged, Shard, write_file};
+use crate::run::{Edits, Job, Judge, Judged, Shard, not_judged, write_file};
 
 const FOREIGN: &str = "Anyone's kernel";
 
@@ -84,6 +86,9 @@ pub(super) struct JudgeArgs {
     /// Fail a case that has warnings
     #[arg(long)]
     deny_warnings: bool,
+    /// Show every finding in full, not only the causes that fit one screen
+    #[arg(long)]
+    all_findings: bool,
     /// Write DIR/<case>/{a,b,bias,c}.npy
     #[arg(long, value_name = "DIR", conflicts_with = "timing_only")]
     dump: Option<PathBuf>,
@@ -112,7 +117,16 @@ impl JudgeArgs {
     pub fn any_given(&self) -> bool {
         let valued = [self.inputs.is_some(), self.seed.is_some(), self.shard.is_some()];
         let files = [&self.dump, &self.junit].map(Option::is_some);
-        self.timing_only || self.deny_warnings || valued.contains(&true) || files.contains(&true)
+        self.timing_only
+            || self.deny_warnings
+            || self.all_findings
+            || valued.contains(&true)
+            || files.contains(&true)
+    }
+
+    /// The one file that these flags name, with its flag.
+    pub fn output(&self) -> (&str, Option<&Path>) {
+        ("--junit", self.junit.as_deref())
     }
 
     pub fn judge(&self, chip: Chip, l2: L2State) -> Judge {
@@ -143,9 +157,10 @@ impl JudgeArgs {
     }
 
     fn report(&self, judge: &Judge, judged: &[Judged], format: Format) -> Result<Exit> {
-        results::print(judged, judge, format)?;
+        let unjudged = judge.edits.unjudged(judged.iter().flat_map(|case| &case.launched));
+        results::print(judged, judge, &unjudged, format, self.all_findings)?;
         if let Some(path) = &self.junit {
-            write_file(path, |file| junit::write(judged, file))?;
+            write_file(path, |file| junit::write(judged, not_judged(&unjudged), file))?;
         }
         Ok(results::exit(judged))
     }
@@ -174,15 +189,18 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
 
 impl Args {
     fn bundle(&self, bundle: &Bundle) -> Result<Exit> {
+        self.spare(InputFiles::default().with_bundle(bundle))?;
         let mut jobs = self.shapes()?;
         if jobs.is_empty() || !self.case.is_empty() {
             jobs.splice(..0, select(Job::listed(&bundle.manifest), &self.case, |job| &job.name)?);
         }
-        let judge = self.judge(Some(&bundle.manifest))?;
-        self.judging.run(&judge, &bundle.program()?, jobs, self.format)
+        let program = bundle.program()?;
+        let judge = Judge { edits: Edits::of(bundle)?, ..self.judge(Some(&bundle.manifest))? };
+        self.judging.run(&judge, &program, jobs, self.format)
     }
 
     fn foreign(&self, launch: &str) -> Result<Exit> {
+        self.spare(InputFiles::default().with_sources(vec![self.subject.clone()], &self.include))?;
         let mut program = FileProgram::new(self.subject.clone(), launch.to_owned());
         program.include_dirs.clone_from(&self.include);
         program.defines.clone_from(&self.define);
@@ -198,6 +216,7 @@ impl Args {
             self.shape.is_empty() && self.case.is_empty() && self.judging.shard.is_none(),
             "a schedule holds its one problem, so --shape, --case and --shard do not apply"
         );
+        self.spare(InputFiles::default().with([path]))?;
         let judge = self.judge(None)?;
         let file = std::fs::File::open(path).with_context(|| path.display().to_string())?;
         let limit = self.judging.run.runner().limits.instructions;
@@ -209,6 +228,13 @@ impl Args {
         case.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let judged = judge.replay(Job::unlisted(&case), &schedule)?;
         self.judging.report(&judge, &[judged], self.format)
+    }
+
+    fn spare(&self, inputs: InputFiles) -> Result<()> {
+        let own = [("--schedule", self.schedule.as_deref()), ("--trace", self.trace.as_deref())];
+        inputs
+            .with(&self.chip.chip)
+            .refuse_to_replace(own.into_iter().chain([self.judging.output()]))
     }
 
     fn shapes(&self) -> Result<Vec<Job>> {

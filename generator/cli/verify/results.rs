@@ -1,16 +1,16 @@
 //! Verdicts as a table, JSON or CSV, and the exit status that they add up to.
 
-use std::collections::HashMap;
-use std::io::{self, IsTerminal};
-
 use anyhow::Result;
+use cubesmith_verify::schedule::Origin;
 use cubesmith_verify::timing::Timing;
-use cubesmith_verify::{Finding, Problem, Status, Verdict, bound_us};
+use cubesmith_verify::{Problem, Status, Verdict, bound_us};
 use serde::Serialize;
 
+use super::diagnostics;
+use crate::bundle::BundlePath;
 use crate::cli::args::Format;
 use crate::cli::{Exit, output};
-use crate::run::{Judge, Judged};
+use crate::run::{Judge, Judged, not_judged};
 use crate::text::describe::{self, microseconds, percent};
 use crate::text::table::Table;
 use crate::text::{self, counted};
@@ -24,6 +24,10 @@ struct CaseResult<'a> {
     cached: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     branch: Option<&'a serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blocks: Option<u32>,
     #[serde(flatten)]
     problem: &'a Problem,
     count: u64,
@@ -34,6 +38,7 @@ struct CaseResult<'a> {
 #[derive(Serialize)]
 struct Results<'a> {
     cases: Vec<CaseResult<'a>>,
+    unjudged_files: &'a [BundlePath],
 }
 
 pub(super) fn exit(judged: &[Judged]) -> Exit {
@@ -47,64 +52,52 @@ pub(super) fn exit(judged: &[Judged]) -> Exit {
     }
 }
 
-pub(super) fn print(judged: &[Judged], judge: &Judge, format: Format) -> Result<()> {
-    let cases = judged.iter().map(|Judged { job, verdict, cached }| CaseResult {
+pub(super) fn print(
+    judged: &[Judged],
+    judge: &Judge,
+    unjudged_files: &[BundlePath],
+    format: Format,
+    all_findings: bool,
+) -> Result<()> {
+    let cases = judged.iter().map(|Judged { job, verdict, cached, launched }| CaseResult {
         name: &job.name,
         verdict,
         bound_us: bound_us(&job.problem, &judge.chip, judge.options.l2),
         cached: *cached,
         branch: job.plan.get("branch"),
+        origin: launched.as_ref().and_then(|it| it.origin),
+        blocks: launched.as_ref().map(|it| it.blocks),
         problem: &job.problem,
         count: job.count,
         measured_us: job.measured_us,
     });
     let cases: Vec<_> = cases.collect();
+    let unjudged = not_judged(unjudged_files);
+    if format != Format::Table {
+        unjudged.iter().for_each(|sentence| output::warn(sentence));
+    }
     match format {
-        Format::Json => output::json(&Results { cases }),
+        Format::Json => output::json(&Results { cases, unjudged_files }),
         Format::Csv => output::print(&csv(&cases)),
         Format::Table => output::print(
-            &[diagnostics(judged), table(judged, &cases), summary(judged, judge)].concat(),
+            &[
+                diagnostics::text(judged, all_findings),
+                table(judged, &cases, judge),
+                summary(judged, judge),
+                unjudged.map(|sentence| sentence + "\n").unwrap_or_default(),
+            ]
+            .concat(),
         ),
     }
 }
 
-/// Cases share kernels, so a fault at one line is shown once, with the cases that have it.
-fn diagnostics(judged: &[Judged]) -> String {
-    let mut groups: Vec<(&Finding, Vec<&str>)> = Vec::new();
-    let mut positions = HashMap::new();
-    for Judged { job, verdict, .. } in judged {
-        for finding in &verdict.findings {
-            let sites: Vec<_> = finding.labels.iter().map(|label| &label.stack).collect();
-            let key = (finding.code, sites, finding.line.is_none().then_some(&finding.message));
-            let position = *positions.entry(key).or_insert(groups.len());
-            match groups.get_mut(position) {
-                Some((_, names)) if names.last() != Some(&job.name.as_str()) => {
-                    names.push(&job.name)
-                }
-                _ => groups.push((finding, vec![&job.name])),
-            }
-        }
-    }
-    let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let render = |(finding, names): &(&Finding, Vec<&str>)| {
-        let others = match names.len() - 1 {
-            0 => String::new(),
-            more => format!(", and likewise in {}", counted(more, "other case")),
-        };
-        format!(
-            "In case {}{others}:\n{}\n\n",
-            text::printable(names[0]),
-            finding.render(colour).trim_end()
-        )
-    };
-    groups.iter().map(render).collect()
-}
-
-fn table(judged: &[Judged], cases: &[CaseResult]) -> String {
+fn table(judged: &[Judged], cases: &[CaseResult], judge: &Judge) -> String {
     let mut table = Table::new([
         "case",
         "branch",
         "tiling",
+        "origin",
+        "blocks",
         "verdict",
         "measured us",
         "modelled us",
@@ -115,7 +108,10 @@ fn table(judged: &[Judged], cases: &[CaseResult]) -> String {
         "A reads",
         "B reads",
     ]);
-    for (Judged { job, verdict, .. }, case) in judged.iter().zip(cases) {
+    for (Judged { job, verdict, launched, .. }, case) in judged.iter().zip(cases) {
+        let is_as_planned = !judge.edits.outdate_plan(launched.as_ref());
+        // A listed case has its branch and tiling in their place.
+        let origin = case.origin.filter(|_| job.plan.is_empty() || !is_as_planned);
         let timing = verdict.timing.as_ref();
         let launched = |cell: &dyn Fn(&Timing) -> String| {
             timing.filter(|timing| timing.time_us > 0.0).map(cell).unwrap_or_default()
@@ -123,7 +119,9 @@ fn table(judged: &[Judged], cases: &[CaseResult]) -> String {
         table.push([
             job.name.clone(),
             describe::field(&job.plan, "branch"),
-            describe::tiling(&job.plan),
+            if is_as_planned { describe::tiling(&job.plan) } else { String::new() },
+            origin.map(|origin| origin.to_string()).unwrap_or_default(),
+            origin.and(case.blocks).map(|blocks| blocks.to_string()).unwrap_or_default(),
             verdict.status.to_string(),
             job.measured_us.map(microseconds).unwrap_or_default(),
             timing.map(|it| microseconds(it.time_us)).unwrap_or_default(),
@@ -184,12 +182,15 @@ fn csv(cases: &[CaseResult]) -> String {
         ("gm_reads_of_a", "/gm_reads_of_a"),
         ("gm_reads_of_b", "/gm_reads_of_b"),
     ];
-    let mut table = Table::new(COLUMNS.iter().map(|column| column.0).chain(["findings"]));
+    const LATER_COLUMNS: [&str; 2] = ["origin", "blocks"];
+    let names = COLUMNS.iter().map(|column| column.0);
+    let mut table = Table::new(names.chain(["findings"]).chain(LATER_COLUMNS));
     for case in cases {
         let fields = serde_json::json!(case);
         let cells = COLUMNS.iter().map(|(_, pointer)| describe::value(fields.pointer(pointer)));
         let codes: Vec<_> = case.verdict.findings.iter().map(|it| it.code.to_string()).collect();
-        table.push(cells.chain([codes.join(" ")]));
+        let later = LATER_COLUMNS.map(|name| describe::value(fields.get(name)));
+        table.push(cells.chain([codes.join(" ")]).chain(later));
     }
     table.to_csv()
 }
