@@ -1,20 +1,24 @@
 //! `manifest.json`. It is read leniently, so that any release can open any other's bundle: unknown
-//! fields are ignored, and plans and option names stay plain JSON.
+//! fields are ignored, and plans and option names stay plain JSON. Only a problem is read strictly,
+//! since a field there changes what a kernel must compute.
 
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use cubesmith_verify::{Chip, L2State, Problem};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::BundlePath;
+use super::path::BundlePath;
 use crate::catalog::planned::Planned;
+use crate::catalog::routing;
 use crate::emit::{Entry, Project};
 use crate::plan::Target;
 use crate::text::describe::PlanFields;
 
-pub(crate) const MANIFEST: &str = "manifest.json";
-const FORMAT: u64 = 1;
+/// Every problem is a dense, unquantised product, which any release reads rightly.
+const DENSE_FORMAT: u64 = 1;
+/// Some problem has a field that a reader of format 1 would drop in silence.
+const LATEST_FORMAT: u64 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -50,12 +54,19 @@ pub(crate) struct ManifestCase {
     pub count: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub measured_us: Option<f64>,
+    #[serde(deserialize_with = "stored_problem")]
     pub problem: Problem,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group_rows: Option<Vec<u64>>,
     /// The pins that the catalog gave, as opposed to the planner's choices.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pins: BTreeMap<String, String>,
     #[serde(default)]
     pub plan: PlanFields,
+}
+
+fn stored_problem<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Problem, D::Error> {
+    Problem::from_stored(&Deserialize::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
 fn one() -> u64 {
@@ -87,11 +98,13 @@ impl Manifest {
             count: planned.case.count,
             measured_us: planned.case.measured_us,
             problem: planned.case.problem,
+            group_rows: planned.case.group_rows.clone(),
             pins: planned.case.pins.entries().map(|(key, text)| (key.to_owned(), text)).collect(),
             plan: planned.plan_fields(),
         };
+        let is_dense = cases.iter().all(|planned| planned.case.problem.extensions().is_empty());
         Self {
-            format: FORMAT,
+            format: if is_dense { DENSE_FORMAT } else { LATEST_FORMAT },
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
             hash: String::new(),
             chip: chip.name.clone(),
@@ -126,15 +139,18 @@ impl Manifest {
         }
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let Version { format } = serde_json::from_str(&text)?;
-        if format != FORMAT {
+        if !(DENSE_FORMAT..=LATEST_FORMAT).contains(&format) {
             bail!(
-                "it has format {format}, and this release reads format {FORMAT}; upgrade cubesmith"
+                "it has format {format}, and this release reads up to {LATEST_FORMAT}; upgrade cubesmith"
             );
         }
         let manifest: Self = serde_json::from_str(&text)?;
         let mut names = HashSet::new();
-        for ManifestCase { name, problem, .. } in &manifest.cases {
-            problem.validate().with_context(|| format!("case {name:?}"))?;
+        for ManifestCase { name, problem, group_rows, .. } in &manifest.cases {
+            if let Some(Err(cause)) = group_rows.as_ref().map(|rows| routing::check(problem, rows))
+            {
+                bail!("case {name:?}: {cause}");
+            }
             ensure!(names.insert(name), "two cases are named {name:?}");
         }
         Ok(manifest)

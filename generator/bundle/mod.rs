@@ -15,8 +15,8 @@ use anyhow::{Context, Result, bail};
 use cubesmith_verify::record::{BundleProgram, Program};
 
 pub(crate) use edits::edited_files;
-pub(crate) use manifest::{MANIFEST, Manifest};
-pub(crate) use path::BundlePath;
+pub(crate) use manifest::Manifest;
+pub(crate) use path::{BundlePath, MANIFEST};
 pub(crate) use survey::{Discrepancy, State, survey, unlisted};
 
 use crate::catalog::planned::Planned;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::MANIFEST;
+pub(crate) const MANIFEST: &str = "manifest.json";
 
 /// A relative path of plain names parted by `/`. A manifest can name no other kind.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

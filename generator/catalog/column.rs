@@ -1,39 +1,182 @@
-//! What each column name means.
+//! The table of columns: each one's names, and what its cell sets.
 
-use unicode_normalization::UnicodeNormalization;
+use cubesmith_verify::{Batch, Dtype, GroupAxis, Problem, Scale};
 
-use crate::plan::Pins;
-use crate::text::nearest;
+use super::spelling::{A, B, C};
+use super::{routing, value, word};
+
+pub(super) const REQUIRED: [&str; 3] = ["m", "n", "k"];
+
+/// The columns of a dense product, which every written catalog has.
+pub(super) const DENSE_COLUMNS: [&str; 10] =
+    ["batch_a", "batch_b", "m", "n", "k", "dtype", "out_dtype", "trans_a", "trans_b", "bias"];
 
 /// The columns that `--format csv` adds to a catalog. They are results, so reading skips them.
 pub(super) const RESULT_COLUMNS: [&str; 3] = ["workspace_bytes", "estimate_us", "bound_us"];
 
-pub(super) const REQUIRED: [&str; 3] = ["m", "n", "k"];
-
-pub(super) const PROBLEM_COLUMNS: [&str; 10] =
-    ["batch_a", "batch_b", "m", "n", "k", "dtype", "out_dtype", "trans_a", "trans_b", "bias"];
-
-const OTHER_COLUMNS: [&str; 4] = ["name", "batch", "count", "measured_us"];
-
-/// A name without its letter case, spaces and punctuation: `Trans A`, `transA` and `trans_a` agree.
-pub(super) fn fold(name: &str) -> String {
-    name.nfkc().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+/// What a row's cells have said. The fields beside the problem have defaults that depend on others.
+#[derive(Clone, PartialEq)]
+pub(super) struct Draft {
+    problem: Problem,
+    batch: Option<Batch>,
+    batch_a: Option<Batch>,
+    batch_b: Option<Batch>,
+    out_dtype: Option<Dtype>,
+    trans_a: Option<bool>,
+    pub group_rows: Option<Vec<u64>>,
+    pub name: String,
+    pub count: u64,
 }
 
-fn known(extra: &'static [&'static str]) -> impl Iterator<Item = &'static str> + Clone {
-    let case = OTHER_COLUMNS.iter().chain(&PROBLEM_COLUMNS);
-    case.chain(Pins::KEYS.iter()).chain(extra).chain(&RESULT_COLUMNS).copied()
-}
-
-/// The column that a user means by `name`, as the docs spell it.
-pub(super) fn canonical(name: &str, extra: &'static [&'static str]) -> Option<&'static str> {
-    match fold(name).as_str() {
-        "b" => Some("batch"),
-        "datatype" => Some("dtype"),
-        folded => known(extra).find(|key| key.chars().filter(|&it| it != '_').eq(folded.chars())),
+impl Default for Draft {
+    fn default() -> Self {
+        Self {
+            problem: Problem::new(0, 0, 0),
+            batch: None,
+            batch_a: None,
+            batch_b: None,
+            out_dtype: None,
+            trans_a: None,
+            group_rows: None,
+            name: String::new(),
+            count: 1,
+        }
     }
 }
 
-pub(super) fn nearest_known(name: &str, extra: &'static [&'static str]) -> &'static str {
-    nearest(&name.to_lowercase(), known(extra)).unwrap_or("name")
+impl Draft {
+    /// The problem with every default filled in. It may not be valid.
+    pub fn problem(&self) -> Problem {
+        let mut problem = self.problem.with_dtype(self.problem.dtype);
+        problem.out_dtype = self.out_dtype.unwrap_or(problem.out_dtype);
+        problem.batch_a = self.batch_a.or(self.batch).unwrap_or_default();
+        problem.batch_b = self.batch_b.or(self.batch).unwrap_or_default();
+        problem.trans_a = self.trans_a.unwrap_or(problem.group_axis == GroupAxis::K);
+        problem
+    }
+}
+
+type Words = &'static [&'static str];
+
+pub(super) struct Column {
+    /// As the docs, JSON and written catalogs spell it.
+    pub name: &'static str,
+    /// Other names, folded.
+    pub aliases: Words,
+    /// Any word of one list beside any of the other is a name too.
+    pub compounds: (Words, Words),
+    pub read: fn(&mut Draft, &str) -> Result<(), String>,
+}
+
+const NO_COMPOUNDS: (Words, Words) = (&[], &[]);
+const SIZE: Words = &["size", "dim"];
+const BATCH: Words = &["batch", "batches", "batchsize", "batchcount", "batchshape", "batchdims"];
+const TYPE: Words = &["dtype", "type", "datatype", "element", "elementtype", "precision"];
+const TRANSPOSE: Words = &[
+    "trans",
+    "transpose",
+    "transposed",
+    "istrans",
+    "istransposed",
+    "adj",
+    "adjoint",
+    "op",
+    "转置",
+];
+const PITCH: Words = &["ld", "pitch", "rowpitch", "rowstride", "leadingdim", "leadingdimension"];
+const STRIDE: Words = &["stride", "strides", "batchstride", "batchstrides"];
+const SCALE: Words = &["scale", "scales", "scaling", "scalemode", "quantmode"];
+
+/// A column whose cell, read by `$parse`, goes to a field of the draft.
+macro_rules! column {
+    ($name:literal, $aliases:expr, $compounds:expr, $($field:ident).+ = $parse:expr) => {
+        Column {
+            name: $name,
+            aliases: &$aliases,
+            compounds: $compounds,
+            read: |draft, text| $parse(text).map(|value| draft.$($field).+ = value.into()),
+        }
+    };
+}
+
+/// In the order in which cells are read and written. Where two columns have a name, the first has it.
+#[rustfmt::skip]
+pub(super) const COLUMNS: &[Column] = &[
+    column!("name", [], NO_COMPOUNDS, name = name),
+    column!("count", ["calls", "callcount", "numcalls"], NO_COMPOUNDS, count = value::whole),
+    column!("m", [], (SIZE, &["m"]), problem.m = value::size),
+    column!("n", [], (SIZE, &["n"]), problem.n = value::size),
+    column!("k", [], (SIZE, &["k"]), problem.k = value::size),
+    column!("batch", ["b", "bs", "bsz"], (BATCH, &["", "n", "num"]), batch = value::batch),
+    column!("batch_a", [], (BATCH, A), batch_a = value::batch),
+    column!("batch_b", [], (BATCH, B), batch_b = value::batch),
+    column!("dtype", ["datatype", "precision", "abtype", "actdtype", "activationdtype", "数据类型"], (TYPE, A), problem.dtype = word::dtype),
+    column!("out_dtype", [], (TYPE, C), out_dtype = stored_dtype),
+    column!("trans_a", ["ta"], (TRANSPOSE, A), trans_a = value::transpose),
+    column!("trans_b", ["tb", "adjy", "transy", "transposey"], (TRANSPOSE, B), problem.trans_b = value::transpose),
+    column!("bias", ["偏置"], (&["bias"], &["has", "use", "with", "add", "is", "enable", "vector", "flag"]), problem.bias = value::switch),
+    column!("dtype_b", [], (TYPE, B), problem.dtype_b = word::dtype),
+    column!("bias_dtype", [], (TYPE, &["bias"]), problem.bias_dtype = stored_dtype),
+    column!("format_b", [], (&["format", "fmt", "layout", "order"], B), problem.format_b = word::format),
+    column!("lda", [], (PITCH, A), problem.lda = value::whole),
+    column!("ldb", [], (PITCH, B), problem.ldb = value::whole),
+    column!("ldc", [], (PITCH, C), problem.ldc = value::whole),
+    column!("stride_a", [], (STRIDE, A), problem.stride_a = value::strides),
+    column!("stride_b", [], (STRIDE, B), problem.stride_b = value::strides),
+    column!("stride_c", [], (STRIDE, C), problem.stride_c = value::strides),
+    column!("accumulate", [], NO_COMPOUNDS, problem.accumulate = value::switch),
+    Column { name: "scale_a", aliases: &["actscale", "activationscale"], compounds: (SCALE, A), read: |draft, text| scale(draft, text, Scale::Token).map(|it| draft.problem.scale_a = it) },
+    Column { name: "scale_b", aliases: &[], compounds: (SCALE, B), read: |draft, text| scale(draft, text, Scale::Channel).map(|it| draft.problem.scale_b = it) },
+    column!("scale_dtype", ["scalebdtype", "weightscaledtype"], NO_COMPOUNDS, problem.scale_dtype = word::dtype),
+    column!("groups", [], (&["group", "groups"], &["n", "num", "count"]), problem.groups = value::whole),
+    column!("group_axis", [], NO_COMPOUNDS, problem.group_axis = word::group_axis),
+    Column { name: "group_type", aliases: &[], compounds: NO_COMPOUNDS, read: group_type },
+    column!("group_list", [], NO_COMPOUNDS, problem.group_list = word::group_list),
+    Column { name: "group_list_type", aliases: &[], compounds: NO_COMPOUNDS, read: group_list_type },
+    column!("group_rows", ["groupcounts", "tokensperexpert"], NO_COMPOUNDS, group_rows = routing::parse),
+    Column { name: "epilogue", aliases: &["epilog", "fusedoptype", "postop"], compounds: (&["act", "activation"], &["", "type", "fn", "func", "function", "fused"]), read: epilogue },
+    column!("batch_invariant", [], NO_COMPOUNDS, problem.batch_invariant = value::switch),
+];
+
+fn name(text: &str) -> Result<String, String> {
+    match text.contains('\0') {
+        true => Err(format!("`{text}` holds a NUL character, where C would cut the name short")),
+        false => Ok(value::name(text)),
+    }
+}
+
+fn stored_dtype(text: &str) -> Result<Dtype, String> {
+    word::dtype(text).map(Dtype::stored)
+}
+
+/// Other libraries give a factor under these names, and 1 leaves a product of floats as it is.
+fn scale(draft: &Draft, text: &str, by_row: Scale) -> Result<Scale, String> {
+    let is_neutral = !draft.problem.is_quantised() && value::whole(text) == Ok(1);
+    if is_neutral { Ok(Scale::None) } else { word::scale(text, by_row) }
+}
+
+/// The vendor's attribute, in which -1 means that there are no groups.
+fn group_type(draft: &mut Draft, text: &str) -> Result<(), String> {
+    match (text == "-1", draft.problem.groups) {
+        (true, None) => Ok(()),
+        (true, Some(_)) => Err("-1 means no groups, but groups is set".into()),
+        (false, None) => Err(format!("`{text}` asks for groups, but groups is not set")),
+        (false, Some(_)) => word::group_axis(text).map(|axis| draft.problem.group_axis = axis),
+    }
+}
+
+/// The vendor's attribute has a value even where there are no groups.
+fn group_list_type(draft: &mut Draft, text: &str) -> Result<(), String> {
+    let list = word::group_list_type(text)?;
+    if draft.problem.groups.is_some() {
+        draft.problem.group_list = list;
+    }
+    Ok(())
+}
+
+fn epilogue(draft: &mut Draft, text: &str) -> Result<(), String> {
+    let (epilogue, has_bias) = word::epilogue(text)?;
+    draft.problem.epilogue = epilogue;
+    draft.problem.bias |= has_bias;
+    Ok(())
 }

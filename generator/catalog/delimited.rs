@@ -4,9 +4,13 @@
 use anyhow::{Result, bail};
 use csv::StringRecord;
 
-use super::case::{Cell, Collector, Row};
-use super::column::{REQUIRED, fold};
-use super::{Issue, Place, profile, value};
+use super::collector::Collector;
+use super::column::REQUIRED;
+use super::heading::Heading;
+use super::issue::{Issue, Place};
+use super::row::{Cell, Row};
+use super::spelling::fold;
+use super::value;
 use crate::text::formula::unescape_formula;
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
@@ -69,8 +73,13 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Finds the separator and the row that make a header.
-    pub fn find(source: &str, text: &'a str) -> Result<Self> {
+    /// Finds the separator and the row that make a header: a catalog's, or one whose folded names
+    /// `is_other_header` accepts.
+    pub fn find(
+        source: &str,
+        text: &'a str,
+        is_other_header: fn(&[String]) -> bool,
+    ) -> Result<Self> {
         let file = Place::new(source);
         let mut closest: Option<(usize, Vec<&str>)> = None;
         for separator in SEPARATORS {
@@ -78,13 +87,12 @@ impl<'a> Table<'a> {
             for _ in 0..=MAX_TITLE_ROWS {
                 let Some(Record { cells: header, line, .. }) = records.next() else { break };
                 let folded_header: Vec<String> = header.iter().map(fold).collect();
-                let has = |name: &str| folded_header.iter().any(|it| it == name);
-                let missing: Vec<&str> = REQUIRED.into_iter().filter(|it| !has(it)).collect();
-                if missing.is_empty() || profile::is_header(&folded_header) {
+                let missing = missing_sizes(&folded_header);
+                if missing.is_empty() || is_other_header(&folded_header) {
                     let (place, decimal_comma) = (file.at(line), separator != b',');
                     return Ok(Self { place, decimal_comma, header, folded_header, records });
                 }
-                if has("subblockid") {
+                if folded_header.iter().any(|name| name == "subblockid") {
                     bail!(
                         "{source} is an `msprof op` table, which has no shapes; use \
                          op_summary_*.csv or kernel_details.csv"
@@ -106,8 +114,8 @@ impl<'a> Table<'a> {
         }
     }
 
-    pub fn is_profile(&self) -> bool {
-        REQUIRED.iter().any(|name| self.position(&[name]).is_none())
+    pub fn has_sizes(&self) -> bool {
+        missing_sizes(&self.folded_header).is_empty()
     }
 
     /// The index of the column that has one of these folded names.
@@ -147,10 +155,10 @@ impl<'a> Table<'a> {
     }
 
     pub fn read_cases(mut self, collector: &mut Collector) -> Result<()> {
-        let names = self.header.iter().map(str::trim);
-        let columns: Vec<_> = names
-            .map(|name| (!name.is_empty()).then(|| collector.column(name, &self.place)).flatten())
-            .collect();
+        let header = self.header.clone();
+        let names = header.iter().map(str::trim);
+        let columns =
+            Vec::from_iter(names.map(|name| (name, collector.heading(name, &self.place))));
         let mut totals = Totals::default();
         while let Some(row) = self.next_row() {
             let (place, record) = match row {
@@ -162,15 +170,19 @@ impl<'a> Table<'a> {
             };
             let cells = columns.iter().zip(&record).filter(|(_, text)| !text.is_empty());
             let cells: Vec<Cell> = cells
-                .filter_map(|(&column, text)| {
-                    Some(Cell { column: column?, text: unescape_formula(text), line: None })
+                .map(|(&(label, heading), text)| Cell {
+                    label,
+                    heading,
+                    text: unescape_formula(text),
+                    line: None,
                 })
                 .collect();
-            let sizes = REQUIRED.map(|name| cells.iter().find(|cell| cell.column == name));
+            let sizes = REQUIRED.map(|name| cells.iter().find(|cell| cell.heading.is(name)));
             let sizes = sizes.map(|cell| value::whole(cell?.text).ok());
             if record[0].starts_with('#') {
                 // `#1 layer` may be a name, but a `#` before any other column can only be a comment.
-                if columns[0] != Some("name") && columns[0].is_some() || sizes == [None; 3] {
+                let first = columns[0].1;
+                if !first.is("name") && !matches!(first, Heading::Ignored) || sizes == [None; 3] {
                     continue;
                 }
                 collector.warn(format!(
@@ -186,6 +198,11 @@ impl<'a> Table<'a> {
         }
         Ok(())
     }
+}
+
+fn missing_sizes(header: &[String]) -> Vec<&'static str> {
+    let headings = Vec::from_iter(header.iter().filter_map(|name| Heading::known(name, &[])));
+    REQUIRED.into_iter().filter(|size| !headings.iter().any(|it| it.is(size))).collect()
 }
 
 /// The sums of m, n and k so far, by which a spreadsheet's row of totals is told from a case that

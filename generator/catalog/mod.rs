@@ -1,155 +1,34 @@
 //! Catalogs: the cases to plan, from CSV, TSV, TOML, a profiler's export or `--shape`.
 //!
-//! Every form is reduced to rows of text cells, and `case` alone gives those cells their meaning.
-//! Reading goes on past a bad row, so that one run reports them all.
+//! Every kind of input is reduced to rows of text cells, and the table in `column` gives those
+//! cells their meaning. Reading goes on past a bad row, so that one run reports them all.
 
 mod case;
+mod collector;
 mod column;
 mod delimited;
+mod foreign;
+mod heading;
 mod issue;
 mod limit;
 pub(crate) mod planned;
 mod profile;
+mod reader;
+pub(crate) mod routing;
+mod row;
 mod shape;
+mod spelling;
 mod tensor;
 mod toml_cases;
 pub(crate) mod value;
+mod word;
 mod write;
 
 #[cfg(test)]
 mod tests;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
-use anyhow::{Context, Result, bail};
-
 pub(crate) use case::Case;
-use case::Collector;
-
 pub(crate) use issue::{BadCatalog, Issue, Place};
-pub(crate) use write::{pinned_csv, problem_cells};
-
 pub(crate) use limit::LimitExceeded;
-
-pub(crate) const DEFAULT_MAX_ROWS: usize = 100_000;
-pub(crate) const DEFAULT_MAX_BYTES: u64 = 1 << 30;
-
-/// The cases in the order given, and what the user should know about how they were read.
-#[derive(Debug)]
-pub(crate) struct Catalog {
-    pub cases: Vec<Case>,
-    pub warnings: Vec<String>,
-}
-
-/// Gathers files and shapes into one catalog.
-#[derive(Debug, Clone)]
-pub(crate) struct Reader {
-    /// `KEY=VALUE` pins for every case. They outrank a row's own.
-    pub pins: Vec<String>,
-    /// Columns that the caller reads itself, from [`Case::extra`].
-    pub extra_columns: &'static [&'static str],
-    pub max_rows: usize,
-    pub max_bytes: u64,
-}
-
-impl Default for Reader {
-    fn default() -> Self {
-        Self {
-            pins: Vec::new(),
-            extra_columns: &[],
-            max_rows: DEFAULT_MAX_ROWS,
-            max_bytes: DEFAULT_MAX_BYTES,
-        }
-    }
-}
-
-impl Reader {
-    /// Reads `file` (`-` is standard input), then each of `shapes`.
-    pub fn read(&self, file: Option<&Path>, shapes: &[String]) -> Result<Catalog> {
-        let mut collector = Collector::new(self)?;
-        if let Some(path) = file {
-            let source = if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() };
-            let bytes = self.load(path).with_context(|| format!("cannot read {source}"))?;
-            parse(&source, &bytes, &mut collector)?;
-        }
-        for text in shapes {
-            shape::read(text, &mut collector)?;
-        }
-        collector.finish()
-    }
-
-    /// Gives cases that come from no file this reader's pins.
-    pub fn pinned(&self, cases: Vec<Case>) -> Result<Vec<Case>> {
-        let mut collector = Collector::new(self)?;
-        cases.into_iter().try_for_each(|case| collector.add_case(case))?;
-        Ok(collector.finish()?.cases)
-    }
-
-    fn load(&self, path: &Path) -> Result<Vec<u8>> {
-        let too_large =
-            LimitExceeded { what: "bytes", limit: self.max_bytes, flag: "--max-catalog-bytes" };
-        let input: Box<dyn Read> = if is_stdin(path) {
-            Box::new(io::stdin())
-        } else {
-            let file = File::open(path)?;
-            if file.metadata()?.len() > self.max_bytes {
-                bail!(too_large);
-            }
-            Box::new(file)
-        };
-        let mut bytes = Vec::new();
-        if input.take(self.max_bytes.saturating_add(1)).read_to_end(&mut bytes)? as u64
-            > self.max_bytes
-        {
-            bail!(too_large);
-        }
-        Ok(bytes)
-    }
-}
-
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-fn parse(source: &str, bytes: &[u8], collector: &mut Collector) -> Result<()> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed {
-        let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
-        bail!("{source}:{line}: this is not UTF-8 text; save the file as \"CSV UTF-8\"");
-    }
-    // One kind of line end keeps line numbers right, whichever system wrote the file.
-    let text = if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n").into()
-    } else {
-        text
-    };
-    if text.trim().is_empty() {
-        bail!("{source} is empty");
-    }
-    let named_toml =
-        Path::new(source).extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-    if named_toml || is_toml(&text) {
-        toml_cases::read(source, &text, collector)?;
-    } else {
-        let table = delimited::Table::find(source, &text)?;
-        if table.is_profile() {
-            profile::read(table, collector)?;
-        } else {
-            table.read_cases(collector)?;
-        }
-    }
-    if collector.is_untouched() {
-        bail!("{source} has no cases");
-    }
-    Ok(())
-}
-
-/// Whether the first line that says anything opens a table, as it does in a TOML catalog.
-fn is_toml(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim);
-    lines
-        .find(|line| !line.is_empty() && !line.starts_with('#'))
-        .is_some_and(|it| it.starts_with("[["))
-}
+pub(crate) use reader::{DEFAULT_MAX_ROWS, Reader};
+pub(crate) use write::{pinned_csv, problem_cells};

@@ -1,10 +1,11 @@
 //! A catalog's cases with their plans.
 
-use cubesmith_verify::Problem;
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
-use crate::catalog::{BadCatalog, Case};
+use super::case::Case;
+use super::issue::BadCatalog;
 use crate::plan::{Plan, Target, plan};
 use crate::text::describe::PlanFields;
 
@@ -31,16 +32,25 @@ impl Serialize for Planned {
         struct Fields<'a> {
             name: &'a str,
             #[serde(flatten)]
-            problem: &'a Problem,
+            problem: Map<String, Value>,
+            group_rows: &'a Option<Vec<u64>>,
             count: u64,
             #[serde(skip_serializing_if = "Option::is_none")]
             measured_us: Option<f64>,
             #[serde(flatten)]
             plan: &'a Plan,
         }
-        let Case { name, problem, count, measured_us, .. } = &self.case;
-        Fields { name, problem, count: *count, measured_us: *measured_us, plan: &self.plan }
-            .serialize(serializer)
+        let Case { name, group_rows, count, measured_us, .. } = &self.case;
+        let problem = self.case.problem.spelled_out();
+        Fields {
+            name,
+            problem,
+            group_rows,
+            count: *count,
+            measured_us: *measured_us,
+            plan: &self.plan,
+        }
+        .serialize(serializer)
     }
 }
 

@@ -9,10 +9,12 @@ use anyhow::{Result, bail};
 use csv::StringRecord;
 use cubesmith_verify::{Dtype, Problem};
 
-use super::case::{Case, Collector};
+use super::case::Case;
+use super::collector::Collector;
 use super::delimited::Table;
+use super::issue::Place;
 use super::tensor::{self, Matrices};
-use super::{Place, value};
+use super::value;
 use crate::text::counted;
 
 const TYPE: [&str; 2] = ["optype", "type"];
@@ -67,7 +69,7 @@ fn cell(row: &StringRecord, column: usize) -> Option<&str> {
 impl TensorColumns {
     fn find(table: &Table, side: &str) -> Result<Self> {
         let position =
-            |name: &str| table.position(&[&super::column::fold(&format!("{side} {name}"))]);
+            |name: &str| table.position(&[&super::spelling::fold(&format!("{side} {name}"))]);
         let (Some(shapes), Some(dtypes)) = (position("Shapes"), position("Data Types")) else {
             bail!(
                 "{}: this profile lacks the columns `{side} Shapes` and `{side} Data Types`; \
@@ -113,9 +115,8 @@ impl Tensor<'_> {
     }
 
     fn dtype(&self) -> Result<Dtype, Unusable> {
-        self.dtype
-            .parse()
-            .map_err(|_| skipped(format!("the dtype {} is not supported", self.dtype)))
+        let dtype = self.dtype.parse().ok().filter(|dtype: &Dtype| dtype.bits() > 8);
+        dtype.ok_or_else(|| skipped(format!("the dtype {} is not supported", self.dtype)))
     }
 
     fn matrices(&self) -> Result<Matrices, Unusable> {

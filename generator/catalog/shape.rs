@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 
-use super::case::{Cell, Collector, Row};
-use super::{Place, column};
+use super::collector::Collector;
+use super::heading::{self, Heading};
+use super::issue::Place;
+use super::row::{Cell, Row};
 
 pub(super) fn read(text: &str, collector: &mut Collector) -> Result<()> {
     let place = Place::new(&format!("--shape {text}"));
@@ -14,13 +16,13 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<()> {
             return collector.reject(place.issue(None, cause));
         };
         // A file may carry columns for other readers, but here an unknown key can only be a slip.
-        let Some(column) = column::canonical(name, &[]) else {
-            let nearest = column::nearest_known(name, &[]);
-            let cause = format!("unknown key `{name}`; the nearest known one is `{nearest}`");
+        let Some(heading) = Heading::of(name, &[]).filter(|_| !name.trim().is_empty()) else {
+            let cause =
+                format!("unknown key `{name}`{}", heading::hint(name, &[]).unwrap_or_default());
             return collector.reject(place.issue(None, cause));
         };
         if !value.trim().is_empty() {
-            cells.push(Cell { column, text: value.trim(), line: None });
+            cells.push(Cell { label: name.trim(), heading, text: value.trim(), line: None });
         }
     }
     collector.add_row(&Row { place, cells, decimal_comma: false })

@@ -6,8 +6,11 @@ use anyhow::{Result, bail};
 use cubesmith_verify::toml_cause;
 use toml::de::{DeTable, DeValue};
 
-use super::case::{Cell, Collector, Row};
-use super::{BadCatalog, Place, column};
+use super::collector::Collector;
+use super::heading::Heading;
+use super::issue::{BadCatalog, Place};
+use super::row::{Cell, Row};
+use super::spelling::fold;
 
 pub(super) fn read(source: &str, text: &str, collector: &mut Collector) -> Result<()> {
     let file = Place::new(source);
@@ -29,7 +32,7 @@ pub(super) fn read(source: &str, text: &str, collector: &mut Collector) -> Resul
     }
     for (key, value) in document.get_ref() {
         let place = file.at(line_of(key.span().start));
-        let (tables, "case") = (value.get_ref(), column::fold(key.get_ref()).as_str()) else {
+        let (tables, "case") = (value.get_ref(), fold(key.get_ref()).as_str()) else {
             collector
                 .reject(place.issue(None, format!("`{key}` is outside any [[case]] table")))?;
             continue;
@@ -55,22 +58,32 @@ fn read_case(
     let mut values = Vec::new();
     for (key, value) in table {
         let line = line_of(key.span().start);
-        let Some(column) = collector.column(key.get_ref(), &place.at(line)) else { continue };
-        let Some(text) = cell_text(value.get_ref()) else {
+        let label: &str = key.get_ref();
+        let heading = collector.heading(label, &place.at(line));
+        if matches!(heading, Heading::Ignored) {
+            continue;
+        }
+        let separator = if heading.is("group_rows") { " " } else { "x" };
+        let Some(text) = cell_text(value.get_ref(), separator) else {
             let cause = format!("this {} is not a value for it", value.get_ref().type_str());
-            return collector.reject(place.at(line).issue(Some(column), cause));
+            return collector.reject(place.at(line).issue(Some(label), cause));
         };
-        values.push((column, text, line));
+        values.push((label, heading, text, line));
     }
     let cells = values
         .iter()
-        .map(|(column, text, line)| Cell { column, text: text.trim(), line: Some(*line) })
+        .map(|(label, heading, text, line)| Cell {
+            label,
+            heading: *heading,
+            text: text.trim(),
+            line: Some(*line),
+        })
         .filter(|cell| !cell.text.is_empty());
     collector.add_row(&Row { place, cells: cells.collect(), decimal_comma: false })
 }
 
-/// A value as it would stand in a CSV cell. An array is a batch shape.
-fn cell_text<'a>(value: &'a DeValue) -> Option<Cow<'a, str>> {
+/// A value as it would stand in a CSV cell. An array's items are parted by `separator`.
+fn cell_text<'a>(value: &'a DeValue, separator: &str) -> Option<Cow<'a, str>> {
     Some(match value {
         DeValue::String(text) => text.as_ref().into(),
         DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
@@ -78,8 +91,8 @@ fn cell_text<'a>(value: &'a DeValue) -> Option<Cow<'a, str>> {
         DeValue::Float(number) => number.as_str().into(),
         DeValue::Boolean(switch) => switch.to_string().into(),
         DeValue::Array(axes) => {
-            let axes = axes.iter().map(|axis| cell_text(axis.get_ref()));
-            axes.collect::<Option<Vec<_>>>()?.join("x").into()
+            let axes = axes.iter().map(|axis| cell_text(axis.get_ref(), separator));
+            axes.collect::<Option<Vec<_>>>()?.join(separator).into()
         }
         DeValue::Datetime(_) | DeValue::Table(_) => return None,
     })

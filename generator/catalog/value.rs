@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use cubesmith_verify::Batch;
+use cubesmith_verify::{Batch, Strides};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
+
+use super::spelling::fold;
 
 /// Full-width digits and no-break spaces become plain ones.
 pub(super) fn plain(text: &str) -> Cow<'_, str> {
@@ -43,7 +45,7 @@ pub(crate) fn whole(text: &str) -> Result<u64, String> {
     }
 }
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
@@ -71,10 +73,36 @@ pub(super) fn is_missing(text: &str) -> bool {
 
 pub(super) fn switch(text: &str) -> Result<bool, String> {
     match (plain(text).to_lowercase().as_str(), whole(text)) {
-        ("true" | "yes" | "y" | "是", _) | (_, Ok(1)) => Ok(true),
-        ("false" | "no" | "n" | "否", _) | (_, Ok(0)) => Ok(false),
+        ("true" | "yes" | "y" | "on" | "是", _) | (_, Ok(1)) => Ok(true),
+        ("false" | "no" | "n" | "off" | "none" | "否", _) | (_, Ok(0)) => Ok(false),
         _ => Err(format!("`{text}` is not one of 0, 1, true, false, yes and no")),
     }
+}
+
+/// A switch, or BLAS's letter. `C` conjugates too, which leaves real numbers as they are.
+pub(super) fn transpose(text: &str) -> Result<bool, String> {
+    match fold(text).trim_start_matches("cublasop").trim_start_matches("cblas") {
+        "t" | "c" | "trans" | "transpose" | "transposed" | "conjtrans" => Ok(true),
+        "n" | "notrans" | "notranspose" => Ok(false),
+        _ => switch(text).map_err(|_| format!("`{text}` is not one of 0, 1, true, false, N and T")),
+    }
+}
+
+/// One of m, n and k.
+pub(super) fn size(text: &str) -> Result<u64, String> {
+    whole(text).map_err(|cause| match text.contains("..") {
+        true => format!(
+            "`{text}` is a range, which is not supported; list the sizes that matter, and the \
+             bundle serves the others by its run-time rules"
+        ),
+        false => cause,
+    })
+}
+
+pub(super) fn strides(text: &str) -> Result<Strides, String> {
+    batch(text)
+        .map_or_else(|_| plain(text).parse(), |axes| Strides::new(axes.axes()))
+        .map_err(|error| error.to_string())
 }
 
 pub(super) fn batch(text: &str) -> Result<Batch, String> {

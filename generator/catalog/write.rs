@@ -1,30 +1,58 @@
 //! A catalog with its plans as pins, which reads back to the same plans.
 
-use cubesmith_verify::Problem;
+use std::collections::HashSet;
 
-use super::column::{PROBLEM_COLUMNS, RESULT_COLUMNS};
-use crate::catalog::planned::Planned;
+use cubesmith_verify::Problem;
+use serde_json::Value;
+
+use super::column::{COLUMNS, DENSE_COLUMNS, RESULT_COLUMNS};
+use super::planned::Planned;
+use super::routing;
 use crate::plan::Pins;
+use crate::text::describe;
 use crate::text::table::Table;
 
-/// A problem as the cells of a catalog row, each with its column.
+/// A problem as the cells of a catalog row, each with its column: those of a dense product, then
+/// any others that are not at their defaults.
 pub(crate) fn problem_cells(problem: &Problem) -> impl Iterator<Item = (&'static str, String)> {
     let batches = [problem.batch_a, problem.batch_b].map(|batch| batch.to_string());
     let sizes = [problem.m, problem.n, problem.k].map(|size| size.to_string());
     let dtypes = [problem.dtype, problem.out_dtype].map(|dtype| dtype.to_string());
     let switches =
         [problem.trans_a, problem.trans_b, problem.bias].map(|on| u8::from(on).to_string());
-    PROBLEM_COLUMNS.into_iter().zip(batches.into_iter().chain(sizes).chain(dtypes).chain(switches))
+    let dense = batches.into_iter().chain(sizes).chain(dtypes).chain(switches);
+    let extensions = problem.extensions().into_iter().map(|(field, value)| {
+        let column = COLUMNS.iter().find(|column| column.name == field);
+        let text = match value {
+            Value::Bool(on) => u8::from(on).to_string(),
+            value => describe::value(Some(&value)),
+        };
+        (column.expect("each field of a problem has a column").name, text)
+    });
+    DENSE_COLUMNS.into_iter().zip(dense).chain(extensions)
+}
+
+/// The columns that these cases need: those of a dense product, then any others that one of them sets.
+fn needed_columns(cases: &[Vec<(&'static str, String)>]) -> Vec<&'static str> {
+    let set: HashSet<_> = cases.iter().flatten().map(|cell| cell.0).collect();
+    let others = COLUMNS.iter().map(|column| column.name);
+    let others = others.filter(|name| set.contains(name) && !DENSE_COLUMNS.contains(name));
+    DENSE_COLUMNS.into_iter().chain(others).collect()
 }
 
 pub(crate) fn pinned_csv(cases: &[Planned]) -> String {
     let measured = cases.iter().any(|planned| planned.case.measured_us.is_some());
-    let header =
-        [&["name"][..], &PROBLEM_COLUMNS, &["count"], Pins::KEYS, &RESULT_COLUMNS].concat();
+    let cells = Vec::from_iter(cases.iter().map(|Planned { case, .. }| {
+        let routing = case.group_rows.as_ref().map(|rows| ("group_rows", routing::text(rows)));
+        Vec::from_iter(problem_cells(&case.problem).chain(routing))
+    }));
+    let columns = needed_columns(&cells);
+    let header = [&["name"][..], &columns, &["count"], Pins::KEYS, &RESULT_COLUMNS].concat();
     let mut table = Table::new(header.into_iter().chain(measured.then_some("measured_us")));
-    for Planned { case, plan } in cases {
+    for (Planned { case, plan }, cells) in cases.iter().zip(cells) {
         let mut row = vec![case.name.clone()];
-        row.extend(problem_cells(&case.problem).map(|(_, text)| text));
+        let cell = |column| cells.iter().find(|cell| cell.0 == column).map(|cell| cell.1.clone());
+        row.extend(columns.iter().map(|&column| cell(column).unwrap_or_default()));
         row.push(case.count.to_string());
         let pins = plan.pins();
         let mut pins = pins.entries().peekable();

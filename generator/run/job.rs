@@ -15,6 +15,8 @@ const LEAST_INSTRUCTIONS_PER_STEP: f64 = 5.0;
 pub(crate) struct Job {
     pub name: String,
     pub problem: Problem,
+    /// The size of each group; `None` is an even split.
+    pub group_rows: Option<Vec<u64>>,
     pub count: u64,
     pub measured_us: Option<f64>,
     /// Its index in the bundle's table. Without one, the host code is asked by shape.
@@ -28,6 +30,7 @@ impl Job {
         let jobs = (0..).zip(&manifest.cases).map(|(index, case)| Self {
             name: case.name.clone(),
             problem: case.problem,
+            group_rows: case.group_rows.clone(),
             count: case.count,
             measured_us: case.measured_us,
             index: Some(index),
@@ -41,6 +44,7 @@ impl Job {
         Self {
             name: case.name.clone(),
             problem,
+            group_rows: case.group_rows.clone(),
             count,
             measured_us,
             index: None,

@@ -15,9 +15,24 @@ pub(crate) fn problem(problem: &Problem) -> String {
         false => format!("[{batch_a},{batch_b}] "),
     };
     let output = if out_dtype == dtype.stored() { String::new() } else { format!(">{out_dtype}") };
-    let marks = [(problem.trans_a, " ta"), (problem.trans_b, " tb"), (problem.bias, " bias")];
-    let marks: String = marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect();
+    let marks: String = marks(problem).map(|mark| format!(" {mark}")).collect();
     format!("{batch}{m}x{n}x{k} {dtype}{output}{marks}")
+}
+
+/// All that sets a problem apart besides its sizes and the types of A and C: `tb`, `nz`, `lda=512`.
+pub(crate) fn marks(problem: &Problem) -> impl Iterator<Item = String> {
+    let switches = [(problem.trans_a, "ta"), (problem.trans_b, "tb"), (problem.bias, "bias")];
+    let extensions = problem.extensions().into_iter().map(|(field, given)| {
+        let text = value(Some(&given));
+        match field.as_str() {
+            _ if given.is_boolean() => field,
+            "format_b" | "group_list" | "epilogue" => text,
+            "scale_a" => format!("sa={text}"),
+            "scale_b" => format!("sb={text}"),
+            _ => format!("{field}={text}"),
+        }
+    });
+    switches.into_iter().filter(|mark| mark.0).map(|mark| mark.1.to_owned()).chain(extensions)
 }
 
 /// A field's value without JSON's quotes; empty if it is absent.

@@ -133,6 +133,6 @@ fn what_cannot_be_verified_says_why() {
     }
     let no_compiler = scratch.command("verify out").env("CXX", "/no/compiler").output().unwrap();
     Run::from(no_compiler).exits(3).says("install g++");
-    scratch.edit("out/manifest.json", "\"format\": 1", "\"format\": 2");
+    scratch.edit("out/manifest.json", "\"format\": 1", "\"format\": 3");
     scratch.run("verify out").exits(2).says("upgrade cubesmith");
 }

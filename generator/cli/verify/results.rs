@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cubesmith_verify::schedule::Origin;
 use cubesmith_verify::timing::Timing;
-use cubesmith_verify::{Problem, Status, Verdict, bound_us};
+use cubesmith_verify::{Status, Verdict, bound_us};
 use serde::Serialize;
 
 use super::diagnostics;
@@ -29,7 +29,8 @@ struct CaseResult<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     blocks: Option<u32>,
     #[serde(flatten)]
-    problem: &'a Problem,
+    problem: serde_json::Map<String, serde_json::Value>,
+    group_rows: &'a Option<Vec<u64>>,
     count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     measured_us: Option<f64>,
@@ -67,7 +68,8 @@ pub(super) fn print(
         branch: job.plan.get("branch"),
         origin: launched.as_ref().and_then(|it| it.origin),
         blocks: launched.as_ref().map(|it| it.blocks),
-        problem: &job.problem,
+        problem: job.problem.spelled_out(),
+        group_rows: &job.group_rows,
         count: job.count,
         measured_us: job.measured_us,
     });

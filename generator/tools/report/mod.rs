@@ -166,6 +166,7 @@ impl Report<'_> {
             api: Api::from_str(&manifest.api, true).map_err(Error::msg)?,
         };
         let mut case = Case::new(listed.problem, Place::new(MANIFEST));
+        case.group_rows.clone_from(&listed.group_rows);
         case.name.clone_from(&listed.name);
         listed.pins.iter().try_for_each(|(key, text)| case.pins.set(key, text))?;
         let planned = Planned { plan: plan(&case.problem, &case.pins, &target)?, case };

@@ -1,13 +1,19 @@
+mod forms;
+mod other_libraries;
+
+use anyhow::Result;
 use cubesmith_verify::{Dtype, Problem};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::*;
+use super::collector::Catalog;
+use super::reader::parse;
+use super::{Reader, pinned_csv};
 use crate::catalog::planned::plan_all;
 use crate::plan::Target;
 
 fn read_with(reader: &Reader, source: &str, bytes: impl AsRef<[u8]>) -> Result<Catalog> {
-    let mut collector = Collector::new(reader)?;
+    let mut collector = reader.collector()?;
     parse(source, bytes.as_ref(), &mut collector)?;
     collector.finish()
 }
@@ -73,14 +79,14 @@ fn a_case_may_be_named_total_or_start_with_a_hash() {
 fn every_bad_row_is_reported_with_line_column_and_cause() {
     let text = "title\r\n\r\nname,m,n,k,dtype,batch_a,batch_b,base_m\r\n\
                 \"two\r\nlines\",1,1,1\r\n\r\n\
-                a,-1,,1.5\r\nb,1,1,1,int8\r\nb,1,1,1,,2,3\r\nc,1,1,1,,,,big\r\nd,4,096,1,1,,,,1\r\n";
+                a,-1,,1.5\r\nb,1,1,1,fp8\r\nb,1,1,1,,2,3\r\nc,1,1,1,,,,big\r\nd,4,096,1,1,,,,1\r\n";
     assert_eq!(
         refusal(text),
         "the catalog has 8 faults:\n\
          in.csv:7: column `m`: `-1` is negative\n\
          in.csv:7: column `n`: a value is required\n\
          in.csv:7: column `k`: `1.5` is not a whole number\n\
-         in.csv:8: column `dtype`: `int8` is not a dtype; use fp16, bf16, fp32 or hf32\n\
+         in.csv:8: column `dtype`: `fp8`: say which: fp8_e4m3 or fp8_e5m2\n\
          in.csv:9: column `batch_b`: batch_a 2 and batch_b 3 do not broadcast: each axis must match or be 1\n\
          in.csv:9: column `name`: `b` is already used at in.csv:8\n\
          in.csv:10: column `base_m`: base_m must be a whole number from 1 to 16384, not `big`\n\
@@ -110,9 +116,9 @@ fn a_file_that_is_no_catalog_is_refused_with_the_cause() {
 
 #[test]
 fn an_unknown_column_gets_one_warning_with_the_nearest_name() {
-    let warnings = read("m,n,k,transpose_b\n1,1,1,1\n2,2,2,1\n").warnings;
+    let warnings = read("m,n,k,tarns_b\n1,1,1,1\n2,2,2,1\n").warnings;
     let expected =
-        "in.csv:1: ignoring unknown column `transpose_b`; the nearest known one is `trans_b`";
+        "in.csv:1: ignoring unknown column `tarns_b`; the nearest known one is `trans_b`";
     assert_eq!(warnings, [expected]);
 }
 

@@ -1,0 +1,140 @@
+//! Gathers the cases of every input, with their faults, and names those that have no name.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, bail};
+
+use super::case::{Case, default_name};
+use super::heading::{self, Heading};
+use super::issue::{BadCatalog, Issue, Place};
+use super::limit::LimitExceeded;
+use super::row::Row;
+use super::value;
+use crate::plan::Pins;
+
+/// The cases in the order given, and what the user should know about how they were read.
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    pub cases: Vec<Case>,
+    pub warnings: Vec<String>,
+}
+
+/// The cases, faults and warnings of every input so far. A case's name is empty until `finish` if
+/// the input gave none.
+pub(super) struct Collector {
+    extra_columns: &'static [&'static str],
+    max_rows: usize,
+    shared_pins: Vec<(&'static str, String)>,
+    cases: Vec<Case>,
+    issues: Vec<Issue>,
+    warnings: Vec<String>,
+    names: HashMap<String, Place>,
+    unknown_columns: HashSet<String>,
+    rows: usize,
+}
+
+impl Collector {
+    pub fn new(
+        pins: &[String],
+        extra_columns: &'static [&'static str],
+        max_rows: usize,
+    ) -> Result<Self> {
+        Ok(Self {
+            extra_columns,
+            max_rows,
+            shared_pins: pins.iter().map(|pin| shared_pin(pin)).collect::<Result<_>>()?,
+            cases: Vec::new(),
+            issues: Vec::new(),
+            warnings: Vec::new(),
+            names: HashMap::new(),
+            unknown_columns: HashSet::new(),
+            rows: 0,
+        })
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        self.rows == 0 && self.issues.is_empty()
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    /// Notes a row that cannot be read at all.
+    pub fn reject(&mut self, issue: Issue) -> Result<()> {
+        self.issues.push(issue);
+        self.count_row()
+    }
+
+    /// What a file's column means. An unknown one is warned about once.
+    pub fn heading(&mut self, name: &str, place: &Place) -> Heading {
+        Heading::of(name, self.extra_columns).unwrap_or_else(|| {
+            if self.unknown_columns.insert(name.to_owned()) {
+                let hint = heading::hint(name, self.extra_columns).unwrap_or_default();
+                self.warn(format!("{place}: ignoring unknown column `{name}`{hint}"));
+            }
+            Heading::Ignored
+        })
+    }
+
+    pub fn add_row(&mut self, row: &Row) -> Result<()> {
+        let (case, mut issues) = row.case();
+        self.issues.append(&mut issues);
+        if let Some(first) = self.names.get(&case.name) {
+            let cause = format!("`{}` is already used at {first}", case.name);
+            self.issues.push(row.issue("name", cause));
+        } else if !case.name.is_empty() {
+            self.names.insert(case.name.clone(), row.place.clone());
+        }
+        self.add_case(case)
+    }
+
+    pub fn add_case(&mut self, mut case: Case) -> Result<()> {
+        for (key, text) in &self.shared_pins {
+            if let Err(cause) = case.pins.set(key, text) {
+                self.issues.push(case.place.issue(Some(key), cause));
+            }
+        }
+        self.cases.push(case);
+        self.count_row()
+    }
+
+    fn count_row(&mut self) -> Result<()> {
+        self.rows += 1;
+        if self.rows > self.max_rows {
+            let limit = self.max_rows as u64;
+            bail!(LimitExceeded { what: "catalog rows", limit, flag: "--max-rows" });
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Catalog> {
+        if !self.issues.is_empty() {
+            bail!(BadCatalog { issues: self.issues, warnings: self.warnings });
+        }
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        for case in self.cases.iter_mut().filter(|case| case.name.is_empty()) {
+            let stem = default_name(&case.problem);
+            let used = uses.entry(stem.clone()).or_default();
+            while case.name.is_empty() || self.names.contains_key(&case.name) {
+                *used += 1;
+                case.name = if *used == 1 { stem.clone() } else { format!("{stem}_{used}") };
+            }
+        }
+        Ok(Catalog { cases: self.cases, warnings: self.warnings })
+    }
+}
+
+fn shared_pin(argument: &str) -> Result<(&'static str, String)> {
+    let Some((name, text)) = argument.split_once('=') else {
+        bail!("--pin {argument}: write a pin as KEY=VALUE, such as grid_k=1");
+    };
+    let Some(Heading::Pin(key)) = Heading::of(name, &[]) else {
+        bail!("--pin {argument}: `{name}` is not a pin; the pins are {}", Pins::KEYS.join(", "));
+    };
+    let text = value::pin(text.trim());
+    if let Err(cause) = Pins::default().set(key, &text) {
+        bail!("--pin {argument}: {cause}");
+    }
+    Ok((key, text))
+}
