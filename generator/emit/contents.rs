@@ -59,8 +59,17 @@ impl<'a> Contents<'a> {
 
     /// The cases' kernels, and the general ones of their forms.
     pub fn at_any_size(cases: &'a [Case<'a>], target: &'a Target) -> Self {
+        Self::with_forms(cases, target, cases.iter().map(|case| case.problem))
+    }
+
+    /// The cases' kernels, and the general ones for the forms of `problems`.
+    pub fn with_forms<'p>(
+        cases: &'a [Case<'a>],
+        target: &'a Target,
+        problems: impl Iterator<Item = &'p Problem>,
+    ) -> Self {
         let forms: BTreeMap<_, _> =
-            cases.iter().map(|case| case.problem.form()).map(|it| (it.api_words(), it)).collect();
+            problems.map(Problem::form).map(|it| (it.api_words(), it)).collect();
         Self::new(cases, target, forms.into_values().collect())
     }
 

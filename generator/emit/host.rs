@@ -6,9 +6,9 @@ use strum::VariantArray;
 
 use super::abi::{Layout, Status};
 use super::contents::Contents;
+use super::entry::{CoreKind, Entry};
 use super::error::EmitError;
 use super::files::{Files, copy};
-use super::kernel::{CoreKind, Entry};
 use super::table::{self, Row};
 use super::types::{self, Types};
 use super::{literal, rules};
@@ -98,7 +98,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     let catalog = Catalog {
         resources: literal::initialiser(&resources_of(chip, None), CONSTANT_INDENT)?,
         figures: literal::initialiser(&figures_of(chip), CONSTANT_INDENT)?,
-        forms: contents.forms.iter().map(table::form).collect(),
+        forms: contents.forms.iter().map(table::form).collect::<Result<_, _>>()?,
         kernels,
         rows: contents.cases.iter().map(Row::new).collect::<Result<_, _>>()?,
     };

@@ -3,73 +3,14 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use cubesmith_verify::{Chip, Dtype};
+use cubesmith_verify::Chip;
 
+use super::entry::Entry;
 use super::matmul;
+use crate::plan::Variant;
 use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
-use crate::plan::{Kernel, Variant};
 use crate::rules::special::{VECTOR_MAX_COLS, VECTOR_MAX_ELEMENTS};
 use crate::rules::split::REDUCE_MAX_ELEMENTS;
-
-/// The cores that a kernel runs on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum CoreKind {
-    Cube,
-    Vector,
-    /// A cube core with its two vector cores.
-    Mixed,
-}
-
-/// How to call a variant's body: `function(Tensors<config>(a, b, bias, c, workspace,
-/// tiling.bypass), tiling)`, from `header`, after `InitSocState` and before a full barrier.
-pub(crate) struct Entry {
-    pub header: String,
-    pub function: String,
-    pub config: String,
-    pub cores: CoreKind,
-}
-
-impl Entry {
-    pub fn of(variant: &Variant) -> Self {
-        let flags = [
-            ("transA", variant.trans_a),
-            ("transB", variant.trans_b),
-            ("hasBias", variant.bias),
-            ("hf32", variant.dtype == Dtype::Hf32),
-            ("unitFlag", variant.unit_flag),
-        ];
-        let flags = flags.map(|(name, value)| format!("/*{name}=*/{value}")).join(", ");
-        let (input, output) = (element_type(variant.dtype), element_type(variant.out_dtype));
-        Self {
-            header: format!("{}.h", variant.kernel),
-            function: format!("Run{:?}", variant.kernel),
-            config: format!("KernelConfig<{input}, {output}, {flags}>"),
-            cores: match variant.kernel {
-                Kernel::Special => CoreKind::Vector,
-                Kernel::StreamK => CoreKind::Mixed,
-                _ => CoreKind::Cube,
-            },
-        }
-    }
-
-    pub fn qualifiers(&self) -> &'static str {
-        match self.cores {
-            CoreKind::Cube => "__global__ __cube__",
-            CoreKind::Vector => "__global__ __vector__",
-            // All cores meet at a barrier, so they must be scheduled together.
-            CoreKind::Mixed => "__schedmode__(1) __global__ __mix__(1, 2)",
-        }
-    }
-}
-
-/// `dtype` as AscendC spells it.
-pub(crate) fn element_type(dtype: Dtype) -> &'static str {
-    match dtype {
-        Dtype::Fp16 => "half",
-        Dtype::Bf16 => "bfloat16_t",
-        _ => "float",
-    }
-}
 
 #[derive(Template)]
 #[template(path = "kernel/variant.asc", escape = "none")]
@@ -106,6 +47,7 @@ const FIXED_HEADERS: &[(&str, &str)] = fixed_headers![
     "block_cube.h",
     "block_reduce.h",
     "block_stream.h",
+    "config.h",
     "iter_batch.h",
     "iter_batch_streamed.h",
     "l1_stages.h",

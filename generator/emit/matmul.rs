@@ -1,16 +1,15 @@
 //! What `--api matmul` puts in place of the basic API's cube kernels, and adds to the host code.
 
 use askama::Template;
-use cubesmith_verify::Problem;
 
 use super::contents::Contents;
+use super::entry::Entry;
 use super::error::EmitError;
 use super::files::Files;
-use super::kernel::Entry;
 use super::table;
-use crate::plan::request::shape_of;
-use crate::plan::{Api, Kernel, Variant};
-use crate::rules::library::sums_in_rounds;
+use crate::plan::shape::shape_of;
+use crate::plan::{Api, Variant};
+use crate::rules::matmul_api::sums_in_rounds;
 
 macro_rules! headers {
     ($($name:literal),*) => {
@@ -43,7 +42,7 @@ struct CubeTiling {
 
 /// Whether `variant` runs on the library. The vector kernel is the same under both APIs.
 pub(super) fn uses_library(variant: &Variant) -> bool {
-    variant.api == Api::Matmul && variant.kernel != Kernel::Special
+    variant.api == Api::Matmul && variant.family.on_cube
 }
 
 /// The entry file of a variant that runs on the library.
@@ -57,14 +56,12 @@ pub(super) fn layer(api: Api, name: &str) -> Option<String> {
     found.map(|layer| layer.1.to_owned())
 }
 
-fn kernel_constant(variant: &Variant) -> String {
-    format!("KERNEL_{}", variant.kernel.to_string().to_uppercase())
+fn family_constant(variant: &Variant) -> String {
+    variant.family_name().to_uppercase()
 }
 
 fn in_rounds(variant: &Variant) -> bool {
-    let mut problem = Problem::new(1, 1, 1);
-    (problem.dtype, problem.out_dtype) = (variant.dtype, variant.out_dtype);
-    sums_in_rounds(&shape_of(&problem), variant.kernel as u64)
+    sums_in_rounds(&shape_of(&variant.form), &variant.family)
 }
 
 /// The host code that fills the library's tiling, and the struct that carries it.

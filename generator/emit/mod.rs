@@ -2,6 +2,7 @@
 
 mod abi;
 mod contents;
+mod entry;
 mod error;
 mod files;
 mod host;

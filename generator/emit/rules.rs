@@ -22,11 +22,13 @@ macro_rules! source {
 pub(super) const TILING: Source = source!("tiling.rs");
 const ARITH: Source = source!("arith.rs");
 const ORDER: Source = source!("order.rs");
-const LIBRARY: Source = source!("library.rs");
+const LIBRARY: Source = source!("matmul_api.rs");
 const SOURCES: &[Source] = &[
     TILING,
     ARITH,
     ORDER,
+    source!("shape.rs"),
+    source!("family.rs"),
     source!("layout.rs"),
     source!("choice.rs"),
     source!("memory.rs"),
@@ -46,7 +48,8 @@ const SOURCES: &[Source] = &[
 const DEVICE_ROOTS: &[&str] =
     &["VECTOR_MAX_ROWS", "VECTOR_MAX_COLS", "VECTOR_MAX_ELEMENTS", "REDUCE_MAX_ELEMENTS"];
 /// What `templates/host/tiling.cpp` calls.
-const HOST_ROOTS: &[&str] = &["tiling_key", "workspace_bytes", "analysis_choice", "general_choice"];
+const HOST_ROOTS: &[&str] =
+    &["stored_layout", "tiling_key", "workspace_bytes", "analysis_choice", "general_choice"];
 
 struct Printed {
     tiling_data: String,
@@ -61,7 +64,10 @@ static PRINTED: LazyLock<Result<Printed, Refusal>> = LazyLock::new(|| {
     let rules = Rules::parse(SOURCES)?;
     let is_in = |item: &Item, source: Source| item.source.path == source.path;
     let on_device = |item: &Item| {
-        is_in(item, ARITH) || is_in(item, ORDER) || DEVICE_ROOTS.contains(&item.name.as_str())
+        item.name.starts_with("STEP_")
+            || is_in(item, ARITH)
+            || is_in(item, ORDER)
+            || DEVICE_ROOTS.contains(&item.name.as_str())
     };
     let on_host = |item: &Item| HOST_ROOTS.contains(&item.name.as_str());
     let shared = rules.print(|item| is_in(item, TILING), &BTreeSet::new(), Side::Host)?;

@@ -6,6 +6,7 @@ use cubesmith_verify::problem::ApiValue;
 use super::contents::Case;
 use super::error::EmitError;
 use super::literal;
+use crate::plan::shape::shape_of;
 use crate::plan::{Branch, Variant};
 
 /// The column in which `templates/host/catalog.cpp` opens a tiling.
@@ -59,9 +60,13 @@ fn problem(problem: &Problem) -> String {
     format!("{{{},\n      {}}}", sizes.join(", "), non_defaults(rest))
 }
 
-/// The same for a problem without sizes.
-pub(super) fn form(form: &Problem) -> String {
-    format!("{{{}}}", non_defaults(&form.api_fields()[SIZE_FIELDS..]))
+/// The same for a problem without sizes, and then that problem as the rules take it.
+pub(super) fn form(form: &Problem) -> Result<String, EmitError> {
+    let problem = non_defaults(&form.api_fields()[SIZE_FIELDS..]);
+    Ok(format!(
+        "{{{problem}}},\n     {}",
+        literal::initialiser(&shape_of(form), TILING_INDENT - 1)?
+    ))
 }
 
 fn designated((name, value): &(&str, ApiValue)) -> String {

@@ -6,7 +6,8 @@ use std::process::Command;
 use cubesmith_verify::{Batch, Dtype, Problem};
 use serde_json::Value;
 
-use super::cases_only;
+use super::contents::Contents;
+use super::library;
 use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::Request;
 use crate::plan::{Pins, Plan, Policy, Target, Variant, plan};
@@ -16,7 +17,8 @@ use crate::tools::sweep;
 /// What the compiled rules print for each problem.
 fn compiled_plans(problems: &[Problem], target: &Target) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let mut files = cases_only(&[], target).unwrap().files;
+    let valid = problems.iter().filter(|problem| problem.validate().is_ok());
+    let mut files = library(&Contents::with_forms(&[], target, valid)).unwrap().0.into_map();
     files.insert("main.cpp".into(), include_str!("../../tests/cann/print_plans.cpp").into());
     files.insert("problems".into(), problems.iter().map(|p| line(&p.api_words())).collect());
     for (path, text) in files {
@@ -31,7 +33,7 @@ fn compiled_plans(problems: &[Problem], target: &Target) -> String {
     };
     let mut compiler = Command::new(std::env::var_os("CXX").unwrap_or("c++".into()));
     compiler.args(["-std=c++17", "-Wall", "-Wextra", "-Werror", "-o", "print_plans"]);
-    run(compiler.args(["main.cpp", "host/catalog.cpp", "host/validate.cpp"]));
+    run(compiler.args(["main.cpp", "host/catalog.cpp", "host/lookup.cpp", "host/validate.cpp"]));
     let input = File::open(folder.path().join("problems")).unwrap();
     run(Command::new(folder.path().join("print_plans")).stdin(input))
 }
@@ -61,7 +63,12 @@ fn assert_same_plans(problems: &[Problem]) {
         let mut words = vec![u64::from(is_valid)];
         if is_valid && !problem.is_empty() {
             let request = Request::new(problem, &pins, &target);
-            let general = general_choice(&request.shape, &request.resources, &figures);
+            let general = general_choice(
+                &request.shape,
+                &request.stored_layout(),
+                &request.resources,
+                &figures,
+            );
             let general = Plan::new(&request, general);
             assert!(Variant::general(problem, target.api).contains(&general.variant().unwrap()));
             push_plan(&plan(problem, &pins, &target).unwrap(), &mut words);

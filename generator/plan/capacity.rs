@@ -1,15 +1,14 @@
-//! The limits that every choice must meet, whichever policy made it: buffer sizes, instruction
-//! fields, and what the kernels assume of their tiling.
+//! The limits that the families share: buffer sizes, instruction fields, and what the block layer
+//! assumes of its tiling.
 
-use super::Kernel;
-use super::pins::Pin;
+use super::pin::Pin;
 use super::rejection::{Buffer, Rejection, fits};
-use crate::rules::arith::{FRACTAL, padded};
-use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, Resources};
-use crate::rules::memory::{l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows};
+use crate::rules::choice::{Choice, Resources};
+use crate::rules::memory::{
+    l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, stacked_products,
+};
 use crate::rules::order::{block_count, blocks_per_batch};
-use crate::rules::special::VECTOR_MAX_COLS;
-use crate::rules::split::REDUCE_MAX_ELEMENTS;
+use crate::rules::shape::{ACCUMULATOR_BYTES, grain_k, grain_m, grain_n, input_bytes};
 use crate::rules::tiling::L1Ring;
 
 /// The most that an Mmad's m, n and k, a Fixpipe's columns and a copy's matrices can be.
@@ -17,41 +16,31 @@ pub(crate) const FIELD_LIMIT: u64 = 4095;
 /// The UB that the vector kernels' fixed buffer maps take.
 pub(crate) const VECTOR_KERNEL_UB_BYTES: u64 = 212 * 1024;
 
-pub(crate) fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
-    let kernel = Kernel::of(choice);
-    if matches!(kernel, Kernel::Special | Kernel::StreamK) {
-        fits(Buffer::Ub, VECTOR_KERNEL_UB_BYTES, resources.ub)?;
-    }
-    if kernel == Kernel::Special {
-        return if choice.shape.k > 1 { Err(Rejection::KAboveOne(choice.shape.k)) } else { Ok(()) };
-    }
+/// What every family on the cube must meet.
+pub(crate) fn check_cube(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     if choice.shape.k == 0 {
         return Err(Rejection::ZeroK);
     }
     check_l0(choice, resources)?;
     check_rings(choice)?;
     fits(Buffer::L1, l1_bytes(choice), resources.l1)?;
-    let tiling = &choice.tiling;
-    if choice.unit_flag && (kernel == Kernel::MergeBatch || tiling.batch_l0 > 1) {
+    if choice.unit_flag && (choice.family.merges_batches || choice.tiling.batch_l0 > 1) {
         return Err(Rejection::UnitFlagWithBatches);
-    }
-    if kernel == Kernel::StreamK {
-        let bias_cols = u64::from(choice.shape.bias) * mmad_cols(choice);
-        fits(Buffer::Ub, bias_cols * ACCUMULATOR_BYTES, VECTOR_MAX_COLS * ACCUMULATOR_BYTES)?;
-        let one_row = tiling.split.grid_k * mmad_cols(choice) * ACCUMULATOR_BYTES;
-        fits(Buffer::Ub, one_row, REDUCE_MAX_ELEMENTS * ACCUMULATOR_BYTES)?;
     }
     Ok(())
 }
 
 /// The limits that depend on the base block alone.
-pub(crate) fn check_l0(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
+fn check_l0(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     let tiling = &choice.tiling;
-    for (pin, value) in
-        [(Pin::BaseM, tiling.base_m), (Pin::BaseN, tiling.base_n), (Pin::BaseK, tiling.base_k)]
-    {
-        if value == 0 || !value.is_multiple_of(FRACTAL) {
-            return Err(Rejection::NotMultiple { pin, value, unit: FRACTAL });
+    for (pin, value, unit) in [
+        (Pin::BaseM, tiling.base_m, grain_m(&choice.shape)),
+        (Pin::BaseN, tiling.base_n, grain_n(&choice.shape)),
+        (Pin::BaseK, tiling.base_k, grain_k(&choice.shape)),
+    ] {
+        // Grains are powers of two, and the search comes here too often for a division.
+        if value == 0 || value & (unit - 1) != 0 {
+            return Err(Rejection::NotMultiple { pin, value, unit });
         }
     }
     // A block is judged as given, not as clipped to the matrix, so that a pin means one thing.
@@ -60,8 +49,8 @@ pub(crate) fn check_l0(choice: &Choice, resources: &Resources) -> Result<(), Rej
     let block = (rows * cols * ACCUMULATOR_BYTES).max(l0c_bytes(choice));
     fits(Buffer::L0C, block * tiling.db_l0c, resources.l0c)?;
 
-    let stacked = if Kernel::of(choice) == Kernel::IterBatch { tiling.batch_l0 } else { 1 };
-    let depth = stacked * tiling.base_k * choice.shape.in_bytes * tiling.l0_stages;
+    let depth =
+        input_bytes(&choice.shape, stacked_products(choice) * tiling.base_k * tiling.l0_stages);
     fits(Buffer::L0A, rows * depth, resources.l0a)?;
     fits(Buffer::L0B, cols * depth, resources.l0b)?;
     if choice.shape.bias {
@@ -88,18 +77,17 @@ fn check_rings(choice: &Choice) -> Result<(), Rejection> {
         one_a && (tiling.a.whole == 1 || layout.m <= tiling.base_m && tiling.split.grid_m == 1);
     let unchanging_b =
         one_b && (tiling.b.whole == 1 || layout.n <= tiling.base_n && tiling.split.grid_n == 1);
-    let kernel = Kernel::of(choice);
-    if kernel == Kernel::IterBatch {
+    if choice.family.holds_batches {
         // Batches share L0 only when each is one Mmad.
         let one_mmad = blocks_per_batch(tiling) == 1 && layout.k <= tiling.base_k;
         if tiling.batch_l0 > 1 && !one_mmad || tiling.batch_l0 > tiling.batch_l1 {
             return Err(Rejection::Fixed { pin: Pin::BatchL0, value: 1 });
         }
     }
-    if tiling.stagger > 1 && (kernel == Kernel::IterBatch || tiling.a.k != tiling.b.k) {
+    if tiling.stagger > 1 && (choice.family.holds_batches || tiling.a.k != tiling.b.k) {
         return Err(Rejection::Fixed { pin: Pin::Stagger, value: 1 });
     }
-    let may_stay = matches!(kernel, Kernel::Asw | Kernel::IterBatchStreamed);
+    let may_stay = choice.family.keeps_operands;
     check_ring(choice, &tiling.a, Pin::KL1A, may_stay && unchanging_a)?;
     check_ring(choice, &tiling.b, Pin::KL1B, may_stay && unchanging_b)
 }
@@ -112,10 +100,10 @@ fn check_ring(choice: &Choice, ring: &L1Ring, pin: Pin, unchanging: bool) -> Res
     if ring.k == 0 || ring.k < k && !ring.k.is_multiple_of(tiling.base_k) {
         return Err(Rejection::NotMultiple { pin, value: ring.k, unit: tiling.base_k });
     }
-    let one_block_a_core = Kernel::of(choice) == Kernel::Asw
+    let one_block_a_core = !choice.family.deals_batches
         && tiling.split.blocks == 0
         && block_count(tiling) <= tiling.cores;
-    let filled_once = (unchanging || one_block_a_core) && ring.slots >= padded(k).div_ceil(ring.k);
+    let filled_once = (unchanging || one_block_a_core) && ring.slots >= k.div_ceil(ring.k);
     if ring.slots < tiling.l1_stages && !filled_once {
         return Err(Rejection::TooFewSlots { slots: ring.slots, stages: tiling.l1_stages });
     }

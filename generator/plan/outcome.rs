@@ -4,13 +4,17 @@ use cubesmith_verify::{Problem, bound_us};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use strum::VariantArray;
 
-use super::cost::{self, Estimate};
-use super::pins::Pin;
+use super::branch::kind::Branch;
+use super::cost::estimate::Estimate;
+use super::family;
+use super::pin::Pin;
+use super::pins::Pins;
 use super::request::Request;
-use super::{Api, Branch, Kernel, Pins, Variant};
-use crate::rules::Tiling;
+use super::target::Api;
+use super::variant::Variant;
 use crate::rules::choice::Choice;
 use crate::rules::split::workspace_bytes;
+use crate::rules::tiling::Tiling;
 
 /// A branch and a tiling for one problem. It serialises as a flat map: every pin, the kernel's
 /// name, the workspace and the times.
@@ -27,7 +31,7 @@ pub struct Plan {
 
 impl Plan {
     pub(crate) fn new(request: &Request, choice: Choice) -> Self {
-        let estimate = cost::estimate(&choice, request.target);
+        let estimate = family::estimate(&choice, request);
         Self { choice: Some(choice), estimate, ..Self::empty(request) }
     }
 
@@ -89,7 +93,7 @@ impl Plan {
         let choice = self.choice.as_ref()?;
         let mut problem = self.problem;
         (problem.trans_a, problem.trans_b) = (choice.shape.trans_a, choice.shape.trans_b);
-        Some(Variant::new(&problem, Kernel::of(choice), choice.unit_flag, self.api))
+        Some(Variant::new(&problem, choice.family, choice.unit_flag, self.api))
     }
 }
 

@@ -4,9 +4,9 @@ use std::fmt;
 
 use cubesmith_verify::ProblemError;
 
-use super::Branch;
-use super::library::Lack;
-use super::pins::Pin;
+use super::backend::lack::Lack;
+use super::branch::kind::Branch;
+use super::pin::Pin;
 
 /// Why no plan could be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -1,57 +1,29 @@
 //! What the planner is asked.
 
-use cubesmith_verify::{Batch, Chip, L2State, Problem};
-use serde::{Deserialize, Serialize};
+use cubesmith_verify::{Chip, Problem};
 
-use super::pins::{Pin, Pins};
-use super::policy::Policy;
+use super::backend::backend_of;
+use super::backend::contract::{Backend, Limits};
+use super::pin::Pin;
+use super::pins::Pins;
+use super::shape::{shape_of, storage_of};
+use super::target::Target;
 use crate::rules::choice::Resources;
-use crate::rules::layout::{Dims, Shape};
-
-/// The level of AscendC that kernels are written in.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-    strum::Display,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Api {
-    /// Explicit copies, Mmad, Fixpipe and flags
-    #[default]
-    Basic,
-    /// The vendor's high-level Matmul object
-    Matmul,
-}
-
-/// What plans are made for. Start from `Target::default()` and set fields.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Target {
-    pub chip: Chip,
-    pub policy: Policy,
-    pub l2: L2State,
-    pub api: Api,
-}
+use crate::rules::layout::{Storage, stored_layout};
+use crate::rules::shape::Shape;
+use crate::rules::tiling::Layout;
 
 /// One problem, with the views of it that the rules take.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
     pub problem: &'a Problem,
     pub pins: &'a Pins,
     pub target: &'a Target,
+    pub backend: &'static dyn Backend,
     pub shape: Shape,
+    pub storage: Storage,
+    /// What the tensors take together.
+    pub tensor_bytes: u64,
     /// The chip's, with no more cores than are pinned.
     pub resources: Resources,
     /// Whether the search costs many more sizes of block than it usually needs to.
@@ -60,35 +32,26 @@ pub(crate) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(problem: &'a Problem, pins: &'a Pins, target: &'a Target) -> Self {
-        let resources = resources_of(&target.chip, pins.get(Pin::Cores));
         Self {
             problem,
             pins,
             target,
+            backend: backend_of(target.api),
             shape: shape_of(problem),
-            resources,
+            storage: storage_of(problem),
+            tensor_bytes: problem.a_bytes() + problem.b_bytes() + problem.c_bytes(),
+            resources: resources_of(&target.chip, pins.get(Pin::Cores)),
             is_wide: pins.limit_blocks(),
         }
     }
-}
 
-pub(crate) fn shape_of(problem: &Problem) -> Shape {
-    let dims = |batch: Batch| {
-        let [d3, d2, d1, d0] = batch.padded();
-        Dims { d3, d2, d1, d0 }
-    };
-    Shape {
-        m: problem.m,
-        n: problem.n,
-        k: problem.k,
-        batch_a: dims(problem.batch_a),
-        batch_b: dims(problem.batch_b),
-        dtype: problem.dtype as u64,
-        in_bytes: problem.dtype.bytes(),
-        out_bytes: problem.out_dtype.bytes(),
-        trans_a: problem.trans_a,
-        trans_b: problem.trans_b,
-        bias: problem.bias,
+    pub fn stored_layout(&self) -> Layout {
+        stored_layout(&self.shape, &self.storage)
+    }
+
+    /// What a back end judges a choice by.
+    pub fn limits(&self) -> Limits<'_> {
+        Limits { chip: &self.target.chip, resources: &self.resources }
     }
 }
 

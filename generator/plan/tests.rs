@@ -1,10 +1,14 @@
 use cubesmith_verify::{Batch, Dtype, Problem};
 
+use super::branch::kind::Branch;
+use super::outcome::Plan;
+use super::pins::Pins;
+use super::plan;
 use super::policy::best::survey;
 use super::rejection::{Buffer, Bytes, Rejection};
 use super::request::Request;
-use super::*;
-use crate::rules::Tiling;
+use super::target::Target;
+use crate::rules::tiling::Tiling;
 
 fn pins(text: &str) -> Pins {
     let mut pins = Pins::default();

@@ -8,7 +8,8 @@ use super::analysis_merge::{FEWEST_MERGED, merged_batches, merging_choice};
 use super::analysis_stream::{slice_count, slicing_choice};
 use super::analysis_terms::{Condition, Figures, at_most};
 use super::choice::{BRANCH_TO_MATMUL, Choice, Resources};
-use super::layout::{Shape, can_fold, folded, stored_layout};
+use super::layout::{can_fold, folded};
+use super::shape::Shape;
 use super::special::special_choice;
 use super::tiling::Layout;
 
@@ -18,12 +19,11 @@ pub fn vector_k(shape: &Shape, figures: &Figures) -> Condition {
 }
 
 /// The problem as one matrix if all its batches fold into M, and else as it is stored.
-pub fn plain_layout(shape: &Shape) -> Layout {
-    let stored = stored_layout(shape);
-    if can_fold(shape, &stored) && stored.axis0.count == stored.batches {
-        return folded(&stored);
+pub fn plain_layout(shape: &Shape, stored: &Layout) -> Layout {
+    if can_fold(shape, stored) && stored.axis0.count == stored.batches {
+        return folded(stored);
     }
-    stored
+    *stored
 }
 
 /// Whether `layout` is a plain matmul.
@@ -32,11 +32,16 @@ pub fn single_matrix(layout: &Layout) -> Condition {
 }
 
 /// The first branch whose conditions hold. The output must not be empty.
-pub fn analysis_choice(shape: &Shape, resources: &Resources, figures: &Figures) -> Choice {
+pub fn analysis_choice(
+    shape: &Shape,
+    stored: &Layout,
+    resources: &Resources,
+    figures: &Figures,
+) -> Choice {
     if vector_k(shape, figures).met {
-        return special_choice(shape, &stored_layout(shape), resources);
+        return special_choice(shape, stored, resources);
     }
-    let layout = plain_layout(shape);
+    let layout = plain_layout(shape, stored);
     let merged = merged_batches(shape, &layout, resources, figures);
     if merged >= FEWEST_MERGED {
         return merging_choice(shape, &layout, resources, merged);
@@ -59,9 +64,14 @@ pub fn analysis_choice(shape: &Shape, resources: &Resources, figures: &Figures) 
 
 /// A choice that needs only the general kernels: asw with UnitFlag, or the vector kernel if K is 0.
 /// The output must not be empty.
-pub fn general_choice(shape: &Shape, resources: &Resources, figures: &Figures) -> Choice {
+pub fn general_choice(
+    shape: &Shape,
+    stored: &Layout,
+    resources: &Resources,
+    figures: &Figures,
+) -> Choice {
     if shape.k == 0 {
-        return special_choice(shape, &stored_layout(shape), resources);
+        return special_choice(shape, stored, resources);
     }
-    sliding_choice(shape, &plain_layout(shape), resources, figures)
+    sliding_choice(shape, &plain_layout(shape, stored), resources, figures)
 }

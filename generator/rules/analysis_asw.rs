@@ -4,9 +4,10 @@ use super::analysis_block::full_block_choice;
 use super::analysis_terms::{Condition, Figures, THOUSANDTHS, at_most, below, cube_ratios};
 use super::arith::{ceil_div, max, min};
 use super::choice::{BRANCH_ASW_REDUCED, Choice, Resources, window_rows};
-use super::layout::{Dims, Shape};
+use super::layout::{matrices_of_a, matrices_of_b};
 use super::memory::placed_in_l1;
 use super::order::block_count;
+use super::shape::{Shape, input_bytes};
 use super::tiling::{DEAL_TURNS, Layout, Order, SWIZZLE_DIAGONAL};
 
 /// What decides how L2 is used.
@@ -20,18 +21,14 @@ pub struct L2Conditions {
     pub write_bound_k: Condition,
 }
 
-fn matrix_count(dims: &Dims) -> u64 {
-    dims.d3 * dims.d2 * dims.d1 * dims.d0
-}
-
 pub fn l2_conditions(
     shape: &Shape,
     layout: &Layout,
     resources: &Resources,
     figures: &Figures,
 ) -> L2Conditions {
-    let lines = matrix_count(&shape.batch_a) * shape.m + matrix_count(&shape.batch_b) * shape.n;
-    let inputs = lines * shape.k * shape.in_bytes;
+    let lines = matrices_of_a(layout) * layout.m + matrices_of_b(layout) * layout.n;
+    let inputs = input_bytes(shape, lines * shape.k);
     let output = layout.batches * layout.m * layout.n * shape.out_bytes;
     let flop_per_output = cube_ratios(shape, figures).flop_per_byte * shape.out_bytes;
     L2Conditions {
@@ -51,8 +48,8 @@ fn resident_regions(choice: &Choice, resources: &Resources) -> Order {
     let tiling = choice.tiling;
     let rows = ceil_div(tiling.layout.m, tiling.base_m);
     let cols = ceil_div(tiling.layout.n, tiling.base_n);
-    let band_a = tiling.base_m * tiling.layout.k * choice.shape.in_bytes;
-    let band_b = tiling.base_n * tiling.layout.k * choice.shape.in_bytes;
+    let band_a = input_bytes(&choice.shape, tiling.base_m * tiling.layout.k);
+    let band_b = input_bytes(&choice.shape, tiling.base_n * tiling.layout.k);
     // A has half of L2, and whatever B leaves of the other half.
     let for_a = resources.l2 - min(cols, resources.l2 / 2 / band_b) * band_b;
     let height = even_part(rows, max(for_a / band_a, window_rows(resources.cores)));

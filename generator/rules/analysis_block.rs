@@ -1,8 +1,8 @@
 //! The analysis's tiling, which needs no search: the largest block, as deep as its buffers allow.
 
-use super::arith::{FRACTAL, max, min, padded, round_down};
-use super::choice::{ACCUMULATOR_BYTES, Choice, Resources, deepest_base_k, plain_choice};
-use super::layout::Shape;
+use super::arith::{max, min, round_down};
+use super::choice::{Choice, Resources, deepest_base_k, plain_choice};
+use super::shape::{ACCUMULATOR_BYTES, Shape, grain_k, input_bytes, padded_k, padded_m, padded_n};
 use super::tiling::Layout;
 
 /// The side of a full block, whose accumulators fill the L0C of a 950.
@@ -13,8 +13,8 @@ pub const MAX_FIELD_ELEMENTS: u64 = 4080;
 /// The most K elements for which two L1 stages of such a block fit, with their biases.
 fn two_stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -> u64 {
     let stage = resources.l1 / 2;
-    let bias = if shape.bias { min(stage, cols * shape.out_bytes) } else { 0 };
-    (stage - bias) / ((rows + cols) * shape.in_bytes)
+    let bias = if shape.bias { min(stage, cols * shape.bias_bytes) } else { 0 };
+    (stage - bias) / input_bytes(shape, rows + cols)
 }
 
 /// K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
@@ -23,8 +23,11 @@ pub fn mmad_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) ->
     if !bias_fits || max(rows, cols) > MAX_FIELD_ELEMENTS {
         return 0;
     }
-    let in_l1 = round_down(two_stage_depth(shape, resources, rows, cols), FRACTAL);
-    min(min(deepest_base_k(shape, resources, rows, cols), in_l1), MAX_FIELD_ELEMENTS)
+    let in_l1 = round_down(
+        min(two_stage_depth(shape, resources, rows, cols), MAX_FIELD_ELEMENTS),
+        grain_k(shape),
+    );
+    min(deepest_base_k(shape, resources, rows, cols), in_l1)
 }
 
 /// K elements in the deepest L1 stage that fits twice; 0 where `mmad_depth` is.
@@ -34,7 +37,8 @@ pub fn stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -
         return 0;
     }
     let room = two_stage_depth(shape, resources, rows, cols);
-    if room >= padded(shape.k) { padded(shape.k) } else { round_down(room, base_k) }
+    let k = padded_k(shape, shape.k);
+    if room >= k { k } else { round_down(room, base_k) }
 }
 
 /// Sets the depths of a choice whose Mmad is `rows` by `cols`.
@@ -48,16 +52,16 @@ pub fn deepened(choice: &Choice, resources: &Resources, rows: u64, cols: u64) ->
 
 /// Full blocks clipped to the padded problem, on the asw kernel. L1 has no addresses yet.
 pub fn full_block_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> Choice {
-    let mut rows = min(padded(layout.m), FULL_BLOCK_SIDE);
-    let mut cols = min(padded(layout.n), FULL_BLOCK_SIDE);
+    let mut rows = min(padded_m(shape, layout.m), FULL_BLOCK_SIDE);
+    let mut cols = min(padded_n(shape, layout.n), FULL_BLOCK_SIDE);
     // Smaller buffers get a smaller block. One fractal fits every chip.
     while rows * cols * ACCUMULATOR_BYTES > resources.l0c
         || mmad_depth(shape, resources, rows, cols) == 0
     {
         if rows >= cols {
-            rows = padded(rows / 2);
+            rows = padded_m(shape, rows / 2);
         } else {
-            cols = padded(cols / 2);
+            cols = padded_n(shape, cols / 2);
         }
     }
     deepened(&plain_choice(shape, layout, resources, rows, cols), resources, rows, cols)

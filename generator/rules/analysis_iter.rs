@@ -2,13 +2,12 @@
 
 use super::analysis_block::{MAX_FIELD_ELEMENTS, full_block_choice};
 use super::analysis_terms::{Condition, Figures, THOUSANDTHS, at_least, at_most};
-use super::arith::{ceil_div, max, min, padded, round_down};
-use super::choice::{
-    BRANCH_ITER_BATCH, Choice, KERNEL_ITER_BATCH, KERNEL_ITER_BATCH_STREAMED, Resources,
-};
-use super::layout::Shape;
+use super::arith::{ceil_div, max, min, round_down};
+use super::choice::{BRANCH_ITER_BATCH, Choice, Resources};
+use super::family::{ITER_BATCH, ITER_BATCH_STREAMED};
 use super::memory::{l0c_bytes, l1_bytes, placed_in_l1};
 use super::order::blocks_per_batch;
+use super::shape::{Shape, input_bytes, padded_k};
 use super::tiling::{DEAL_RUNS, Layout, SWIZZLE_NONE};
 
 /// Every form would read an input twice.
@@ -42,7 +41,7 @@ fn busiest_core_batches(layout: &Layout, resources: &Resources) -> u64 {
 fn dealt_batches(shape: &Shape, layout: &Layout, resources: &Resources) -> Choice {
     let mut choice = full_block_choice(shape, layout, resources);
     choice.branch = BRANCH_ITER_BATCH;
-    choice.kernel = KERNEL_ITER_BATCH_STREAMED;
+    choice.family = ITER_BATCH_STREAMED;
     choice.tiling.cores = min(resources.cores, layout.batches);
     choice.tiling.order.deal = DEAL_RUNS;
     choice
@@ -52,9 +51,9 @@ fn dealt_batches(shape: &Shape, layout: &Layout, resources: &Resources) -> Choic
 fn whole_batches(streamed: &Choice, resources: &Resources) -> Choice {
     let stages = min(2, busiest_core_batches(&streamed.tiling.layout, resources));
     let mut choice = *streamed;
-    choice.kernel = KERNEL_ITER_BATCH;
+    choice.family = ITER_BATCH;
     choice.tiling.l1_stages = stages;
-    choice.tiling.a.k = padded(streamed.shape.k);
+    choice.tiling.a.k = padded_k(&streamed.shape, streamed.shape.k);
     choice.tiling.a.slots = stages;
     choice.tiling.b = choice.tiling.a;
     choice
@@ -64,14 +63,14 @@ fn whole_batches(streamed: &Choice, resources: &Resources) -> Choice {
 fn grouped_batches(single: &Choice, resources: &Resources, figures: &Figures) -> Choice {
     let shape = single.shape;
     let tiling = single.tiling;
-    let copy_bytes = max(shape.m, shape.n) * shape.k * shape.in_bytes;
+    let copy_bytes = input_bytes(&shape, max(shape.m, shape.n) * shape.k);
     let wanted = min(ceil_div(figures.min_tile_bytes, copy_bytes), MAX_FIELD_ELEMENTS);
     let on_hand = ceil_div(busiest_core_batches(&tiling.layout, resources), 2);
     let room = resources.l1 / l1_bytes(single);
     let mut choice = *single;
     choice.tiling.batch_l1 = min(min(wanted, room), min(on_hand, tiling.layout.axis0.count));
     if blocks_per_batch(&tiling) == 1 && shape.k <= tiling.base_k {
-        let row_bytes = 2 * tiling.base_k * shape.in_bytes;
+        let row_bytes = input_bytes(&shape, 2 * tiling.base_k);
         let in_l0a = resources.l0a / (tiling.base_m * row_bytes);
         let in_l0b = resources.l0b / (tiling.base_n * row_bytes);
         let in_l0c = resources.l0c / (2 * l0c_bytes(single));
@@ -89,7 +88,7 @@ fn grouped_batches(single: &Choice, resources: &Resources, figures: &Figures) ->
 /// Form c with slots `depth` deep, keeping A or else B.
 fn keeping_one_side(streamed: &Choice, resources: &Resources, keep_a: bool, depth: u64) -> Choice {
     let tiling = streamed.tiling;
-    let chunks = ceil_div(padded(tiling.layout.k), depth);
+    let chunks = ceil_div(padded_k(&streamed.shape, tiling.layout.k), depth);
     let kept_blocks = if keep_a {
         ceil_div(tiling.layout.m, tiling.base_m)
     } else {

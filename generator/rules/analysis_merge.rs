@@ -5,12 +5,10 @@ use super::analysis_terms::{
     Condition, Figures, at_least, at_most, balance_point, below, intensity,
 };
 use super::arith::{FRACTAL, max, min, padded};
-use super::choice::{
-    ACCUMULATOR_BYTES, BRANCH_MERGE_BATCH, Choice, KERNEL_MERGE_BATCH, Resources, l0c_buffers,
-    plain_choice,
-};
-use super::layout::Shape;
+use super::choice::{BRANCH_MERGE_BATCH, Choice, Resources, l0c_buffers, plain_choice};
+use super::family::MERGE_BATCH;
 use super::memory::placed_in_l1;
+use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes};
 use super::tiling::{DEAL_RUNS, Layout};
 
 /// Merging starts at two batches.
@@ -48,8 +46,8 @@ pub fn merge_conditions(
     let rows = merged_rows(shape, merged);
     let cols = merged * padded(shape.n);
     let depth = stage_depth(shape, resources, rows, cols);
-    let batch_bytes = (shape.m + shape.n) * shape.k * shape.in_bytes;
-    let tile_bytes = merged * max(shape.m, shape.n) * min(depth, shape.k) * shape.in_bytes;
+    let batch_bytes = input_bytes(shape, (shape.m + shape.n) * shape.k);
+    let tile_bytes = input_bytes(shape, merged * max(shape.m, shape.n) * min(depth, shape.k));
     MergeConditions {
         core_batches: at_least(core_batches, 2 * merged),
         product_bytes: at_most(2 * rows * cols * ACCUMULATOR_BYTES, resources.l0c),
@@ -96,7 +94,7 @@ pub fn merging_choice(
     let cols = merged * padded(shape.n);
     let mut choice = deepened(&single, resources, rows, cols);
     choice.branch = BRANCH_MERGE_BATCH;
-    choice.kernel = KERNEL_MERGE_BATCH;
+    choice.family = MERGE_BATCH;
     choice.unit_flag = false;
     choice.tiling.db_l0c = l0c_buffers(rows, cols, resources.l0c);
     choice.tiling.batch_l1 = merged;

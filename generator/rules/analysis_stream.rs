@@ -5,10 +5,10 @@ use super::analysis_terms::{
     Condition, Figures, THOUSANDTHS, above, at_least, at_most, below, cube_ratios,
 };
 use super::arith::{ceil_div, min};
-use super::choice::{ACCUMULATOR_BYTES, Choice, Resources};
-use super::layout::Shape;
+use super::choice::{Choice, Resources};
 use super::memory::placed_in_l1;
 use super::order::block_count;
+use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes};
 use super::split::{REDUCE_MAX_ELEMENTS, slice_length, split_along_k};
 use super::tiling::Layout;
 
@@ -48,7 +48,7 @@ pub fn stream_conditions(
             resources.cores * THOUSANDTHS / 2,
         ),
         cores: at_most(block_count(&whole.tiling) * grid_k, resources.cores),
-        slice_bytes: at_least(layout.k * whole.shape.in_bytes / grid_k, MIN_SLICE_BYTES),
+        slice_bytes: at_least(input_bytes(&whole.shape, layout.k) / grid_k, MIN_SLICE_BYTES),
         repaid_k: above(layout.k, repaying_k(reduce_steps, grid_k)),
     }
 }
@@ -77,6 +77,6 @@ pub fn slicing_choice(
     grid_k: u64,
 ) -> Choice {
     let whole = full_block_choice(shape, layout, resources);
-    let slice_k = slice_length(layout.k, grid_k, shape.in_bytes);
+    let slice_k = slice_length(shape, grid_k);
     placed_in_l1(&split_along_k(&whole, resources, block_count(&whole.tiling), slice_k), resources)
 }

@@ -1,6 +1,6 @@
 //! The figures that the analysis reasons with, and the form that its conditions take.
 
-use super::layout::Shape;
+use super::shape::{Shape, input_bytes};
 
 /// Ratios are held in thousandths, so that Rust and C++ round alike.
 pub const THOUSANDTHS: u64 = 1000;
@@ -80,5 +80,5 @@ pub fn intensity(m: u64, n: u64) -> u64 {
 
 /// The intensity at which the cubes and GM take the same time; in thousandths.
 pub fn balance_point(shape: &Shape, figures: &Figures) -> u64 {
-    cube_ratios(shape, figures).flop_per_byte * shape.in_bytes
+    input_bytes(shape, cube_ratios(shape, figures).flop_per_byte)
 }

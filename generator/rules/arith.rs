@@ -20,6 +20,11 @@ pub fn round_up(value: u64, unit: u64) -> u64 {
     ceil_div(value, unit) * unit
 }
 
+/// `round_up` for a unit that is a power of two, with no division.
+pub fn aligned(value: u64, unit: u64) -> u64 {
+    (value + unit - 1) & !(unit - 1)
+}
+
 pub fn round_down(value: u64, unit: u64) -> u64 {
     value / unit * unit
 }

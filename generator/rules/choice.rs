@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::arith::{FRACTAL, max, min, padded, round_down};
-use super::layout::Shape;
+use super::arith::{max, min, round_down};
+use super::family::{ASW, Family};
 use super::order::block_count;
+use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k, padded_k};
 use super::tiling::{DEAL_TURNS, L1Ring, L2Bypass, Layout, Order, SWIZZLE_WINDOW, Split, Tiling};
 
 pub const BRANCH_SPECIAL: u64 = 0;
@@ -14,22 +15,6 @@ pub const BRANCH_MERGE_BATCH: u64 = 3;
 pub const BRANCH_ASW: u64 = 4;
 pub const BRANCH_STREAM_K: u64 = 5;
 pub const BRANCH_ASW_REDUCED: u64 = 6;
-
-/// Blocks dealt to the cores, each streamed along K.
-pub const KERNEL_ASW: u64 = 1;
-/// The same, with the last blocks cut along K and summed by the vector cores.
-pub const KERNEL_STREAM_K: u64 = 2;
-/// Batches dealt to the cores, and whole in L1.
-pub const KERNEL_ITER_BATCH: u64 = 3;
-/// Batches dealt to the cores, with one operand or both streamed along K.
-pub const KERNEL_ITER_BATCH_STREAMED: u64 = 4;
-/// Several batches in one Mmad.
-pub const KERNEL_MERGE_BATCH: u64 = 5;
-/// K of 0 or 1, on the vector cores.
-pub const KERNEL_SPECIAL: u64 = 6;
-
-/// L0C accumulates in fp32 whatever the types.
-pub const ACCUMULATOR_BYTES: u64 = 4;
 
 /// The cores that a plan may use, and the bytes in each buffer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -52,8 +37,7 @@ pub struct Choice {
     pub shape: Shape,
     /// One of the BRANCH constants.
     pub branch: u64,
-    /// One of the KERNEL constants.
-    pub kernel: u64,
+    pub family: Family,
     pub unit_flag: bool,
     pub tiling: Tiling,
 }
@@ -79,9 +63,9 @@ pub fn l0c_buffers(base_m: u64, base_n: u64, l0c_bytes: u64) -> u64 {
 
 /// The most K elements for which blocks of these sizes fit half of L0A and of L0B.
 pub fn deepest_base_k(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -> u64 {
-    let fits_a = resources.l0a / 2 / shape.in_bytes / rows;
-    let fits_b = resources.l0b / 2 / shape.in_bytes / cols;
-    min(round_down(min(fits_a, fits_b), FRACTAL), max(padded(shape.k), FRACTAL))
+    let fits_a = elements_in(shape, resources.l0a / 2) / rows;
+    let fits_b = elements_in(shape, resources.l0b / 2) / cols;
+    min(round_down(min(fits_a, fits_b), grain_k(shape)), padded_k(shape, max(shape.k, 1)))
 }
 
 /// The asw kernel on blocks of the given size, with UnitFlag, two stages of one Mmad each and the
@@ -122,21 +106,22 @@ pub fn plain_choice(
         bypass: L2Bypass { a: 0, b: 0, c: 0 },
     };
     tiling.cores = min(resources.cores, block_count(&tiling));
-    Choice { shape: *shape, branch: BRANCH_ASW, kernel: KERNEL_ASW, unit_flag: true, tiling }
+    Choice { shape: *shape, branch: BRANCH_ASW, family: ASW, unit_flag: true, tiling }
 }
 
 fn digit(flag: bool) -> u64 {
     if flag { 1 } else { 0 }
 }
 
-/// Names a kernel variant by one decimal digit each for: the kernel, the input type, fp32 output,
-/// the two transposes, bias and UnitFlag. The vector kernel has no transposes and no UnitFlag.
-pub fn tiling_key(shape: &Shape, kernel: u64, unit_flag: bool) -> u64 {
-    let on_cube = kernel != KERNEL_SPECIAL;
-    let mut key = kernel * 10 + shape.dtype;
+/// Names a kernel variant by one decimal digit each for: the family, the input type, fp32 output,
+/// the two transposes, bias and UnitFlag. Any digits before those are the form's code. The vector
+/// kernel has no transposes and no UnitFlag.
+pub fn tiling_key(shape: &Shape, family: &Family, unit_flag: bool) -> u64 {
+    let mut key = shape.form_code * 10 + family.id;
+    key = key * 10 + shape.dtype % 10;
     key = key * 10 + digit(shape.out_bytes == ACCUMULATOR_BYTES);
-    key = key * 10 + digit(on_cube && shape.trans_a);
-    key = key * 10 + digit(on_cube && shape.trans_b);
+    key = key * 10 + digit(family.on_cube && shape.trans_a);
+    key = key * 10 + digit(family.on_cube && shape.trans_b);
     key = key * 10 + digit(shape.bias);
-    key * 10 + digit(on_cube && unit_flag)
+    key * 10 + digit(family.on_cube && unit_flag)
 }

@@ -1,23 +1,24 @@
 //! How much on-chip memory a choice needs, and where its buffers go.
 
 use super::arith::{ceil_div, min, padded};
-use super::choice::{ACCUMULATOR_BYTES, Choice, KERNEL_ITER_BATCH, KERNEL_MERGE_BATCH, Resources};
+use super::choice::{Choice, Resources};
 use super::order::block_count;
+use super::shape::{ACCUMULATOR_BYTES, input_bytes, padded_k, padded_m, padded_n};
 use super::tiling::L1Ring;
 
 /// Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
 pub fn mmad_rows(choice: &Choice) -> u64 {
     let m = choice.tiling.layout.m;
-    if choice.kernel == KERNEL_MERGE_BATCH {
+    if choice.family.merges_batches {
         return padded(choice.tiling.batch_l0 * (if choice.shape.trans_a { padded(m) } else { m }));
     }
-    min(choice.tiling.base_m, padded(m))
+    min(choice.tiling.base_m, padded_m(&choice.shape, m))
 }
 
 /// Columns of B in one Mmad.
 pub fn mmad_cols(choice: &Choice) -> u64 {
-    let n = padded(choice.tiling.layout.n);
-    if choice.kernel == KERNEL_MERGE_BATCH {
+    let n = padded_n(&choice.shape, choice.tiling.layout.n);
+    if choice.family.merges_batches {
         choice.tiling.batch_l0 * n
     } else {
         min(choice.tiling.base_n, n)
@@ -27,28 +28,31 @@ pub fn mmad_cols(choice: &Choice) -> u64 {
 /// The most K elements that one core sums for one block, padded.
 pub fn longest_k(choice: &Choice) -> u64 {
     let all_cut = choice.tiling.split.blocks == block_count(&choice.tiling);
-    padded(if all_cut { choice.tiling.split.slice_k } else { choice.tiling.layout.k })
+    let k = if all_cut { choice.tiling.split.slice_k } else { choice.tiling.layout.k };
+    padded_k(&choice.shape, k)
 }
 
-/// Bytes in a slot of `ring`, for an operand of `extent` rows, `in_mmad` of them in one Mmad.
+/// Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
 fn slot_bytes(choice: &Choice, ring: &L1Ring, extent: u64, in_mmad: u64, batch_stride: u64) -> u64 {
     let k = longest_k(choice);
-    if choice.kernel == KERNEL_ITER_BATCH {
+    if choice.family.holds_batches {
         let matrices = if batch_stride == 0 { 1 } else { choice.tiling.batch_l1 };
-        return matrices * padded(extent) * k * choice.shape.in_bytes;
+        return input_bytes(&choice.shape, matrices * extent * k);
     }
-    let rows = if ring.whole == 1 { padded(extent) } else { in_mmad };
-    rows * min(ring.k, k) * choice.shape.in_bytes
+    let rows = if ring.whole == 1 { extent } else { in_mmad };
+    input_bytes(&choice.shape, rows * min(ring.k, k))
 }
 
 pub fn slot_bytes_a(choice: &Choice) -> u64 {
     let layout = choice.tiling.layout;
-    slot_bytes(choice, &choice.tiling.a, layout.m, mmad_rows(choice), layout.axis0.stride_a)
+    let extent = padded_m(&choice.shape, layout.m);
+    slot_bytes(choice, &choice.tiling.a, extent, mmad_rows(choice), layout.axis0.stride_a)
 }
 
 pub fn slot_bytes_b(choice: &Choice) -> u64 {
     let layout = choice.tiling.layout;
-    slot_bytes(choice, &choice.tiling.b, layout.n, mmad_cols(choice), layout.axis0.stride_b)
+    let extent = padded_n(&choice.shape, layout.n);
+    slot_bytes(choice, &choice.tiling.b, extent, mmad_cols(choice), layout.axis0.stride_b)
 }
 
 /// Bytes of bias that each L1 stage holds.
@@ -56,9 +60,9 @@ pub fn stage_bias_bytes(choice: &Choice) -> u64 {
     if !choice.shape.bias {
         return 0;
     }
-    let n = padded(choice.tiling.layout.n);
-    let cols = if choice.kernel == KERNEL_ITER_BATCH { n } else { min(choice.tiling.base_n, n) };
-    cols * choice.shape.out_bytes
+    let n = padded_n(&choice.shape, choice.tiling.layout.n);
+    let cols = if choice.family.holds_batches { n } else { min(choice.tiling.base_n, n) };
+    cols * choice.shape.bias_bytes
 }
 
 /// Bytes of L1 in use.
@@ -96,8 +100,12 @@ pub fn placed_in_l1(choice: &Choice, resources: &Resources) -> Choice {
     placed
 }
 
+/// Products that lie side by side in L0, each with an Mmad of its own.
+pub fn stacked_products(choice: &Choice) -> u64 {
+    if choice.family.holds_batches { choice.tiling.batch_l0 } else { 1 }
+}
+
 /// Bytes of L0C that one buffer needs.
 pub fn l0c_bytes(choice: &Choice) -> u64 {
-    let side_by_side = if choice.kernel == KERNEL_ITER_BATCH { choice.tiling.batch_l0 } else { 1 };
-    side_by_side * mmad_rows(choice) * mmad_cols(choice) * ACCUMULATOR_BYTES
+    stacked_products(choice) * mmad_rows(choice) * mmad_cols(choice) * ACCUMULATOR_BYTES
 }

@@ -13,16 +13,17 @@ pub(crate) mod analysis_stream;
 pub(crate) mod analysis_terms;
 pub(crate) mod arith;
 pub(crate) mod choice;
+pub(crate) mod family;
 pub(crate) mod layout;
-pub(crate) mod library;
+pub(crate) mod matmul_api;
 pub(crate) mod memory;
 #[allow(dead_code, reason = "only the kernels walk the blocks")]
 pub(crate) mod order;
+#[allow(dead_code, reason = "only the kernels read some steps")]
+pub(crate) mod shape;
 pub(crate) mod special;
 pub(crate) mod split;
 pub(crate) mod tiling;
 
 #[cfg(test)]
 mod tests;
-
-pub(crate) use tiling::Tiling;

@@ -1,9 +1,10 @@
 //! The tiling of the vector kernel.
 
 use super::arith::{ceil_div, max, min, padded};
-use super::choice::{BRANCH_SPECIAL, Choice, KERNEL_SPECIAL, Resources, plain_choice};
-use super::layout::Shape;
+use super::choice::{BRANCH_SPECIAL, Choice, Resources, plain_choice};
+use super::family::SPECIAL;
 use super::order::{blocks_per_batch, group_count};
+use super::shape::Shape;
 use super::tiling::{Layout, SWIZZLE_NONE};
 
 /// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
@@ -22,7 +23,7 @@ pub fn special_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> 
     let rows = min(most_rows, fair_rows);
     let mut choice = plain_choice(shape, layout, resources, min(rows, layout.m), cols);
     choice.branch = BRANCH_SPECIAL;
-    choice.kernel = KERNEL_SPECIAL;
+    choice.family = SPECIAL;
     choice.unit_flag = false;
     choice.tiling.base_k = 0;
     choice.tiling.order.swizzle = SWIZZLE_NONE;

@@ -1,9 +1,11 @@
 //! StreamK: blocks cut along K, their workspace, and the sharing out of their sums.
 
-use super::arith::{FRACTAL, ceil_div, max, min, round_up};
-use super::choice::{ACCUMULATOR_BYTES, BRANCH_STREAM_K, Choice, KERNEL_STREAM_K, Resources};
+use super::arith::{ceil_div, max, min, round_up};
+use super::choice::{BRANCH_STREAM_K, Choice, Resources};
+use super::family::STREAM_K;
 use super::memory::mmad_cols;
 use super::order::{block_count, slice_elements};
+use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k};
 use super::special::VECTOR_MAX_ROWS;
 
 /// A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
@@ -12,10 +14,11 @@ const SECTOR_BYTES: u64 = 128;
 pub const REDUCE_MAX_ELEMENTS: u64 = 20480;
 
 /// K elements in each of `grid_k` slices, on the coarsest boundary that leaves no slice empty.
-pub fn slice_length(k: u64, grid_k: u64, in_bytes: u64) -> u64 {
+pub fn slice_length(shape: &Shape, grid_k: u64) -> u64 {
+    let k = shape.k;
     let even = ceil_div(k, grid_k);
-    let mut unit = SECTOR_BYTES / in_bytes;
-    while unit >= FRACTAL {
+    let mut unit = elements_in(shape, SECTOR_BYTES);
+    while unit >= grain_k(shape) {
         if round_up(even, unit) * (grid_k - 1) < k {
             return round_up(even, unit);
         }
@@ -29,7 +32,7 @@ pub fn split_along_k(choice: &Choice, resources: &Resources, blocks: u64, slice_
     let mut split = *choice;
     let grid_k = ceil_div(choice.tiling.layout.k, slice_k);
     split.branch = BRANCH_STREAM_K;
-    split.kernel = KERNEL_STREAM_K;
+    split.family = STREAM_K;
     split.tiling.split.blocks = blocks;
     split.tiling.split.grid_k = grid_k;
     split.tiling.split.slice_k = slice_k;
@@ -45,7 +48,7 @@ pub fn split_along_k(choice: &Choice, resources: &Resources, blocks: u64, slice_
 
 /// Bytes of GM for the partial sums: one padded block for each slice.
 pub fn workspace_bytes(choice: &Choice) -> u64 {
-    if choice.kernel != KERNEL_STREAM_K {
+    if !choice.family.splits_k {
         return 0;
     }
     let slots = choice.tiling.split.blocks * choice.tiling.split.grid_k;

@@ -1,9 +1,12 @@
 use std::collections::BTreeSet;
 
+use cubesmith_verify::Problem;
+
 use super::choice::{l0c_buffers, window_rows};
 use super::order::{GridPlace, place_in_grid};
 use super::split::slice_length;
 use super::tiling::{DEAL_TURNS, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW};
+use crate::plan::shape::shape_of;
 
 fn walk(swizzle: u64, span: (u64, u64), rows: u64, cols: u64) -> Vec<GridPlace> {
     let order = Order { swizzle, rows: span.0, cols: span.1, deal: DEAL_TURNS };
@@ -74,8 +77,9 @@ fn l0c_has_two_buffers_only_if_two_blocks_fit() {
 
 #[test]
 fn slices_start_on_the_coarsest_boundary_that_leaves_none_empty() {
-    assert_eq!(slice_length(4096, 3, 2), 1408);
-    assert_eq!(slice_length(200, 4, 2), 64);
-    assert_eq!(slice_length(100, 4, 2), 32);
-    assert_eq!(slice_length(7, 4, 2), 2);
+    let length = |k, grid_k| slice_length(&shape_of(&Problem::new(1, 1, k)), grid_k);
+    assert_eq!(length(4096, 3), 1408);
+    assert_eq!(length(200, 4), 64);
+    assert_eq!(length(100, 4), 32);
+    assert_eq!(length(7, 4), 2);
 }

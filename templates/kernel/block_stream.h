@@ -88,8 +88,8 @@ public:
 private:
     using Cube = BlockCube<Config>;
     // The rows of A can be packed only where they are also rows in L1.
-    using RingA = OperandRing<typename Config::In, Config::K_INNER_A, Config::K_INNER_A>;
-    using RingB = OperandRing<typename Config::In, Config::K_INNER_B, false>;
+    using RingA = OperandRing<typename Config::A, Config::A::K_INNER>;
+    using RingB = OperandRing<typename Config::B, false>;
 
     // What one stage of L1 holds: the job's K from kStart to kEnd.
     struct Stage {

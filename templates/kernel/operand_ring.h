@@ -12,10 +12,11 @@ namespace cubesmith {
 // ring that is refilled at least a slot for each stage. So the wait for a free stage covers it.
 //
 // Merged batches lie one after another along X: touching if PACKED, else each padded to 16.
-template <class T, bool K_INNER, bool PACKED>
+template <class In, bool PACKED>
 class OperandRing {
 public:
-    using View = L1View<T, K_INNER>;
+    using T = typename In::Type;
+    using View = L1View<In>;
 
     __aicore__ inline OperandRing(const AscendC::GlobalTensor<T>& gm, const L1Ring& ring, uint64_t extent,
                                   uint64_t pitch, uint64_t batchStride)
@@ -59,7 +60,7 @@ public:
 private:
     __aicore__ inline uint64_t GmOffset(uint64_t x, uint64_t k) const
     {
-        return K_INNER ? x * panel_.pitch + k : k * panel_.pitch + x;
+        return In::K_INNER ? x * panel_.pitch + k : k * panel_.pitch + x;
     }
 
     __aicore__ inline void NextChunk(uint64_t kInGm)
@@ -68,10 +69,10 @@ private:
         chunkStart_ = chunkEnd_;
         from.k = Min(ring_.k, panel_.k - chunkStart_);
         chunkEnd_ = chunkStart_ + from.k;
-        chunk_ = {SlotAddress(ring_, slot_), Padded(K_INNER ? MergedExtent(from.x, from.count) : from.k)};
+        chunk_ = {SlotAddress(ring_, slot_), Padded(In::K_INNER ? MergedExtent(from.x, from.count) : from.k)};
         slot_ = NextInRing(slot_, ring_.slots);
         if (!kept_) {
-            const uint64_t l1Stride = BatchPitch(from.x) * (K_INNER ? C0<T> : chunk_.rows);
+            const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<T> : chunk_.rows);
             CopyGmToL1(chunk_, gm_[origin_ + GmOffset(0, kInGm)], from, l1Stride);
         }
     }

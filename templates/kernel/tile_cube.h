@@ -1,5 +1,4 @@
 // The tile layer of a cube core: each function is one instruction, and none synchronises.
-// An operand's other axis than K, which is M for A and N for B, is called X.
 #pragma once
 
 #include "common.h"
@@ -7,7 +6,7 @@
 namespace cubesmith {
 
 // A matrix in L1, in NZ layout: blocks of 32-byte columns, each `rows` high.
-template <class T, bool K_INNER>
+template <class In>
 struct L1View {
     uint64_t address;
     uint64_t rows;
@@ -15,9 +14,9 @@ struct L1View {
     // The part that starts at (x, k); both are multiples of 16.
     __aicore__ inline L1View At(uint64_t x, uint64_t k) const
     {
-        const uint64_t row = K_INNER ? x : k;
-        const uint64_t col = K_INNER ? k : x;
-        return {address + (col / C0<T> * rows + row) * DATA_BLOCK_BYTES, rows};
+        const uint64_t row = In::K_INNER ? x : k;
+        const uint64_t col = In::K_INNER ? k : x;
+        return {address + (col / C0<typename In::Type> * rows + row) * DATA_BLOCK_BYTES, rows};
     }
 };
 
@@ -36,16 +35,16 @@ struct GmMatrices {
 };
 
 // Matrix i lands `i * l1Stride` elements into `dst`. Padding is left stale: Mmad gets exact sizes.
-template <class T, bool K_INNER>
-__aicore__ inline void CopyGmToL1(const L1View<T, K_INNER>& dst, const AscendC::GlobalTensor<T>& src,
+template <class In, class T>
+__aicore__ inline void CopyGmToL1(const L1View<In>& dst, const AscendC::GlobalTensor<T>& src,
                                   const GmMatrices& from, uint64_t l1Stride)
 {
-    const uint64_t cols = K_INNER ? from.k : from.x;
+    const uint64_t cols = In::K_INNER ? from.k : from.x;
     const uint64_t laterMatrices = (from.count - 1) * l1Stride;
-    const uint64_t lastMatrix = (CeilDiv(cols, C0<T>) - 1) * dst.rows * C0<T> + (K_INNER ? from.x : from.k) * C0<T>;
+    const uint64_t lastMatrix = (CeilDiv(cols, C0<T>) - 1) * dst.rows * C0<T> + (In::K_INNER ? from.x : from.k) * C0<T>;
     AscendC::Nd2NzParams params;
     params.ndNum = static_cast<uint16_t>(from.count);
-    params.nValue = static_cast<uint16_t>(K_INNER ? from.x : from.k);
+    params.nValue = static_cast<uint16_t>(In::K_INNER ? from.x : from.k);
     params.dValue = static_cast<uint32_t>(cols);
     params.srcNdMatrixStride = from.count > 1 ? from.stride : 0;
     params.srcDValue = from.pitch;
@@ -57,19 +56,19 @@ __aicore__ inline void CopyGmToL1(const L1View<T, K_INNER>& dst, const AscendC::
 }
 
 // Packs L0 for exactly `x` rows, because Mmad derives its strides from its own m and n.
-template <class T, bool K_INNER>
-__aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1View<T, K_INNER>& src, uint64_t x,
+template <class In, class T>
+__aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1View<In>& src, uint64_t x,
                                   uint64_t k)
 {
     // A transposing load works on 16 by 16 squares, which in fp32 are two column blocks wide.
-    const uint64_t colBlocks = K_INNER ? CeilDiv(k, C0<T>) : Padded(x) / C0<T>;
-    const uint64_t rows = Padded(K_INNER ? x : k);
+    const uint64_t colBlocks = In::K_INNER ? CeilDiv(k, C0<T>) : Padded(x) / C0<T>;
+    const uint64_t rows = Padded(In::K_INNER ? x : k);
     AscendC::LoadData2DParamsV2 params;
     params.mStep = static_cast<uint16_t>(rows / FRACTAL);
     params.kStep = static_cast<uint16_t>(colBlocks);
     params.srcStride = static_cast<int32_t>(src.rows / FRACTAL);
     params.dstStride = static_cast<uint16_t>(CeilDiv(x, FRACTAL));
-    params.ifTranspose = !K_INNER;
+    params.ifTranspose = !In::K_INNER;
     const AscendC::LocalTensor<T> l1(AscendC::TPosition::A1, src.address, ((colBlocks - 1) * src.rows + rows) * C0<T>);
     AscendC::LoadData(dst, l1, params);
 }

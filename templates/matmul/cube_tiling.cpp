@@ -24,9 +24,9 @@ void DescribeBatches(AscendC::tiling::TCubeTiling& cube)
     cube.ALayoutInfoD = cube.BLayoutInfoD = cube.Ka;
 }
 
-[[maybe_unused]] MatmulTiling Filled(const Tiling& tiling, uint64_t kernel, bool inRounds, bool bias)
+[[maybe_unused]] MatmulTiling Filled(const Tiling& tiling, const Family& family, bool inRounds, bool bias)
 {
-    const CubeSteps steps = CubeStepsOf(tiling, kernel, inRounds);
+    const CubeSteps steps = CubeStepsOf(tiling, family, inRounds);
     AscendC::tiling::TCubeTiling cube;
     cube.usedCoreNum = Narrowed(tiling.cores);
     cube.M = Narrowed(tiling.layout.m);
@@ -61,7 +61,7 @@ MatmulTiling WithCubeTiling(uint64_t tilingKey, const Tiling& tiling)
     switch (tilingKey) {
 {%- for variant in variants %}
         case {{ table::key_name(variant) }}:
-            return Filled(tiling, {{ self::kernel_constant(variant) }}, /*inRounds=*/{{ self::in_rounds(variant) }}, /*bias=*/{{ variant.bias }});
+            return Filled(tiling, {{ self::family_constant(variant) }}, /*inRounds=*/{{ self::in_rounds(variant) }}, /*bias=*/{{ variant.form.bias }});
 {%- endfor %}
         default:
             return {tiling, {}};

@@ -38,9 +38,11 @@ int main()
         const bool valid = !Validate(given);
         std::printf("%d", valid);
         if (valid && TensorOf(Canonical(given), Role::C).Elements() > 0) {
-            const Shape shape = ToShape(Canonical(given));
-            Print(ToPlan(AnalysisChoice(shape, RESOURCES, FIGURES)));
-            Print(ToPlan(GeneralChoice(shape, RESOURCES, FIGURES)));
+            const Problem problem = Canonical(given);
+            const Shape shape = ToShape(problem, *FindForm(problem));
+            const Layout stored = ToLayout(problem, shape);
+            Print(ToPlan(AnalysisChoice(shape, stored, RESOURCES, FIGURES)));
+            Print(ToPlan(GeneralChoice(shape, stored, RESOURCES, FIGURES)));
         }
     }
 }

@@ -5,8 +5,11 @@ use std::mem::discriminant;
 use quote::ToTokens;
 use syn::{BinOp, Expr, UnOp};
 
-use super::item::Printer;
-use super::{ItemKind, Type, names, outside_subset};
+use super::context::Printer;
+use super::names;
+use super::source::outside_subset;
+use super::symbols::ItemKind;
+use super::types::Type;
 
 /// C++'s precedence, loosest first. Unlike Rust's, comparisons bind tighter than `&`, `^` and `|`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,9 +5,11 @@
 //! and anything that would change its meaning in C++, is refused with its file and line. The
 //! printer trusts rustc, which compiles the same text, to have checked the types.
 
+mod context;
 mod expression;
 mod item;
 pub(crate) mod names;
+mod source;
 mod statement;
 mod symbols;
 #[cfg(test)]
@@ -17,41 +19,10 @@ mod types;
 
 use std::collections::BTreeSet;
 
-pub(crate) use symbols::{Item, ItemKind, Rules};
+use source::outside_subset;
+pub(crate) use source::{Refusal, Side, Source};
+pub(crate) use symbols::{Item, Rules};
 pub(crate) use types::Type;
-
-/// A file of rules.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Source {
-    pub path: &'static str,
-    pub text: &'static str,
-}
-
-/// Where the printed functions run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
-    Host,
-    Device,
-}
-
-/// A construct that the printer does not translate.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{path}:{line}: {reason}")]
-pub(crate) struct Refusal {
-    path: &'static str,
-    line: usize,
-    reason: String,
-}
-
-impl Refusal {
-    fn new(source: &Source, error: &syn::Error) -> Self {
-        Self { path: source.path, line: error.span().start().line, reason: error.to_string() }
-    }
-}
-
-fn outside_subset(tokens: &impl quote::ToTokens, what: &str) -> syn::Error {
-    syn::Error::new_spanned(tokens, format!("{what} is outside the rules' subset"))
-}
 
 /// C++ for some of the rules.
 #[derive(Debug, Default)]

@@ -3,9 +3,11 @@
 use quote::ToTokens;
 use syn::{Expr, Stmt};
 
+use super::context::{Printer, binding};
 use super::expression::{arms, is_assignment, plain_name};
-use super::item::{Printer, binding};
-use super::{Type, names, outside_subset};
+use super::names;
+use super::source::outside_subset;
+use super::types::Type;
 
 /// A struct literal with more fields than this is filled by name, a field a line.
 const MAX_POSITIONAL_FIELDS: usize = 2;

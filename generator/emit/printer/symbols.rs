@@ -2,7 +2,9 @@
 
 use syn::Ident;
 
-use super::{Refusal, Source, Type, names, outside_subset};
+use super::names;
+use super::source::{Refusal, Source, outside_subset};
+use super::types::Type;
 
 pub(crate) enum ItemKind {
     Constant(Type),

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use syn::spanned::Spanned;
 
-use super::{Rules, Source, names};
+use super::names;
+use super::source::Source;
+use super::symbols::Rules;
 
 /// The line length of the vendor's own code.
 const WIDTH: usize = 120;

@@ -1,6 +1,6 @@
 //! The subset's types.
 
-use super::outside_subset;
+use super::source::outside_subset;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Type {

@@ -6,9 +6,9 @@ use askama::Template;
 use cubesmith_verify::Dtype;
 
 use crate::emit::contents::Contents;
+use crate::emit::entry::{CoreKind, Entry};
 use crate::emit::error::EmitError;
 use crate::emit::files::{Files, copy};
-use crate::emit::kernel::{CoreKind, Entry};
 use crate::emit::matmul;
 use crate::plan::{Api, Variant};
 

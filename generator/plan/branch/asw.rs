@@ -1,12 +1,13 @@
 //! asw: any problem with enough output to fill the cores. Batch, M and N are split, which costs
 //! only repeated reads that L2 absorbs. A last wave that is not full is cut into finer pieces.
 
-use super::Branch;
-use crate::plan::cost::Rounds;
-use crate::plan::pins::Pin;
+use super::kind::Branch;
+use crate::plan::cost::screen::Rounds;
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::{Blocks, Candidate, Shortlist, Size};
+use crate::plan::search::blocks::{Blocks, Shortlist, Size};
+use crate::plan::search::refine::Candidate;
 use crate::rules::arith::FRACTAL;
 use crate::rules::choice::Choice;
 use crate::rules::order::{block_count, piece_count};

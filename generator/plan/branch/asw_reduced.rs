@@ -1,11 +1,13 @@
 //! asw_reduced: a small output. Blocks fine enough to fill the cores would copy more, in shorter
 //! rows, than the extra cores repay, so some cores stay idle. It runs the asw kernel.
 
-use super::{Branch, asw};
-use crate::plan::pins::Pin;
+use super::asw;
+use super::kind::Branch;
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::{Blocks, Candidate};
+use crate::plan::search::blocks::Blocks;
+use crate::plan::search::refine::Candidate;
 
 pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>, Rejection> {
     let cores = request.resources.cores;

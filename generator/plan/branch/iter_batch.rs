@@ -2,16 +2,17 @@
 //! another does. Batches that fit L1 move whole, tiny ones several to a copy and to a Fixpipe;
 //! larger ones keep one operand, or stream both along K.
 
-use super::Branch;
-use crate::plan::cost::Rounds;
-use crate::plan::pins::{BOTH_OPERANDS, Pin};
+use super::kind::Branch;
+use crate::plan::cost::screen::Rounds;
+use crate::plan::pin::{BOTH_OPERANDS, Pin};
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::{Blocks, Candidate, Shortlist};
+use crate::plan::search::blocks::{Blocks, Shortlist};
+use crate::plan::search::refine::Candidate;
 use crate::rules::arith::padded;
-use crate::rules::choice::{
-    ACCUMULATOR_BYTES, Choice, KERNEL_ITER_BATCH, KERNEL_ITER_BATCH_STREAMED,
-};
+use crate::rules::choice::Choice;
+use crate::rules::family::{Family, ITER_BATCH, ITER_BATCH_STREAMED};
+use crate::rules::shape::{ACCUMULATOR_BYTES, input_bytes};
 
 const SHORTLIST: usize = 2;
 const GROUP_SIZES: [u64; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 32, 64];
@@ -30,7 +31,7 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
         shortlist.offer(blocks.screen.with_pieces(&size.cost, rounds), size, 1);
     }
     let streamed = shortlist.build(request, Rejection::ZeroK, |size, _| {
-        Ok(skeleton(request, blocks, KERNEL_ITER_BATCH_STREAMED, size.rows, size.cols))
+        Ok(skeleton(request, blocks, ITER_BATCH_STREAMED, size.rows, size.cols))
     });
 
     let (rows, cols) = (padded(layout.m), padded(layout.n));
@@ -42,7 +43,7 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
     );
     let sizes = as_streamed.filter(|&size| size != as_pinned).chain([as_pinned]);
     let whole = sizes.flat_map(|(base_m, base_n)| {
-        groups(request, skeleton(request, blocks, KERNEL_ITER_BATCH, base_m, base_n))
+        groups(request, skeleton(request, blocks, ITER_BATCH, base_m, base_n))
     });
     let wants_whole_batches = request.pins.get(Pin::Resident) == Some(BOTH_OPERANDS);
     match (Candidate::first(request, usize::MAX, Rejection::ZeroK, whole.map(Ok)), streamed) {
@@ -55,10 +56,16 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
     }
 }
 
-fn skeleton(request: &Request, blocks: &Blocks, kernel: u64, base_m: u64, base_n: u64) -> Choice {
+fn skeleton(
+    request: &Request,
+    blocks: &Blocks,
+    family: Family,
+    base_m: u64,
+    base_n: u64,
+) -> Choice {
     let mut choice = blocks.view.skeleton(&request.resources, base_m, base_n);
     choice.branch = Branch::IterBatch as u64;
-    choice.kernel = kernel;
+    choice.family = family;
     choice.tiling.cores = request.resources.cores.min(blocks.view.layout.batches);
     choice
 }
@@ -66,7 +73,7 @@ fn skeleton(request: &Request, blocks: &Blocks, kernel: u64, base_m: u64, base_n
 /// `skeleton` with each number of batches a copy that fits L1.
 fn groups(request: &Request, skeleton: Choice) -> impl Iterator<Item = Choice> {
     let (pins, resources, layout) = (request.pins, request.resources, skeleton.tiling.layout);
-    let bytes_per_k = padded(layout.k) * skeleton.shape.in_bytes;
+    let bytes_per_k = input_bytes(&skeleton.shape, padded(layout.k));
     let (rows, cols) = (padded(layout.m), padded(layout.n));
     let in_l1 = resources.l1 / ((rows + cols) * bytes_per_k);
     let most = layout

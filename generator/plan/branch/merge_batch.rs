@@ -2,13 +2,14 @@
 //! diagonal is kept. That wastes arithmetic, which such shapes have to spare, and saves copies,
 //! Mmads and Fixpipes, which they do not.
 
-use super::Branch;
-use crate::plan::pins::Pin;
+use super::kind::Branch;
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::{Blocks, Candidate};
+use crate::plan::search::blocks::Blocks;
+use crate::plan::search::refine::Candidate;
 use crate::rules::arith::padded;
-use crate::rules::choice::KERNEL_MERGE_BATCH;
+use crate::rules::family::MERGE_BATCH;
 
 const MERGED: [u64; 7] = [2, 3, 4, 6, 8, 12, 16];
 
@@ -19,7 +20,7 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
     }
     let mut skeleton = blocks.view.skeleton(&request.resources, padded(layout.m), padded(layout.n));
     skeleton.branch = Branch::MergeBatch as u64;
-    skeleton.kernel = KERNEL_MERGE_BATCH;
+    skeleton.family = MERGE_BATCH;
     let most = layout.batches.div_ceil(cores).min(layout.axis0.count).max(MERGED[0]);
     let pinned = pins.get(Pin::BatchL0).or(pins.get(Pin::BatchL1));
     let counts =

@@ -3,73 +3,19 @@
 mod asw;
 mod asw_reduced;
 mod iter_batch;
+pub(crate) mod kind;
 mod merge_batch;
 mod special;
 mod stream_k;
 mod to_matmul;
 
-use serde::{Deserialize, Serialize};
-
-use super::pins::Pin;
-use super::rejection::Rejection;
-use super::request::Request;
-use super::search::{Blocks, Candidate, View};
-use crate::rules::choice::{self, Choice};
-
-/// A way to spread a problem over the cores.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::FromRepr,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-#[repr(u64)]
-#[non_exhaustive]
-pub enum Branch {
-    /// K of 0 or 1 on the vector cores, or an empty output.
-    Special = choice::BRANCH_SPECIAL,
-    /// Batches folded into M, and planned as one plain matmul.
-    ToMatmul = choice::BRANCH_TO_MATMUL,
-    /// Whole batches dealt to the cores.
-    IterBatch = choice::BRANCH_ITER_BATCH,
-    /// Several batches in one Mmad.
-    MergeBatch = choice::BRANCH_MERGE_BATCH,
-    /// Output blocks dealt to all cores.
-    Asw = choice::BRANCH_ASW,
-    /// K split over cores.
-    StreamK = choice::BRANCH_STREAM_K,
-    /// Output blocks dealt to fewer cores than there are.
-    AswReduced = choice::BRANCH_ASW_REDUCED,
-}
-
-impl Branch {
-    /// Every branch. Of two that cost the same, the earlier wins.
-    pub(crate) const ALL: &'static [Self] = &[
-        Self::Special,
-        Self::ToMatmul,
-        Self::Asw,
-        Self::AswReduced,
-        Self::IterBatch,
-        Self::MergeBatch,
-        Self::StreamK,
-    ];
-    pub(crate) const NAMES: &'static [&'static str] = <Self as strum::VariantNames>::VARIANTS;
-
-    pub(crate) fn of(choice: &Choice) -> Self {
-        Self::from_repr(choice.branch).expect("the rules use only the BRANCH constants")
-    }
-}
+use self::kind::Branch;
+use crate::plan::pin::Pin;
+use crate::plan::rejection::Rejection;
+use crate::plan::request::Request;
+use crate::plan::search::blocks::Blocks;
+use crate::plan::search::refine::Candidate;
+use crate::plan::search::view::View;
 
 /// What one branch makes of a problem.
 #[derive(Debug, Clone)]

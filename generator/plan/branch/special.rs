@@ -3,8 +3,8 @@
 
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::Candidate;
-use crate::rules::layout::{can_fold, folded, stored_layout};
+use crate::plan::search::refine::Candidate;
+use crate::rules::layout::{can_fold, folded};
 use crate::rules::special::special_choice;
 
 pub(super) fn offer(request: &Request) -> Result<Vec<Candidate>, Rejection> {
@@ -13,8 +13,10 @@ pub(super) fn offer(request: &Request) -> Result<Vec<Candidate>, Rejection> {
         return Err(Rejection::KAboveOne(shape.k));
     }
     // A single column of A lies the same either way round.
-    shape.trans_a = false;
-    let layout = stored_layout(&shape);
+    let mut layout = request.stored_layout();
+    if shape.trans_a {
+        (shape.trans_a, layout.pitch_a) = (false, shape.k);
+    }
     let layout = if can_fold(&shape, &layout) { folded(&layout) } else { layout };
     let skeleton = special_choice(&shape, &layout, &request.resources);
     Candidate::first(request, 1, Rejection::ZeroK, [Ok(skeleton)])

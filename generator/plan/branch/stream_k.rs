@@ -1,13 +1,15 @@
 //! stream_k: a long K, and too few blocks to fill the cores or their last wave. Splitting K is the
 //! dearest split, since partial sums must go through GM, but it keeps blocks large.
 
-use super::Branch;
-use crate::plan::cost::Rounds;
-use crate::plan::pins::Pin;
+use super::kind::Branch;
+use crate::plan::cost::screen::Rounds;
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::{Blocks, Candidate, Shortlist};
+use crate::plan::search::blocks::{Blocks, Shortlist};
+use crate::plan::search::refine::Candidate;
 use crate::rules::order::block_count;
+use crate::rules::shape::input_bytes;
 use crate::rules::split::{slice_length, split_along_k};
 
 const SHORTLIST: usize = 5;
@@ -31,7 +33,7 @@ pub(super) fn candidates(
         return Err(Rejection::SplitForbidden);
     }
     let required = pinned_grid.is_some() || pins.get(Pin::Branch) == Some(Branch::StreamK as u64);
-    let most = (k * request.shape.in_bytes / LEAST_SLICE_BYTES).min(cores);
+    let most = (input_bytes(&request.shape, k) / LEAST_SLICE_BYTES).min(cores);
     if most < 2 && !required {
         return Err(Rejection::KTooShort { k, grid_k: 2 });
     }
@@ -61,9 +63,7 @@ pub(super) fn candidates(
         }
     }
     shortlist.build(request, Rejection::WavesFull, |size, grid_k| {
-        let slice_k = pins
-            .get(Pin::SliceK)
-            .unwrap_or_else(|| slice_length(k, grid_k, request.shape.in_bytes));
+        let slice_k = pins.get(Pin::SliceK).unwrap_or_else(|| slice_length(&request.shape, grid_k));
         if slice_k >= k || pinned_grid.is_some() && k.div_ceil(slice_k) != grid_k {
             return Err(Rejection::KTooShort { k, grid_k });
         }

@@ -2,11 +2,14 @@
 //! across the batches' edges with no padding between, and anything that serves a plain matmul
 //! serves this.
 
-use super::{Branch, asw, stream_k};
-use crate::plan::pins::Pin;
+use super::kind::Branch;
+use super::{asw, stream_k};
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::search::{Blocks, Candidate, View};
+use crate::plan::search::blocks::Blocks;
+use crate::plan::search::refine::Candidate;
+use crate::plan::search::view::View;
 
 pub(super) fn offer(request: &Request) -> Result<Vec<Candidate>, Rejection> {
     let view = View::folded(request);

@@ -2,10 +2,10 @@
 
 use cubesmith_verify::{Chip, Dtype};
 
-use crate::plan::Kernel;
 use crate::rules::arith::{FRACTAL, padded};
 use crate::rules::choice::Choice;
-use crate::rules::memory::{longest_k, mmad_cols, mmad_rows};
+use crate::rules::memory::{longest_k, mmad_cols, mmad_rows, stacked_products};
+use crate::rules::shape::elements_in;
 
 /// Instructions in one step along K besides the Mmads: two loads and four flags.
 const INSTRUCTIONS_PER_STEP: f64 = 6.0;
@@ -13,8 +13,13 @@ const INSTRUCTIONS_PER_STEP: f64 = 6.0;
 const BARRIER_FRACTALS: u64 = 10;
 
 pub(super) fn macs_per_cycle(chip: &Chip, dtype_code: u64) -> f64 {
-    let dtype = [Dtype::Fp16, Dtype::Bf16, Dtype::Fp32, Dtype::Hf32][dtype_code as usize];
-    chip.macs_per_cycle(dtype)
+    chip.macs_per_cycle(<Dtype as strum::VariantArray>::VARIANTS[dtype_code as usize])
+}
+
+/// How long the cube waits for Fixpipe between blocks of `choice`, in cycles.
+pub(crate) fn l0c_stall(choice: &Choice, chip: &Chip) -> f64 {
+    BlockCost::of(choice, chip, Work::largest(choice, longest_k(choice), choice.shape.out_bytes))
+        .stall
 }
 
 /// Cycles.
@@ -55,20 +60,15 @@ impl Work {
 }
 
 impl BlockCost {
-    pub fn of_largest(choice: &Choice, chip: &Chip) -> Self {
-        Self::of(choice, chip, Work::largest(choice, longest_k(choice), choice.shape.out_bytes))
-    }
-
     pub fn of(choice: &Choice, chip: &Chip, work: Work) -> Self {
-        let (tiling, bytes) = (&choice.tiling, choice.shape.in_bytes);
-        let stacked =
-            if Kernel::of(choice) == Kernel::IterBatch { tiling.batch_l0 as f64 } else { 1.0 };
+        let (tiling, bytes) = (&choice.tiling, choice.shape.in_bits as f64 / 8.0);
+        let stacked = stacked_products(choice) as f64;
         let (rows, cols) = (padded(work.rows) as f64, padded(work.cols) as f64);
-        let depth = work.k.next_multiple_of(32 / bytes) as f64;
+        let depth = work.k.next_multiple_of(elements_in(&choice.shape, 32)) as f64;
         let steps = work.k.div_ceil(tiling.base_k) as f64;
         let rate = macs_per_cycle(chip, choice.shape.dtype);
         let mmad = stacked * (rows * cols * depth / rate + steps * chip.mmad_gap_cycles);
-        let mte1 = stacked * (rows + cols) * depth * bytes as f64 / chip.mte1_bytes_per_cycle;
+        let mte1 = stacked * (rows + cols) * depth * bytes / chip.mte1_bytes_per_cycle;
         let fixpipe =
             (work.output_bytes as f64 / chip.fixpipe_bytes_per_cycle).max(chip.fixpipe_min_cycles);
 

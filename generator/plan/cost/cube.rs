@@ -1,13 +1,13 @@
 //! The time of a cube kernel: its phases pass through a pipeline of copies, Mmads and Fixpipe, and
 //! in each the slowest of those sets the pace.
 
-use cubesmith_verify::L2State;
-
+use super::copy::miss_latency;
+use super::estimate::Estimate;
 use super::gm::{GmTraffic, Traffic};
-use super::job::{Phase, phases};
+use super::job::{Dealer, Phase, phases};
 use super::operand::{Operand, operands};
-use super::{Estimate, vector};
-use crate::plan::{Kernel, Target};
+use super::vector;
+use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 
 /// What a pipe that does not set the pace still costs, as a share of its time. It is too little to
@@ -19,10 +19,6 @@ const SLACK_COST: f64 = 0.004;
 fn queueing(a: f64, b: f64) -> f64 {
     let (less, more) = (a.min(b), a.max(b));
     more * 0.04 * (less / more).powi(12)
-}
-
-pub(super) fn miss_latency(target: &Target) -> f64 {
-    if target.l2 == L2State::Warm { 0.0 } else { target.chip.gm_latency_cycles }
 }
 
 /// The slowest core's progress, in cycles.
@@ -102,10 +98,10 @@ impl Pipeline<'_> {
     }
 }
 
-pub(super) fn estimate(choice: &Choice, target: &Target) -> Estimate {
+pub(crate) fn estimate(choice: &Choice, target: &Target, deal: Dealer) -> Estimate {
     let chip = &target.chip;
     let operands = operands(choice, chip);
-    let phases = phases(choice, chip, &operands);
+    let phases = phases(choice, chip, &operands, deal);
     let gm = GmTraffic::of(choice, target, &operands, &phases);
     let mut pipeline = Pipeline {
         choice,
@@ -145,8 +141,7 @@ pub(super) fn estimate(choice: &Choice, target: &Target) -> Estimate {
     let multiplied =
         pipeline.computed + if gm.at_the_end.is_empty() { tail } else { tail.max(last_writes) };
 
-    let is_split = Kernel::of(choice) == Kernel::StreamK;
-    let reduce = is_split.then(|| vector::reduce(choice, target, gm.workspace_in_l2));
+    let reduce = choice.family.splits_k.then(|| vector::reduce(choice, target, gm.workspace_in_l2));
     let reduced = reduce.map_or(0.0, |(_, cycles)| slices_written + cycles);
 
     let us = |cycles: f64| cycles / chip.cycles_per_us();

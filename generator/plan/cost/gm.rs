@@ -4,7 +4,7 @@ use cubesmith_verify::{Chip, L2State};
 
 use super::job::Phases;
 use super::operand::Operand;
-use crate::plan::Target;
+use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::split::workspace_bytes;
 use crate::rules::tiling::DEAL_RUNS;

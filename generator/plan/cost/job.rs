@@ -4,20 +4,20 @@ use cubesmith_verify::Chip;
 
 use super::block::{BlockCost, Work};
 use super::operand::{Operand, Panel};
-use crate::plan::Kernel;
 use crate::rules::arith::padded;
-use crate::rules::choice::{ACCUMULATOR_BYTES, Choice};
+use crate::rules::choice::Choice;
 use crate::rules::order::{block_count, blocks_per_batch, group_count};
+use crate::rules::shape::ACCUMULATOR_BYTES;
 use crate::rules::tiling::DEAL_RUNS;
 
 /// What passes through L1 as a unit: a block, a piece or slice of one, or a group of whole batches.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Job {
-    pub block: BlockCost,
+pub(crate) struct Job {
+    pub(super) block: BlockCost,
     /// The slowest core's mean job, in such blocks.
     pub blocks: f64,
     /// Its copies of A and of B.
-    pub panels: [Panel; 2],
+    pub(super) panels: [Panel; 2],
     /// The mean job of all cores, as a share of each panel and in bytes written.
     pub fullness: [f64; 2],
     pub written: f64,
@@ -53,52 +53,74 @@ pub(super) struct Phase {
 /// no rounds.
 pub(super) type Phases = [Phase; 5];
 
-pub(super) fn phases(choice: &Choice, chip: &Chip, operands: &[Operand; 2]) -> Phases {
+/// A choice's whole jobs, before they are dealt.
+pub(crate) struct Jobs<'a> {
+    pub choice: &'a Choice,
+    operands: &'a [Operand<'a>; 2],
+    block: BlockCost,
+    /// The mean block's share of a full one, along M and along N.
+    pub fullness: [f64; 2],
+}
+
+impl Jobs<'_> {
+    fn job(&self, blocks: f64, count: u64) -> Job {
+        let layout = &self.choice.tiling.layout;
+        let output = layout.batches * layout.m * layout.n * self.choice.shape.out_bytes;
+        Job {
+            block: self.block,
+            blocks,
+            panels: self.operands.each_ref().map(|it| it.panel),
+            fullness: self.fullness,
+            written: output as f64 / count as f64,
+        }
+    }
+
+    /// A job of one block, which on the slowest core has these shares of a full one's sides.
+    pub fn block(&self, shares: [f64; 2]) -> Job {
+        let mut job = self.job(shares[0] * shares[1], block_count(&self.choice.tiling));
+        job.shrink(self.operands, shares);
+        job
+    }
+
+    /// Blocks dealt one by one, apart from those that are cut.
+    pub fn dealt_as_blocks(&self) -> Deal {
+        let tiling = &self.choice.tiling;
+        let count = block_count(tiling) - tiling.split.blocks;
+        let most = count.div_ceil(tiling.cores);
+        let job = self.block(slowest_fullness(self.choice, self.fullness, most));
+        Deal { job, most: most as f64, all: count as f64, together: 1.0 }
+    }
+
+    /// Groups of batches that move together.
+    pub fn dealt_as_batch_groups(&self) -> Deal {
+        let tiling = &self.choice.tiling;
+        let (cores, batches) = (tiling.cores, tiling.layout.batches);
+        let most = match tiling.order.deal == DEAL_RUNS {
+            true => batches.div_ceil(cores),
+            false => (group_count(tiling).div_ceil(cores) * tiling.batch_l1).min(batches),
+        };
+        let group = tiling.batch_l1 as f64;
+        let mean_blocks = blocks_per_batch(tiling) as f64 * self.fullness[0] * self.fullness[1];
+        let mut job = self.job(group / tiling.batch_l0 as f64 * mean_blocks, batches);
+        (job.fullness, job.written) = ([1.0; 2], job.written * group);
+        Deal { job, most: most as f64 / group, all: batches as f64 / group, together: 1.0 }
+    }
+}
+
+/// How a family deals its jobs.
+pub(crate) type Dealer = fn(&Jobs) -> Deal;
+
+pub(super) fn phases(
+    choice: &Choice,
+    chip: &Chip,
+    operands: &[Operand; 2],
+    deal: Dealer,
+) -> Phases {
     let (tiling, split) = (&choice.tiling, &choice.tiling.split);
     let fullness = fullness(choice);
     let work = Work::largest(choice, tiling.layout.k, choice.shape.out_bytes);
-    let whole = |blocks: f64, jobs: u64| {
-        let layout = &tiling.layout;
-        let output = layout.batches * layout.m * layout.n * choice.shape.out_bytes;
-        Job {
-            block: BlockCost::of(choice, chip, work),
-            blocks,
-            panels: operands.each_ref().map(|it| it.panel),
-            fullness,
-            written: output as f64 / jobs as f64,
-        }
-    };
+    let deal = deal(&Jobs { choice, operands, block: BlockCost::of(choice, chip, work), fullness });
     let mut phases = Phases::default();
-    let (cores, batches) = (tiling.cores, tiling.layout.batches);
-    let in_runs = tiling.order.deal == DEAL_RUNS;
-    let mean_blocks = blocks_per_batch(tiling) as f64 * fullness[0] * fullness[1];
-    let deal = match Kernel::of(choice) {
-        Kernel::Asw | Kernel::StreamK => {
-            let count = block_count(tiling) - split.blocks;
-            let [tall, wide] = slowest_fullness(choice, fullness, count.div_ceil(cores));
-            let mut job = whole(tall * wide, block_count(tiling));
-            job.shrink(operands, [tall, wide]);
-            Deal { job, most: count.div_ceil(cores) as f64, all: count as f64, together: 1.0 }
-        }
-        Kernel::IterBatchStreamed => {
-            let mut job = whole(fullness[0] * fullness[1], block_count(tiling));
-            job.shrink(operands, fullness);
-            let most = batches.div_ceil(cores) * blocks_per_batch(tiling);
-            let together = if batches.is_multiple_of(cores) { 1 } else { blocks_per_batch(tiling) };
-            let (most, all) = (most as f64, block_count(tiling) as f64);
-            Deal { job, most, all, together: together as f64 }
-        }
-        _ => {
-            let most = match in_runs {
-                true => batches.div_ceil(cores),
-                false => (group_count(tiling).div_ceil(cores) * tiling.batch_l1).min(batches),
-            };
-            let group = tiling.batch_l1 as f64;
-            let mut job = whole(group / tiling.batch_l0 as f64 * mean_blocks, batches);
-            (job.fullness, job.written) = ([1.0; 2], job.written * group);
-            Deal { job, most: most as f64 / group, all: batches as f64 / group, together: 1.0 }
-        }
-    };
     let is_cut_in_pieces = split.blocks > 0 && split.grid_k == 1;
     let cut = if is_cut_in_pieces { split.blocks as f64 } else { 0.0 };
     if deal.all > 0.0 {
@@ -134,12 +156,12 @@ fn slowest_fullness(choice: &Choice, mean: [f64; 2], rounds: u64) -> [f64; 2] {
 }
 
 /// Whole jobs: `all` of them, and `most` on the slowest core.
-struct Deal {
-    job: Job,
-    most: f64,
-    all: f64,
+pub(crate) struct Deal {
+    pub job: Job,
+    pub most: f64,
+    pub all: f64,
     /// Jobs that are dealt as one, by which the slowest core may be behind the others.
-    together: f64,
+    pub together: f64,
 }
 
 impl Deal {

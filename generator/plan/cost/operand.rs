@@ -2,12 +2,12 @@
 
 use cubesmith_verify::Chip;
 
-use super::copy::Charge;
-use crate::plan::Kernel;
+use super::copy::Source;
 use crate::rules::choice::Choice;
+use crate::rules::layout::{matrices_of_a, matrices_of_b};
 use crate::rules::order::block_count;
 use crate::rules::tiling::{
-    BatchAxis, DEAL_RUNS, L1Ring, Layout, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
+    BatchAxis, DEAL_RUNS, L1Ring, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
 };
 
 /// What one job copies of an operand.
@@ -58,8 +58,9 @@ struct Side<'a> {
     ring: &'a L1Ring,
     extent: u64,
     base: u64,
-    pitch: u64,
-    k_inner: bool,
+    source: Source,
+    /// How many distinct matrices it has.
+    matrices: u64,
     stride: fn(&BatchAxis) -> u64,
     bypass: u64,
     own: u64,
@@ -85,12 +86,13 @@ fn sides(choice: &Choice) -> [Side<'_>; 2] {
     let is_regular = !diagonal && rows.is_multiple_of(height);
     let col_period =
         height * cols * if order.swizzle == SWIZZLE_WINDOW && height < rows { 2 } else { 1 };
+    let [source_a, source_b] = Source::of(&choice.shape, layout);
     let a = Side {
         ring: &tiling.a,
         extent: layout.m,
         base: tiling.base_m,
-        pitch: layout.pitch_a,
-        k_inner: !choice.shape.trans_a,
+        source: source_a,
+        matrices: matrices_of_a(layout),
         stride: |axis| axis.stride_a,
         bypass: tiling.bypass.a,
         own: rows,
@@ -110,8 +112,8 @@ fn sides(choice: &Choice) -> [Side<'_>; 2] {
         ring: &tiling.b,
         extent: layout.n,
         base: tiling.base_n,
-        pitch: layout.pitch_b,
-        k_inner: choice.shape.trans_b,
+        source: source_b,
+        matrices: matrices_of_b(layout),
         stride: |axis| axis.stride_b,
         bypass: tiling.bypass.b,
         own: cols,
@@ -130,21 +132,19 @@ fn sides(choice: &Choice) -> [Side<'_>; 2] {
     [a, b]
 }
 
-/// How many distinct matrices an operand has.
-pub(super) fn matrices(layout: &Layout, stride: fn(&BatchAxis) -> u64) -> u64 {
-    let axes = [&layout.axis0, &layout.axis1, &layout.axis2, &layout.axis3];
-    axes.into_iter().filter(|axis| stride(axis) > 0).map(|axis| axis.count).product()
+fn deals_runs(choice: &Choice) -> bool {
+    choice.tiling.order.deal == DEAL_RUNS || streams_batches(choice)
 }
 
-fn deals_runs(choice: &Choice) -> bool {
-    choice.tiling.order.deal == DEAL_RUNS || Kernel::of(choice) == Kernel::IterBatchStreamed
+/// Whether a core takes all the blocks of a batch, one after another.
+fn streams_batches(choice: &Choice) -> bool {
+    choice.family.deals_batches && choice.family.keeps_operands
 }
 
 impl Side<'_> {
     /// Whether its ring holds all of K, so that a panel can serve the next block too.
     fn is_kept(&self, choice: &Choice) -> bool {
-        self.ring.slots * self.ring.k >= choice.tiling.layout.k
-            && Kernel::of(choice) != Kernel::IterBatch
+        self.ring.slots * self.ring.k >= choice.tiling.layout.k && !choice.family.holds_batches
     }
 
     /// Consecutive blocks of one core that one copy of a panel serves.
@@ -170,12 +170,12 @@ impl Side<'_> {
 
 /// Whether each element of A, and of B, is copied by one core only, and once.
 pub(crate) fn reads_once(choice: &Choice) -> [bool; 2] {
-    let (tiling, kernel) = (&choice.tiling, Kernel::of(choice));
+    let tiling = &choice.tiling;
     let [a, b] = sides(choice);
     [(a, tiling.split.grid_n), (b, tiling.split.grid_m)].map(|(side, pieces)| {
-        let is_held = kernel == Kernel::IterBatch
-            || kernel == Kernel::IterBatchStreamed && side.run(choice) > 1.0;
-        let is_broadcast = matrices(&tiling.layout, side.stride) < tiling.layout.batches;
+        let is_held =
+            choice.family.holds_batches || streams_batches(choice) && side.run(choice) > 1.0;
+        let is_broadcast = side.matrices < tiling.layout.batches;
         !is_broadcast && pieces == 1 && (side.other == 1 || is_held)
     })
 }
@@ -183,15 +183,15 @@ pub(crate) fn reads_once(choice: &Choice) -> [bool; 2] {
 impl<'a> Operand<'a> {
     fn new(choice: &'a Choice, chip: &Chip, side: Side<'a>) -> Self {
         let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
-        let spans_matrix = side.ring.whole == 1 || Kernel::of(choice) == Kernel::IterBatch;
-        let matrices = matrices(layout, side.stride);
+        let spans_matrix = side.ring.whole == 1 || choice.family.holds_batches;
+        let matrices = side.matrices;
         let is_shared = (side.stride)(&layout.axis0) == 0;
         let groups = matrices as f64 / if is_shared { 1.0 } else { tiling.batch_l1 as f64 };
         let panels = groups * if spans_matrix { 1.0 } else { side.own as f64 };
         let run = side.run(choice);
         let mut operand = Self {
             choice,
-            bytes: (matrices * side.extent * layout.k * choice.shape.in_bytes) as f64,
+            bytes: side.source.bytes(matrices * side.extent * layout.k) as f64,
             panel: Panel::default(),
             extent: if spans_matrix { side.extent } else { side.base.min(side.extent) },
             spans_matrix,
@@ -217,13 +217,12 @@ impl<'a> Operand<'a> {
     pub fn part(&self, chip: &Chip, extent: u64, k: u64) -> Panel {
         let (side, choice) = (&self.side, self.choice);
         let extent = if self.spans_matrix { self.extent } else { extent.min(self.extent) };
-        let is_there_once = Kernel::of(choice) == Kernel::IterBatch
-            && (side.stride)(&choice.tiling.layout.axis0) == 0;
+        let is_there_once =
+            choice.family.holds_batches && (side.stride)(&choice.tiling.layout.axis0) == 0;
         let count = if is_there_once { 1 } else { choice.tiling.batch_l1 };
-        let element = choice.shape.in_bytes;
         let chunk = |depth: u64| {
-            let charge = Charge::of_chunk(chip, side.k_inner, extent, depth, side.pitch, element);
-            let bytes = (count * extent * depth * element) as f64;
+            let charge = side.source.charge(chip, extent, depth, extent);
+            let bytes = side.source.bytes(count * extent * depth) as f64;
             let cycles =
                 (bytes * charge.core / chip.mte2_bytes_per_cycle).max(chip.l1_copy_min_cycles);
             [cycles, bytes * charge.l2, bytes * charge.gm]
@@ -234,7 +233,7 @@ impl<'a> Operand<'a> {
             let last = chunk(k % depth);
             sums = [0, 1, 2].map(|at| sums[at] + last[at]);
         }
-        let bytes = (count * extent * k * element) as f64;
+        let bytes = side.source.bytes(count * extent * k) as f64;
         let [cycles, l2_bytes, gm_bytes] = sums;
         let [at_l2, at_gm] = if extent == self.extent { self.edge_factors(chip) } else { [1.0; 2] };
         Panel {
@@ -248,20 +247,13 @@ impl<'a> Operand<'a> {
 
     /// By how much the short rows of the last panel raise the mean charge at L2, and at GM.
     fn edge_factors(&self, chip: &Chip) -> [f64; 2] {
-        let (side, element) = (&self.side, self.choice.shape.in_bytes);
+        let side = &self.side;
         let edge = side.extent % self.extent;
-        if side.k_inner || edge == 0 {
+        if side.source.k_inner || edge == 0 {
             return [1.0; 2];
         }
-        let [full, last] = [self.extent, edge].map(|width| {
-            Charge::of(
-                chip,
-                side.ring.k,
-                width * element,
-                side.pitch * element,
-                self.extent * element,
-            )
-        });
+        let [full, last] = [self.extent, edge]
+            .map(|width| side.source.charge(chip, width, side.ring.k, self.extent));
         let share = edge as f64 / side.extent as f64;
         [last.l2 / full.l2, last.gm / full.gm].map(|ratio| 1.0 + share * (ratio - 1.0))
     }
@@ -270,9 +262,7 @@ impl<'a> Operand<'a> {
     pub fn distinct(&self, jobs: u64) -> f64 {
         let (side, choice) = (&self.side, self.choice);
         let layout = &choice.tiling.layout;
-        let distinct = if Kernel::of(choice) == Kernel::IterBatch
-            || Kernel::of(choice) == Kernel::MergeBatch
-        {
+        let distinct = if choice.family.holds_batches || choice.family.merges_batches {
             jobs as f64
         } else if deals_runs(choice) {
             // The runs start at even steps through the order, and those that start on one panel share it.

@@ -4,12 +4,11 @@
 use cubesmith_verify::L2State;
 
 use super::block::macs_per_cycle;
-use super::copy::Charge;
-use super::operand::matrices;
-use crate::plan::Target;
-use crate::rules::choice::ACCUMULATOR_BYTES;
-use crate::rules::layout::Shape;
-use crate::rules::tiling::{BatchAxis, Layout};
+use super::copy::Source;
+use crate::plan::target::Target;
+use crate::rules::layout::{matrices_of_a, matrices_of_b};
+use crate::rules::shape::{ACCUMULATOR_BYTES, Shape, elements_in, input_bytes};
+use crate::rules::tiling::Layout;
 
 /// The share of L1 that operands can keep, and still leave room for the other to stream.
 const KEEPABLE: f64 = 0.75;
@@ -51,6 +50,8 @@ pub(crate) struct Screen<'a> {
     target: &'a Target,
     shape: &'a Shape,
     layout: &'a Layout,
+    sources: [Source; 2],
+    matrices: [u64; 2],
     cores: u64,
     /// Cycles for all of K: of an element of C, and of a row's load to L0.
     multiply: f64,
@@ -89,9 +90,11 @@ impl<'a> Screen<'a> {
             target,
             shape,
             layout,
+            sources: Source::of(shape, layout),
+            matrices: [matrices_of_a(layout), matrices_of_b(layout)],
             cores,
             multiply: k / macs_per_cycle(chip, shape.dtype),
-            load: k * shape.in_bytes as f64 * (1.0 + chip.l1_contention)
+            load: k * shape.in_bits as f64 / 8.0 * (1.0 + chip.l1_contention)
                 / chip.mte1_bytes_per_cycle,
             store: chip.fixpipe_bytes_per_cycle.recip(),
             per_l2_byte,
@@ -105,33 +108,22 @@ impl<'a> Screen<'a> {
     }
 
     pub fn along_m(&self, size: u64) -> Axis {
-        self.axis(size, self.layout.m, !self.shape.trans_a, self.layout.pitch_a, |axis| {
-            axis.stride_a
-        })
+        self.axis(size, self.layout.m, 0)
     }
 
     pub fn along_n(&self, size: u64) -> Axis {
-        self.axis(size, self.layout.n, self.shape.trans_b, self.layout.pitch_b, |axis| {
-            axis.stride_b
-        })
+        self.axis(size, self.layout.n, 1)
     }
 
-    fn axis(
-        &self,
-        size: u64,
-        extent: u64,
-        k_inner: bool,
-        pitch: u64,
-        stride: fn(&BatchAxis) -> u64,
-    ) -> Axis {
-        let (chip, element, k) = (&self.target.chip, self.shape.in_bytes, self.layout.k);
+    fn axis(&self, size: u64, extent: u64, side: usize) -> Axis {
+        let (chip, source, k) = (&self.target.chip, &self.sources[side], self.layout.k);
         let (used, count) = (size.min(extent), extent.div_ceil(size));
-        let fits = 1 << (chip.l1_bytes / 3 / (size * element)).max(1).ilog2();
-        let charge =
-            Charge::of_chunk(chip, k_inner, used, k.min(512 / element).min(fits), pitch, element);
-        let (bytes, matrix) = ((used * k * element) as f64, (extent * k * element) as f64);
+        let fits = 1 << (chip.l1_bytes / 3 / input_bytes(self.shape, size)).max(1).ilog2();
+        let depth = k.min(elements_in(self.shape, 512)).min(fits);
+        let charge = source.charge(chip, used, depth, used);
+        let (bytes, matrix) = (source.bytes(used * k) as f64, source.bytes(extent * k) as f64);
         let cold = if self.target.l2 == L2State::Warm { 0.0 } else { 1.0 };
-        let all = matrices(self.layout, stride) as f64 * matrix;
+        let all = self.matrices[side] as f64 * matrix;
         Axis {
             size,
             count,

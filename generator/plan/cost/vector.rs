@@ -2,12 +2,13 @@
 
 use cubesmith_verify::Chip;
 
-use super::cube::miss_latency;
-use super::{Estimate, Reduce};
-use crate::plan::Target;
-use crate::rules::choice::{ACCUMULATOR_BYTES, Choice};
+use super::copy::miss_latency;
+use super::estimate::{Estimate, Reduce};
+use crate::plan::target::Target;
+use crate::rules::choice::Choice;
 use crate::rules::memory::mmad_cols;
 use crate::rules::order::{blocks_per_batch, group_count};
+use crate::rules::shape::{ACCUMULATOR_BYTES, input_bytes};
 use crate::rules::split::workspace_bytes;
 
 /// The two vector cores of a cube core share its paths to GM.
@@ -48,12 +49,12 @@ fn finishing_operations(choice: &Choice) -> f64 {
     f64::from(u8::from(choice.shape.bias) + u8::from(choice.shape.out_bytes < ACCUMULATOR_BYTES))
 }
 
-pub(super) fn special(choice: &Choice, target: &Target) -> Estimate {
+pub(crate) fn special(choice: &Choice, target: &Target) -> Estimate {
     let (chip, shape) = (&target.chip, &choice.shape);
     let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
     let count = (group_count(tiling) * blocks_per_batch(tiling)).div_ceil(tiling.cores) as f64;
     let (rows, cols) = (tiling.batch_l1 * tiling.base_m, tiling.base_n.min(layout.n));
-    let read = (rows + tiling.batch_l1 * cols) * layout.k * shape.in_bytes;
+    let read = input_bytes(shape, (rows + tiling.batch_l1 * cols) * layout.k);
     // A row takes whole repeats of 64 floats.
     let operations =
         (rows * cols.next_multiple_of(64)) as f64 * (1.0 + finishing_operations(choice));
@@ -61,7 +62,7 @@ pub(super) fn special(choice: &Choice, target: &Target) -> Estimate {
     let reads = layout.k > 0 || shape.bias;
     let latency = if reads { chip.read_latency_cycles + miss_latency(target) } else { 0.0 };
     let output = (layout.batches * layout.m * layout.n * shape.out_bytes) as f64;
-    let inputs = (layout.batches * (layout.m + layout.n) * layout.k * shape.in_bytes) as f64;
+    let inputs = input_bytes(shape, layout.batches * (layout.m + layout.n) * layout.k) as f64;
     let gm_bytes = inputs + (output - chip.l2_bytes as f64).max(0.0);
     let shared =
         (gm_bytes / chip.gm_bytes_per_cycle()).max((inputs + output) / chip.l2_bytes_per_cycle());

@@ -11,7 +11,8 @@ use crate::rules::analysis_block::full_block_choice;
 use crate::rules::analysis_iter::{L1_FORM_NONE, iter_conditions, iterating_choice, l1_form};
 use crate::rules::analysis_stream::{slice_count, slicing_choice};
 use crate::rules::analysis_terms::{CubeRatios, Figures, THOUSANDTHS};
-use crate::rules::choice::{ACCUMULATOR_BYTES, BRANCH_TO_MATMUL, Choice};
+use crate::rules::choice::{BRANCH_TO_MATMUL, Choice};
+use crate::rules::shape::ACCUMULATOR_BYTES;
 
 /// The analysis's figures for `chip`, in the integers that the rules take.
 pub(crate) fn figures_of(chip: &Chip) -> Figures {
@@ -46,11 +47,12 @@ pub(crate) fn figures_of(chip: &Chip) -> Figures {
 pub(super) fn strategies(request: &Request) -> Vec<Choice> {
     let (shape, resources) = (&request.shape, &request.resources);
     let figures = &figures_of(&request.target.chip);
-    let mut choices = vec![analysis_choice(shape, resources, figures)];
+    let stored = &request.stored_layout();
+    let mut choices = vec![analysis_choice(shape, stored, resources, figures)];
     if request.pins.is_empty() || shape.k == 0 {
         return choices;
     }
-    let layout = &plain_layout(shape);
+    let layout = &plain_layout(shape, stored);
     let form = l1_form(&iter_conditions(shape, layout, resources, figures));
     if form != L1_FORM_NONE {
         choices.push(iterating_choice(shape, layout, resources, figures, form));

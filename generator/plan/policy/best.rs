@@ -1,11 +1,12 @@
 //! The lowest estimated time over all branches and tilings.
 
+use crate::plan::branch::kind::Branch;
 use crate::plan::branch::{Offer, offers};
-use crate::plan::pins::Pin;
-use crate::plan::rejection::Rejection;
+use crate::plan::outcome::Plan;
+use crate::plan::pin::Pin;
+use crate::plan::rejection::{PlanError, Rejection};
 use crate::plan::request::Request;
-use crate::plan::search::{Candidate, refine};
-use crate::plan::{Branch, Plan, PlanError};
+use crate::plan::search::refine::{Candidate, refine};
 
 /// How many candidates, over all branches, have their pipelines varied.
 const FINALISTS: usize = 3;

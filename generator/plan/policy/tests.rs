@@ -1,13 +1,17 @@
 use cubesmith_verify::{Basis, Batch, Chip, Dtype, Problem};
 use fastrand::Rng;
 
-use super::analysis::figures_of;
-use super::{analysis, vendor};
+use super::analysis::{self, figures_of};
+use super::vendor;
+use crate::plan::branch::kind::Branch;
+use crate::plan::pins::Pins;
 use crate::plan::request::Request;
-use crate::plan::{Branch, Kernel, Pins, Policy, Target, capacity, plan};
+use crate::plan::target::{Policy, Target};
+use crate::plan::{family, plan};
 use crate::rules::analysis::general_choice;
 use crate::rules::analysis_stream::repaying_k;
 use crate::rules::choice::Choice;
+use crate::rules::family::{ASW, ITER_BATCH, ITER_BATCH_STREAMED};
 use crate::rules::tiling::{SWIZZLE_DIAGONAL, SWIZZLE_WINDOW};
 
 fn log_uniform(rng: &mut Rng, bits: u32) -> u64 {
@@ -79,10 +83,15 @@ fn the_analysis_and_the_general_kernel_fit_any_problem_on_any_chip() {
             let problem = random_problem(&mut rng, bits);
             let request = Request::new(&problem, &pins, &target);
             let figures = figures_of(&target.chip);
-            let general = general_choice(&request.shape, &request.resources, &figures);
-            assert!(Kernel::of(&general) == Kernel::Asw && general.unit_flag);
+            let general = general_choice(
+                &request.shape,
+                &request.stored_layout(),
+                &request.resources,
+                &figures,
+            );
+            assert!(general.family == ASW && general.unit_flag);
             for choice in [analysis::strategies(&request)[0], general] {
-                let checked = capacity::check(&choice, &request.resources);
+                let checked = family::check(&choice, &request.resources);
                 assert_eq!(checked, Ok(()), "{problem:?}\n{choice:?}\n{:?}", request.resources);
             }
         }
@@ -98,7 +107,7 @@ fn every_capable_vendor_strategy_fits_the_950() {
         let capable: Vec<_> = vendor::capable(&request).collect();
         assert!(!capable.is_empty(), "{problem:?}");
         for (name, choice) in capable {
-            let checked = capacity::check(&choice, &request.resources);
+            let checked = family::check(&choice, &request.resources);
             assert_eq!(checked, Ok(()), "{name}: {problem:?}\n{choice:?}");
         }
     }
@@ -150,19 +159,16 @@ fn the_analysis_takes_the_first_l1_form_that_reads_each_input_once() {
     let form = |problem| {
         let choice = choice(Policy::Analysis, &problem);
         let tiling = choice.tiling;
-        (Kernel::of(&choice), tiling.l1_stages, tiling.a.whole, tiling.b.whole)
+        (choice.family, tiling.l1_stages, tiling.a.whole, tiling.b.whole)
     };
-    assert_eq!(form(batched(32, 128, 128, 1024)), (Kernel::IterBatch, 1, 0, 0));
-    assert_eq!(form(batched(64, 128, 128, 512)), (Kernel::IterBatch, 2, 0, 0));
-    assert_eq!(form(batched(64, 64, 4096, 1024)), (Kernel::IterBatchStreamed, 2, 1, 0));
-    assert_eq!(form(batched(64, 4096, 320, 128)), (Kernel::IterBatchStreamed, 2, 0, 1));
-    assert_eq!(form(batched(64, 256, 256, 4096)), (Kernel::IterBatchStreamed, 2, 0, 0));
-    assert_eq!(form(batched(64, 256, 512, 4096)).0, Kernel::Asw);
+    assert_eq!(form(batched(32, 128, 128, 1024)), (ITER_BATCH, 1, 0, 0));
+    assert_eq!(form(batched(64, 128, 128, 512)), (ITER_BATCH, 2, 0, 0));
+    assert_eq!(form(batched(64, 64, 4096, 1024)), (ITER_BATCH_STREAMED, 2, 1, 0));
+    assert_eq!(form(batched(64, 4096, 320, 128)), (ITER_BATCH_STREAMED, 2, 0, 1));
+    assert_eq!(form(batched(64, 256, 256, 4096)), (ITER_BATCH_STREAMED, 2, 0, 0));
+    assert_eq!(form(batched(64, 256, 512, 4096)).0, ASW);
     // 51 batches keep 79.7% of the cores busy, and 52 keep 81.3%.
-    assert_eq!(
-        [51, 52].map(|it| form(batched(it, 64, 64, 64)).0),
-        [Kernel::Asw, Kernel::IterBatch]
-    );
+    assert_eq!([51, 52].map(|it| form(batched(it, 64, 64, 64)).0), [ASW, ITER_BATCH]);
 }
 
 #[test]

@@ -4,12 +4,13 @@ use std::cell::Cell;
 
 use super::refine::Candidate;
 use super::view::View;
-use crate::plan::cost::{Axis, BlockSize, Screen};
-use crate::plan::pins::Pin;
+use crate::plan::cost::screen::{Axis, BlockSize, Screen};
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::rules::arith::{FRACTAL, padded};
-use crate::rules::choice::{ACCUMULATOR_BYTES, Choice};
+use crate::rules::arith::aligned;
+use crate::rules::choice::Choice;
+use crate::rules::shape::{ACCUMULATOR_BYTES, elements_in, grain_k, grain_m, grain_n};
 
 /// With this many blocks a core, narrow blocks have nothing left to even out.
 const MANY_ROUNDS: u64 = 12;
@@ -38,11 +39,18 @@ impl<'a> Blocks<'a> {
     pub fn new(request: &'a Request, view: &'a View) -> Self {
         let (resources, layout) = (&request.resources, &view.layout);
         let screen = Screen::new(request.target, &view.shape, layout, resources.cores);
-        let in_l0 = |bytes: u64| bytes / 2 / (FRACTAL * view.shape.in_bytes);
+        let in_l0 = |bytes: u64| elements_in(&view.shape, bytes / 2) / grain_k(&view.shape);
         let in_table =
             if view.shape.bias { resources.bias_table / 2 / ACCUMULATOR_BYTES } else { u64::MAX };
-        let rows = extents(request, Pin::BaseM, layout.m, in_l0(resources.l0a));
-        let cols = extents(request, Pin::BaseN, layout.n, in_l0(resources.l0b).min(in_table));
+        let rows =
+            extents(request, Pin::BaseM, layout.m, grain_m(&view.shape), in_l0(resources.l0a));
+        let cols = extents(
+            request,
+            Pin::BaseN,
+            layout.n,
+            grain_n(&view.shape),
+            in_l0(resources.l0b).min(in_table),
+        );
         let rows: Vec<Axis> = rows.into_iter().map(|size| screen.along_m(size)).collect();
         let cols: Vec<Axis> = cols.into_iter().map(|size| screen.along_n(size)).collect();
 
@@ -70,15 +78,15 @@ impl<'a> Blocks<'a> {
 }
 
 /// In descending order: the least size for each number of blocks, and sizes that keep rows aligned.
-fn extents(request: &Request, pin: Pin, extent: u64, most: u64) -> Vec<u64> {
+fn extents(request: &Request, pin: Pin, extent: u64, grain: u64, most: u64) -> Vec<u64> {
     if let Some(size) = request.pins.get(pin) {
         return vec![size];
     }
-    let aligned = request.target.chip.sector_bytes / request.shape.in_bytes;
-    let steps = padded(extent).min(most) / FRACTAL;
-    let is_even = |size: u64| padded(extent.div_ceil(extent.div_ceil(size))) == size;
-    let all = (1..=steps.max(1)).rev().map(|step| step * FRACTAL);
-    all.filter(|&size| size.is_multiple_of(aligned) || is_even(size)).collect()
+    let sector = elements_in(&request.shape, request.target.chip.sector_bytes);
+    let steps = aligned(extent, grain).min(most) / grain;
+    let is_even = |size: u64| aligned(extent.div_ceil(extent.div_ceil(size)), grain) == size;
+    let all = (1..=steps.max(1)).rev().map(|step| step * grain);
+    all.filter(|&size| size.is_multiple_of(sector) || is_even(size)).collect()
 }
 
 /// Proposals ranked by the rough cost, of which only the best few are built and costed in full.

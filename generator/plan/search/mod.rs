@@ -3,12 +3,8 @@
 //! A branch proposes *skeletons*: choices with their blocks and their split set. `pipeline` fills
 //! in the rest from the pins and from defaults, and `refine` varies that for the best few.
 
-mod blocks;
+pub(crate) mod blocks;
 mod knobs;
 mod pipeline;
-mod refine;
-mod view;
-
-pub(crate) use blocks::{Blocks, Shortlist, Size};
-pub(crate) use refine::{Candidate, refine};
-pub(crate) use view::View;
+pub(crate) mod refine;
+pub(crate) mod view;

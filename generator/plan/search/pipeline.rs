@@ -3,15 +3,20 @@
 use cubesmith_verify::L2State;
 
 use super::knobs::{Hold, Knobs, Walk};
-use crate::plan::capacity::{self, FIELD_LIMIT};
-use crate::plan::pins::Pin;
+use crate::plan::capacity::FIELD_LIMIT;
+use crate::plan::cost::block::l0c_stall;
+use crate::plan::cost::operand::reads_once;
+use crate::plan::family;
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
-use crate::plan::{Api, Kernel, cost, library};
-use crate::rules::arith::{FRACTAL, padded, round_down};
-use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, window_rows};
-use crate::rules::memory::{l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1};
+use crate::rules::arith::round_down;
+use crate::rules::choice::{Choice, window_rows};
+use crate::rules::memory::{
+    l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1, stacked_products,
+};
 use crate::rules::order::block_count;
+use crate::rules::shape::{ACCUMULATOR_BYTES, elements_in, grain_k, input_bytes, padded_k};
 use crate::rules::tiling::{
     DEAL_RUNS, DEAL_TURNS, L2Bypass, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
 };
@@ -31,24 +36,24 @@ pub(super) fn complete(
     knobs: &Knobs,
 ) -> Result<Choice, Rejection> {
     let mut choice = *skeleton;
-    if Kernel::of(&choice) != Kernel::Special {
+    if choice.family.on_cube {
         set_depths(request, &mut choice, knobs);
         set_stages(request, &mut choice, knobs);
         set_order(request, &mut choice, knobs);
         // The costs that decide the rest assume a choice that fits.
         (choice.unit_flag, choice.tiling.db_l0c) = (false, 1);
-        capacity::check(&choice, &request.resources)?;
+        family::check(&choice, &request.resources)?;
         set_l0c_form(request, &mut choice, knobs);
         set_hints(request, &mut choice, knobs);
         choice = placed_in_l1(&choice, &request.resources);
-        if request.target.api == Api::Matmul {
-            choice = library::expressed(request, choice)?;
-        }
+        request.backend.can_follow(&choice, request.pins)?;
+        request.backend.adapt(&mut choice, &request.resources);
+        request.backend.check(&choice, &request.limits())?;
     }
     if !request.pins.is_empty() {
         request.pins.admit(&choice)?;
     }
-    capacity::check(&choice, &request.resources)?;
+    family::check(&choice, &request.resources)?;
     Ok(choice)
 }
 
@@ -61,56 +66,56 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let (pins, resources, shape) = (request.pins, &request.resources, choice.shape);
     let k = longest_k(choice);
     let (rows, cols) = (mmad_rows(choice), mmad_cols(choice));
-    let is_resident = Kernel::of(choice) == Kernel::IterBatch;
+    let is_resident = choice.family.holds_batches;
+    let (stacked, grain) = (stacked_products(choice), grain_k(&shape));
     let tiling = &mut choice.tiling;
 
-    let stacked = if is_resident { tiling.batch_l0 } else { 1 };
     let in_l0 =
         (resources.l0a / rows.max(tiling.base_m)).min(resources.l0b / cols.max(tiling.base_n));
-    let in_l0 = in_l0 / shape.in_bytes / stacked;
+    let in_l0 = elements_in(&shape, in_l0) / stacked;
     let bias_fits_twice = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.bias_table;
-    let fits_twice = bias_fits_twice && 2 * pins.get(Pin::BaseK).unwrap_or(FRACTAL) <= in_l0;
+    let fits_twice = bias_fits_twice && 2 * pins.get(Pin::BaseK).unwrap_or(grain) <= in_l0;
     tiling.l0_stages = pins.get(Pin::L0Stages).unwrap_or(1 + u64::from(fits_twice));
 
     let usual = if is_resident {
         k
     } else {
-        let bytes_per_k = (rows + cols) * shape.in_bytes;
+        let bytes_per_k = input_bytes(&shape, rows + cols);
         let has_k_rows = !shape.trans_a || shape.trans_b;
-        let least = if has_k_rows { FULL_RATE_ROW_BYTES / shape.in_bytes } else { FRACTAL };
+        let least = if has_k_rows { elements_in(&shape, FULL_RATE_ROW_BYTES) } else { grain };
         let depth = (USUAL_STAGE_BYTES / bytes_per_k).next_power_of_two().max(least);
         let depth = depth.min(k.next_power_of_two());
         let depth = if knobs.deeper >= 0 { depth << knobs.deeper } else { depth >> -knobs.deeper };
-        let bias = u64::from(shape.bias) * cols * shape.out_bytes;
+        let bias = u64::from(shape.bias) * cols * shape.bias_bytes;
         let stage_bytes = resources.l1 / pins.get(Pin::L1Stages).unwrap_or(2);
         let depth =
             depth.min(previous_power_of_two(stage_bytes.saturating_sub(bias) / bytes_per_k));
-        let unit = pins.get(Pin::BaseK).unwrap_or(FRACTAL);
+        let unit = pins.get(Pin::BaseK).unwrap_or(grain);
         round_down(depth, unit).max(unit).min(k.max(unit))
     };
     tiling.a.k = pins.get(Pin::KL1A).unwrap_or(usual);
     tiling.b.k = pins.get(Pin::KL1B).unwrap_or(usual);
 
-    let deepest = round_down((in_l0 / tiling.l0_stages).min(FIELD_LIMIT), FRACTAL).max(FRACTAL);
+    let deepest = round_down((in_l0 / tiling.l0_stages).min(FIELD_LIMIT), grain).max(grain);
     let depths = [tiling.a.k, tiling.b.k];
     let divides =
         |base_k: &u64| depths.iter().all(|&depth| depth >= k || depth.is_multiple_of(*base_k));
-    let most = padded(k.div_ceil(k.div_ceil(deepest)));
+    let most = padded_k(&shape, k.div_ceil(k.div_ceil(deepest)));
     let most = if depths.iter().all(|&depth| depth >= k) {
         most
     } else {
         deepest.min(depths[0]).min(depths[1])
     };
-    let mut descending = (1..=most / FRACTAL).rev().map(|steps| steps * FRACTAL);
-    tiling.base_k = pins.get(Pin::BaseK).or_else(|| descending.find(divides)).unwrap_or(FRACTAL);
+    let mut descending = (1..=most / grain).rev().map(|steps| steps * grain);
+    tiling.base_k = pins.get(Pin::BaseK).or_else(|| descending.find(divides)).unwrap_or(grain);
 }
 
 /// As many stages as fit beside whatever is held.
 fn set_stages(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let pins = request.pins;
     let k = longest_k(choice);
-    let kernel = Kernel::of(choice);
-    let can_hold_matrix = matches!(kernel, Kernel::Asw | Kernel::IterBatchStreamed);
+    let family = choice.family;
+    let can_hold_matrix = family.keeps_operands;
     let is_whole = |side: usize| match pins.get(Pin::Resident) {
         Some(set) => can_hold_matrix && set >> side & 1 == 1,
         None => knobs.hold[side] == Hold::Matrix,
@@ -119,7 +124,7 @@ fn set_stages(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     choice.tiling.b.whole = is_whole(1).into();
     let slots = |side: usize, pin: Pin, depth: u64, stages: u64| {
         let held = is_whole(side) || knobs.hold[side] == Hold::Panel;
-        let pinned = pins.get(pin).filter(|_| kernel != Kernel::IterBatch);
+        let pinned = pins.get(pin).filter(|_| !family.holds_batches);
         pinned.unwrap_or(if held { k.div_ceil(depth).max(stages) } else { stages })
     };
     let pinned = pins.get(Pin::L1Stages);
@@ -138,10 +143,10 @@ fn set_stages(request: &Request, choice: &mut Choice, knobs: &Knobs) {
 
 fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let pins = request.pins;
-    let kernel = Kernel::of(choice);
+    let family = choice.family;
     let tiling = &mut choice.tiling;
     let rows = tiling.layout.m.div_ceil(tiling.base_m);
-    let deal = if matches!(kernel, Kernel::Asw | Kernel::StreamK) { DEAL_TURNS } else { DEAL_RUNS };
+    let deal = if family.deals_batches { DEAL_RUNS } else { DEAL_TURNS };
     let window = window_rows(request.resources.cores);
     let (swizzle, height, deal) = match knobs.walk {
         Walk::Window => (SWIZZLE_WINDOW, window, deal),
@@ -157,7 +162,7 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         // A region's bands of A and of B get a third of L2 each, and its output the rest.
         let bands = |base: u64, extent: u64| {
             let count = extent.div_ceil(base);
-            let fit = request.resources.l2 / 3 / (base * tiling.layout.k * choice.shape.in_bytes);
+            let fit = request.resources.l2 / 3 / input_bytes(&choice.shape, base * tiling.layout.k);
             count.div_ceil(count.div_ceil(fit.max(1)))
         };
         (bands(tiling.base_m, tiling.layout.m), bands(tiling.base_n, tiling.layout.n))
@@ -171,11 +176,7 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         rows: pins.get(Pin::OrderRows).unwrap_or(height),
         cols: pins.get(Pin::OrderCols).unwrap_or(width),
         // Slices must all start in the first rounds.
-        deal: if kernel == Kernel::StreamK {
-            DEAL_TURNS
-        } else {
-            pins.get(Pin::Deal).unwrap_or(deal)
-        },
+        deal: if family.splits_k { DEAL_TURNS } else { pins.get(Pin::Deal).unwrap_or(deal) },
     };
 }
 
@@ -186,13 +187,13 @@ fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let (pins, tiling) = (request.pins, &choice.tiling);
     let block = (tiling.base_m * tiling.base_n * ACCUMULATOR_BYTES).max(l0c_bytes(choice));
     let fits_twice = 2 * block <= request.resources.l0c;
-    let can_flag = Kernel::of(choice) != Kernel::MergeBatch && tiling.batch_l0 == 1;
+    let can_flag = !choice.family.merges_batches && tiling.batch_l0 == 1;
     let unit_flag = match (pins.get(Pin::UnitFlag), pins.get(Pin::DbL0c)) {
         (Some(flag), _) => flag == 1,
         (None, Some(buffers)) => can_flag && buffers == 1,
         (None, None) => {
             let has_next_block = block_count(tiling) > tiling.cores;
-            let stalls = || has_next_block && cost::l0c_stall(choice, request.target) > 0.0;
+            let stalls = || has_next_block && l0c_stall(choice, &request.target.chip) > 0.0;
             can_flag && (!fits_twice || stalls() == knobs.other_l0c_form)
         }
     };
@@ -202,20 +203,19 @@ fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
 
 /// An input that is read once gains nothing from L2, and would push out what does.
 fn set_hints(request: &Request, choice: &mut Choice, knobs: &Knobs) {
-    let (problem, target) = (request.problem, request.target);
+    let target = request.target;
     let set = request.pins.get(Pin::L2Bypass).unwrap_or_else(|| {
-        let all_fits =
-            problem.a_bytes() + problem.b_bytes() + problem.c_bytes() <= request.resources.l2;
+        let all_fits = request.tensor_bytes <= request.resources.l2;
         let usually = match target.l2 {
             L2State::Warm => false,
             L2State::Dirty => true,
             _ => !all_fits,
         };
-        let once = if usually { cost::reads_once(choice) } else { [false; 2] };
+        let once = if usually { reads_once(choice) } else { [false; 2] };
         let [a, b] = [0, 1].map(|side| once[side] != knobs.other_input_hint[side]);
         // Rows that share a sector with their neighbours would each fetch it again.
         let aligned =
-            |pitch: u64| (pitch * choice.shape.in_bytes).is_multiple_of(target.chip.sector_bytes);
+            |pitch: u64| input_bytes(&choice.shape, pitch).is_multiple_of(target.chip.sector_bytes);
         let layout = &choice.tiling.layout;
         u64::from(a && aligned(layout.pitch_a))
             + 2 * u64::from(b && aligned(layout.pitch_b))

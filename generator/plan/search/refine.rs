@@ -4,12 +4,13 @@ use cubesmith_verify::L2State;
 
 use super::knobs::{Hold, Knobs, Walk};
 use super::pipeline::complete;
-use crate::plan::Kernel;
-use crate::plan::cost::{self, Estimate};
+use crate::plan::cost::estimate::Estimate;
+use crate::plan::family;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::choice::Choice;
 use crate::rules::order::block_count;
+use crate::rules::shape::input_bytes;
 
 /// A change must gain this much: below it the closed form cannot tell, and the usual form is kept.
 const LEAST_GAIN: f64 = 0.002;
@@ -25,7 +26,7 @@ pub(crate) struct Candidate {
 impl Candidate {
     fn new(request: &Request, skeleton: &Choice, knobs: Knobs) -> Result<Self, Rejection> {
         let choice = complete(request, skeleton, &knobs)?;
-        Ok(Self { choice, estimate: cost::estimate(&choice, request.target), knobs })
+        Ok(Self { choice, estimate: family::estimate(&choice, request), knobs })
     }
 
     /// The first `count` skeletons that hold; if none does, why the first did not, or else `none`.
@@ -55,7 +56,7 @@ impl Candidate {
         if *choice == self.choice {
             return false;
         }
-        let estimate = cost::estimate(choice, request.target);
+        let estimate = family::estimate(choice, request);
         let is_faster = estimate.total_us < self.estimate.total_us * (1.0 - LEAST_GAIN);
         if is_faster {
             *self = Self { choice: *choice, estimate, knobs };
@@ -74,11 +75,11 @@ impl Candidate {
     fn try_keeping(&mut self, request: &Request) {
         let Choice { tiling, shape, .. } = self.choice;
         let layout = &tiling.layout;
-        let streams = matches!(Kernel::of(&self.choice), Kernel::Asw | Kernel::IterBatchStreamed);
+        let streams = self.choice.family.keeps_operands;
         if !streams || block_count(&tiling) <= tiling.cores {
             return;
         }
-        let fit = |rows: u64| rows * layout.k * shape.in_bytes < request.resources.l1;
+        let fit = |rows: u64| input_bytes(&shape, rows * layout.k) < request.resources.l1;
         let (bases, extents) = ([tiling.base_m, tiling.base_n], [layout.m, layout.n]);
         let start = Knobs::default();
         for (side, other) in [(0, 1), (1, 0)].into_iter().filter(|&(side, _)| fit(bases[side])) {
@@ -106,14 +107,12 @@ impl Candidate {
 }
 
 pub(crate) fn refine(request: &Request, best: &mut Candidate) {
-    let kernel = Kernel::of(&best.choice);
-    if kernel == Kernel::Special {
+    if !best.choice.family.on_cube {
         return;
     }
-    let (problem, tiling) = (request.problem, best.choice.tiling);
+    let tiling = best.choice.tiling;
     let several_rounds = block_count(&tiling) > tiling.cores;
-    let beyond_l2 =
-        problem.a_bytes() + problem.b_bytes() + problem.c_bytes() > request.resources.l2;
+    let beyond_l2 = request.tensor_bytes > request.resources.l2;
     if best.knobs.walk == Walk::Window && several_rounds && tiling.layout.m > tiling.base_m {
         let usual = tiling.order.rows;
         let others = [Walk::WindowOf(2 * usual), Walk::WindowOf(usual.div_ceil(2))];
@@ -131,7 +130,7 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
         best.attempt(request, Knobs { bypass_output: true, ..best.knobs });
     }
     best.try_staggering(request);
-    if kernel != Kernel::IterBatch {
+    if !best.choice.family.holds_batches {
         for step in [-1, 1] {
             while best.attempt(request, Knobs { deeper: best.knobs.deeper + step, ..best.knobs }) {}
             if best.knobs.deeper != 0 {

@@ -1,13 +1,11 @@
 //! Ways to read a problem that give the same result from the same memory.
 
-use crate::plan::library;
-use crate::plan::pins::Pin;
+use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::choice::{Choice, Resources, plain_choice};
-use crate::rules::layout::{
-    Shape, can_fold, folded, matrix_layout, stored_layout, with_inner_axis,
-};
+use crate::rules::layout::{can_fold, folded, unused_axis, with_inner_axis};
+use crate::rules::shape::Shape;
 use crate::rules::tiling::Layout;
 
 #[derive(Debug, Clone, Copy)]
@@ -19,10 +17,14 @@ pub(crate) struct View {
 impl View {
     /// With the batches as they are. A single row or column is read along K, in long rows.
     pub fn unfolded(request: &Request) -> Self {
-        let mut shape = request.shape;
-        shape.trans_a &= shape.m > 1;
-        shape.trans_b |= shape.n == 1;
-        Self { shape, layout: stored_layout(&shape) }
+        let (mut shape, mut layout) = (request.shape, request.stored_layout());
+        if shape.trans_a && layout.pitch_a == 1 {
+            (shape.trans_a, layout.pitch_a) = (false, shape.k);
+        }
+        if !shape.trans_b && layout.pitch_b == 1 {
+            (shape.trans_b, layout.pitch_b) = (true, shape.k);
+        }
+        Self { shape, layout }
     }
 
     /// With an axis that shares one B folded into M, if there is one and no pin forbids it.
@@ -33,7 +35,7 @@ impl View {
         } else if can_fold(&view.shape, &view.layout) {
             Some(folded(&view.layout))
         } else {
-            view.with_rows_gathered().filter(|layout| library::takes_pitches(request, layout))
+            view.with_rows_gathered().filter(|layout| request.backend.takes_pitches(layout))
         };
         Self { layout: layout.unwrap_or(view.layout), ..view }
     }
@@ -62,7 +64,12 @@ impl View {
             m: rows.count,
             pitch_a: rows.stride_a,
             pitch_c: rows.stride_c,
-            ..matrix_layout(&self.shape)
+            batches: 1,
+            axis0: unused_axis(),
+            axis1: unused_axis(),
+            axis2: unused_axis(),
+            axis3: unused_axis(),
+            ..*layout
         };
         let others = (0..axes.len()).filter(|&at| at != chosen);
         Some(others.fold(matrix, |layout, at| with_inner_axis(&layout, &axes[at])))

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use crate::plan::Kernel;
 use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
-use crate::rules::choice::{ACCUMULATOR_BYTES, Choice, Resources};
+use crate::rules::choice::{Choice, Resources};
 use crate::rules::memory::{
-    l0c_bytes, mmad_cols, mmad_rows, slot_bytes_a, slot_bytes_b, stage_bias_bytes,
+    l0c_bytes, mmad_cols, mmad_rows, slot_bytes_a, slot_bytes_b, stacked_products, stage_bias_bytes,
 };
+use crate::rules::shape::{ACCUMULATOR_BYTES, input_bytes};
 use crate::rules::split::workspace_bytes;
 use crate::rules::tiling::L1Ring;
 
@@ -37,13 +37,12 @@ impl Buffer {
 }
 
 pub(super) fn map(choice: &Choice, resources: &Resources) -> Vec<Buffer> {
-    let kernel = Kernel::of(choice);
-    let mut buffers =
-        if kernel == Kernel::Special { Vec::new() } else { on_cube(choice, resources) };
-    if matches!(kernel, Kernel::Special | Kernel::StreamK) {
+    let family = choice.family;
+    let mut buffers = if family.on_cube { on_cube(choice, resources) } else { Vec::new() };
+    if !family.on_cube || family.splits_k {
         buffers.push(Buffer::new("UB", resources.ub, "vector stages", 1, VECTOR_KERNEL_UB_BYTES));
     }
-    if kernel == Kernel::StreamK {
+    if family.splits_k {
         let slices = choice.tiling.split.blocks * choice.tiling.split.grid_k;
         let each = workspace_bytes(choice) / slices;
         buffers
@@ -66,8 +65,7 @@ fn on_cube(choice: &Choice, resources: &Resources) -> Vec<Buffer> {
     };
     let biases =
         (0..tiling.l1_stages).map(|stage| tiling.bias_address + stage * tiling.bias_stride);
-    let stacked = if Kernel::of(choice) == Kernel::IterBatch { tiling.batch_l0 } else { 1 };
-    let depth_bytes = stacked * tiling.base_k * choice.shape.in_bytes;
+    let depth_bytes = input_bytes(&choice.shape, stacked_products(choice) * tiling.base_k);
     let (rows, cols) = (mmad_rows(choice), mmad_cols(choice));
     let table_bytes = u64::from(choice.shape.bias) * cols * ACCUMULATOR_BYTES;
     let mut buffers = vec![

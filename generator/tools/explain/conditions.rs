@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::plan::Branch;
+use crate::plan::branch::kind::Branch;
 use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::Request;
 use crate::rules::analysis::{plain_layout, single_matrix, vector_k};
@@ -55,7 +55,8 @@ fn shown(name: impl Into<String>, unit: Unit, condition: Condition) -> Shown {
 pub(super) fn of_branch(request: &Request, branch: Branch) -> Vec<Shown> {
     use Unit::{Bytes, Count, Ratio};
     let (shape, resources) = (&request.shape, &request.resources);
-    let (figures, layout) = (&figures_of(&request.target.chip), &plain_layout(shape));
+    let (figures, layout) =
+        (&figures_of(&request.target.chip), &plain_layout(shape, &request.stored_layout()));
     match branch {
         Branch::Special => vec![shown("K", Count, vector_k(shape, figures))],
         _ if shape.k == 0 => Vec::new(),
@@ -104,7 +105,12 @@ pub(super) fn of_branch(request: &Request, branch: Branch) -> Vec<Shown> {
 /// What the analysis's plan for L2 rests on.
 pub(super) fn of_l2(request: &Request) -> Vec<Shown> {
     let (shape, figures) = (&request.shape, &figures_of(&request.target.chip));
-    let l2 = l2_conditions(shape, &plain_layout(shape), &request.resources, figures);
+    let l2 = l2_conditions(
+        shape,
+        &plain_layout(shape, &request.stored_layout()),
+        &request.resources,
+        figures,
+    );
     vec![
         shown("scenario A: inputs and output fit", Unit::Bytes, l2.all_bytes),
         shown("else B: inputs fit; else C", Unit::Bytes, l2.input_bytes),

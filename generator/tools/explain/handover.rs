@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::rounded;
-use crate::plan::pins::Pin;
+use super::rounding::{rounded, serialize_rounded};
+use crate::plan::family;
+use crate::plan::pin::Pin;
 use crate::plan::request::Request;
-use crate::plan::{Kernel, Policy, capacity, cost, library};
+use crate::plan::target::Policy;
 use crate::rules::choice::Choice;
 
 #[derive(Serialize)]
@@ -22,22 +23,24 @@ pub(super) struct HandoverOption {
     pub chosen: bool,
     /// What the cube waits for L0C in all.
     pub stall_us: Option<f64>,
-    #[serde(serialize_with = "super::serialize_rounded")]
+    #[serde(serialize_with = "serialize_rounded")]
     pub estimate_us: Option<f64>,
     pub rejection: Option<String>,
 }
 
 pub(super) fn of(request: &Request, choice: &Choice) -> Option<Handover> {
-    if Kernel::of(choice) == Kernel::Special {
+    if !choice.family.on_cube {
         return None;
     }
     let options = [(true, 1), (false, 2), (true, 2), (false, 1)].map(|(unit_flag, db_l0c)| {
         let mut variant = Choice { unit_flag, ..*choice };
         variant.tiling.db_l0c = db_l0c;
-        let rejection = library::check(&variant, request)
-            .and(capacity::check(&variant, &request.resources))
+        let rejection = request
+            .backend
+            .check(&variant, &request.limits())
+            .and(family::check(&variant, &request.resources))
             .err();
-        let estimate = rejection.is_none().then(|| cost::estimate(&variant, request.target));
+        let estimate = rejection.is_none().then(|| family::estimate(&variant, request));
         HandoverOption {
             unit_flag,
             db_l0c,

@@ -5,9 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use super::conditions::{Shown, Unit};
 use super::handover::Handover;
 use super::ranking::Candidate;
-use super::{Explanation, Reasons};
+use super::reasons::{Explanation, Reasons};
 use crate::catalog::planned::Planned;
-use crate::plan::{Api, Kernel, Policy};
+use crate::plan::target::{Api, Policy};
 use crate::rules::choice::Choice;
 use crate::text::describe::{self, microseconds};
 use crate::text::table::Table;
@@ -104,7 +104,7 @@ fn yes_or_no(answer: bool) -> String {
 
 fn tiling(choice: &Choice) -> String {
     let tiling = &choice.tiling;
-    if Kernel::of(choice) == Kernel::Special {
+    if !choice.family.on_cube {
         return format!("{}x{} on {} vector cores", tiling.base_m, tiling.base_n, tiling.cores);
     }
     let mut text = format!("{}x{}x{}", tiling.base_m, tiling.base_n, tiling.base_k);

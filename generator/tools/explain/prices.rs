@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::rounded;
+use super::rounding::rounded;
 use crate::plan::policy::analysis::figures_of;
 use crate::plan::request::Request;
 use crate::rules::analysis_terms::{THOUSANDTHS, balance_point};
-use crate::rules::choice::{ACCUMULATOR_BYTES, Choice};
-use crate::rules::layout::stored_layout;
+use crate::rules::choice::Choice;
+use crate::rules::shape::{ACCUMULATOR_BYTES, input_bytes};
 
 /// In FLOP for each input element.
 #[derive(Serialize)]
@@ -38,7 +38,7 @@ pub(super) fn intensity(request: &Request) -> Intensity {
     let elements = (problem.a_elements() + problem.b_elements()).max(1);
     let flop_per_element = problem.flop() / elements as f64;
     let peak = 2.0 * request.resources.cores as f64 * chip.macs_per_cycle(problem.dtype);
-    let balance = peak / chip.gm_bytes_per_cycle() * problem.dtype.bytes() as f64;
+    let balance = peak / chip.gm_bytes_per_cycle() * problem.dtype.bits() as f64 / 8.0;
     let assumed = balance_point(&request.shape, &figures_of(chip));
     Intensity {
         flop_per_element: rounded(flop_per_element),
@@ -61,7 +61,7 @@ pub(super) fn split_prices(request: &Request, choice: &Choice) -> Vec<SplitPrice
         cause,
     };
 
-    let stored = stored_layout(&request.shape);
+    let stored = request.stored_layout();
     let axes = [stored.axis0, stored.axis1, stored.axis2, stored.axis3];
     let batch_cuts = axes.iter().filter(|axis| axis.count > 1).map(|axis| {
         match (axis.stride_a, axis.stride_b) {
@@ -71,7 +71,7 @@ pub(super) fn split_prices(request: &Request, choice: &Choice) -> Vec<SplitPrice
         }
     });
     let (batch_bytes, batch_cause) = batch_cuts.min().unwrap_or((0, "there is one batch"));
-    let read_again = |extent: u64| layout.batches * extent * layout.k * request.shape.in_bytes;
+    let read_again = |extent: u64| input_bytes(&request.shape, layout.batches * extent * layout.k);
     vec![
         price("batch", layout.batches, batch_bytes, batch_cause),
         price("m", layout.m.div_ceil(tiling.base_m), read_again(layout.n), "B is read again"),

@@ -5,10 +5,14 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::conditions;
+use super::rounding::serialize_rounded;
 use crate::plan::branch::Offer;
+use crate::plan::branch::kind::Branch;
+use crate::plan::pins::Pins;
 use crate::plan::policy::{best, vendor};
 use crate::plan::request::Request;
-use crate::plan::{Branch, Pins, Policy, Target, cost, plan};
+use crate::plan::target::{Policy, Target};
+use crate::plan::{family, plan};
 use crate::rules::choice::Choice;
 
 const RUNNERS_UP: usize = 5;
@@ -26,7 +30,7 @@ const ANALYSIS_ORDER: [Branch; 7] = [
 #[derive(Serialize)]
 pub(super) struct Candidate {
     pub branch: Branch,
-    #[serde(serialize_with = "super::serialize_rounded")]
+    #[serde(serialize_with = "serialize_rounded")]
     pub estimate_us: f64,
     pub limiting_pipe: Option<&'static str>,
     /// The pins in which it differs from the chosen plan, as `--pin` takes them.
@@ -61,14 +65,21 @@ pub(super) struct Ranking {
 
 impl Candidate {
     fn new(request: &Request, choice: &Choice, chosen: &Choice) -> Self {
-        let estimate = cost::estimate(choice, request.target);
+        let estimate = family::estimate(choice, request);
         let (own, winning) = (Pins::of(choice), Pins::of(chosen));
         let differing = own.values().filter(|&(pin, value)| winning.get(pin) != Some(value));
+        let mut differences: Vec<_> =
+            differing.map(|(pin, it)| format!("{pin}={}", pin.text(it))).collect();
+        if differences.is_empty() && choice != chosen {
+            // It lacks something that the chosen plan has, such as a cut last wave.
+            let lacking = winning.values().filter(|&(pin, _)| own.get(pin).is_none());
+            differences.extend(lacking.map(|(pin, _)| format!("no {pin}")));
+        }
         Self {
             branch: Branch::of(choice),
             estimate_us: estimate.total_us,
             limiting_pipe: estimate.limiting_pipe(),
-            differences: differing.map(|(pin, it)| format!("{pin}={}", pin.text(it))).collect(),
+            differences,
             choice: *choice,
         }
     }
@@ -81,8 +92,9 @@ impl Ranking {
         for Offer { branch, candidates } in best::survey(request) {
             let choices: Vec<_> = candidates.iter().flatten().map(|it| it.choice).collect();
             let candidate = |choice| Candidate::new(request, choice, chosen);
-            runners_up
-                .extend(choices.iter().filter(|it| *it != chosen).take(RUNNERS_UP).map(candidate));
+            // Choices that no pin tells apart are one plan to a user.
+            let others = choices.iter().map(candidate).filter(|it| !it.differences.is_empty());
+            runners_up.extend(others.take(RUNNERS_UP));
             branches.push(BranchOutcome {
                 branch,
                 chosen: branch == Branch::of(chosen),

@@ -3,13 +3,11 @@
 
 use super::analysis_terms::DTYPE_HF32;
 use super::arith::{ceil_div, max, min, padded, round_up};
-use super::choice::{
-    ACCUMULATOR_BYTES, BRANCH_ITER_BATCH, Choice, KERNEL_ASW, KERNEL_ITER_BATCH,
-    KERNEL_ITER_BATCH_STREAMED, KERNEL_MERGE_BATCH, KERNEL_SPECIAL, KERNEL_STREAM_K, Resources,
-};
-use super::layout::Shape;
+use super::choice::{BRANCH_ITER_BATCH, Choice, Resources};
+use super::family::{Family, ITER_BATCH, ITER_BATCH_STREAMED};
 use super::memory::l1_bytes;
 use super::order::block_count;
+use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes};
 use super::tiling::{DEAL_RUNS, L1Ring, Tiling};
 
 /// The library gives each operand at most this many buffers in L1.
@@ -42,15 +40,16 @@ pub struct CubeSteps {
 
 /// Whether a long K is summed in rounds that are added in GM. A 16-bit C would be rounded at every
 /// add, and hf32 has no accuracy to gain.
-pub fn sums_in_rounds(shape: &Shape, kernel: u64) -> bool {
-    let whole_blocks = kernel == KERNEL_ASW || kernel == KERNEL_ITER_BATCH_STREAMED;
-    whole_blocks && shape.out_bytes == ACCUMULATOR_BYTES && shape.dtype != DTYPE_HF32
+pub fn sums_in_rounds(shape: &Shape, family: &Family) -> bool {
+    let whole_k = family.on_cube && !family.splits_k;
+    let streams = !family.holds_batches && !family.merges_batches;
+    whole_k && streams && shape.out_bytes == ACCUMULATOR_BYTES && shape.dtype != DTYPE_HF32
 }
 
 /// The most K elements of one Iterate.
-fn iterated_k(tiling: &Tiling, kernel: u64, in_rounds: bool) -> u64 {
+fn iterated_k(tiling: &Tiling, family: &Family, in_rounds: bool) -> u64 {
     let k = tiling.layout.k;
-    if kernel == KERNEL_STREAM_K && tiling.split.blocks == block_count(tiling) {
+    if family.splits_k && tiling.split.blocks == block_count(tiling) {
         return tiling.split.slice_k;
     }
     if in_rounds {
@@ -60,12 +59,12 @@ fn iterated_k(tiling: &Tiling, kernel: u64, in_rounds: bool) -> u64 {
     }
 }
 
-pub fn cube_steps_of(tiling: &Tiling, kernel: u64, in_rounds: bool) -> CubeSteps {
+pub fn cube_steps_of(tiling: &Tiling, family: &Family, in_rounds: bool) -> CubeSteps {
     let layout = tiling.layout;
-    let batched = kernel == KERNEL_ITER_BATCH;
+    let batched = family.holds_batches;
     let single_m = if batched { layout.m } else { min(tiling.base_m, layout.m) };
     let single_n = if batched { layout.n } else { min(tiling.base_n, layout.n) };
-    let single_k = iterated_k(tiling, kernel, in_rounds);
+    let single_k = iterated_k(tiling, family, in_rounds);
     CubeSteps {
         single_m,
         single_n,
@@ -82,17 +81,17 @@ pub fn cube_steps_of(tiling: &Tiling, kernel: u64, in_rounds: bool) -> CubeSteps
 }
 
 fn steps_of(choice: &Choice) -> CubeSteps {
-    cube_steps_of(&choice.tiling, choice.kernel, sums_in_rounds(&choice.shape, choice.kernel))
+    cube_steps_of(&choice.tiling, &choice.family, sums_in_rounds(&choice.shape, &choice.family))
 }
 
 /// Bytes in one L1 buffer of the operand that has `extent` rows and `steps` base blocks along K.
 /// With batches an operand has room for them all, even if it is broadcast.
 fn buffer_bytes(choice: &Choice, extent: u64, steps: u64) -> u64 {
     let tiling = choice.tiling;
-    let batched = choice.kernel == KERNEL_ITER_BATCH;
+    let batched = choice.family.holds_batches;
     let depth =
         if batched { tiling.batch_l1 * padded(tiling.layout.k) } else { steps * tiling.base_k };
-    padded(extent) * depth * choice.shape.in_bytes
+    input_bytes(&choice.shape, padded(extent) * depth)
 }
 
 /// Bytes of L1 that the library takes.
@@ -102,7 +101,7 @@ pub fn library_l1_bytes(choice: &Choice) -> u64 {
         + buffer_bytes(choice, steps.single_n, steps.step_kb);
     let bias = max(steps.base_n, steps.batches * round_up(steps.single_n, BATCH_BIAS_UNIT));
     operands * choice.tiling.l1_stages
-        + (if choice.shape.bias { bias * choice.shape.out_bytes } else { 0 })
+        + (if choice.shape.bias { bias * choice.shape.bias_bytes } else { 0 })
 }
 
 fn fits_l1(choice: &Choice, resources: &Resources) -> bool {
@@ -124,7 +123,7 @@ fn copies_nest(choice: &Choice, steps: &CubeSteps, k: u64) -> bool {
 /// Whether that holds for every K that the kernel passes: rounds or slices, and the last of them.
 pub fn all_copies_nest(choice: &Choice) -> bool {
     let steps = steps_of(choice);
-    let sliced = choice.kernel == KERNEL_STREAM_K;
+    let sliced = choice.family.splits_k;
     let part = if sliced { choice.tiling.split.slice_k } else { steps.single_k };
     let last = (choice.tiling.layout.k - 1) % part + 1;
     copies_nest(choice, &steps, steps.single_k)
@@ -146,7 +145,7 @@ pub fn has_dense_batches(choice: &Choice) -> bool {
 /// Whole batches for IterateBatch, as many a buffer as fit.
 fn batched_form(choice: &Choice, resources: &Resources) -> Choice {
     let mut form = *choice;
-    form.kernel = KERNEL_ITER_BATCH;
+    form.family = ITER_BATCH;
     form.tiling.order.deal = DEAL_RUNS;
     form.tiling.a.k = max(choice.tiling.a.k, padded(choice.tiling.layout.k));
     form.tiling.b.k = max(choice.tiling.b.k, padded(choice.tiling.layout.k));
@@ -199,7 +198,7 @@ fn placed_by_library(choice: &Choice) -> Choice {
 /// The nearest plan that the library can run. It keeps nothing in L1 from one block to the next,
 /// has one accumulator under UnitFlag, walks K from its start, and multiplies batches one by one.
 pub fn library_form(choice: &Choice, resources: &Resources) -> Choice {
-    if choice.kernel == KERNEL_SPECIAL {
+    if !choice.family.on_cube {
         return *choice;
     }
     let mut form = *choice;
@@ -210,13 +209,13 @@ pub fn library_form(choice: &Choice, resources: &Resources) -> Choice {
         form.tiling.db_l0c = 1;
     }
     form = placed_by_library(&form);
-    if choice.kernel == KERNEL_MERGE_BATCH || choice.kernel == KERNEL_ITER_BATCH {
+    if choice.family.merges_batches || choice.family.holds_batches {
         form.branch = BRANCH_ITER_BATCH;
         let batched = batched_form(&form, resources);
         if has_dense_batches(&batched) && fits_l1(&batched, resources) {
             return placed_by_library(&batched);
         }
-        form.kernel = KERNEL_ITER_BATCH_STREAMED;
+        form.family = ITER_BATCH_STREAMED;
     }
     placed_by_library(&streamed_form(&form, resources))
 }

@@ -1,0 +1,20 @@
+//! K of 0 or 1, on the vector cores.
+
+use super::definition::Definition;
+use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
+use crate::plan::cost::vector;
+use crate::plan::rejection::{Buffer, Rejection, fits};
+use crate::rules::choice::{Choice, Resources};
+use crate::rules::family::SPECIAL;
+
+pub(super) const DEFINITION: Definition = Definition {
+    traits: SPECIAL,
+    name: "special",
+    check,
+    estimate: |choice, request| vector::special(choice, request.target),
+};
+
+fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
+    fits(Buffer::Ub, VECTOR_KERNEL_UB_BYTES, resources.ub)?;
+    if choice.shape.k > 1 { Err(Rejection::KAboveOne(choice.shape.k)) } else { Ok(()) }
+}

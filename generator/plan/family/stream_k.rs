@@ -1,0 +1,30 @@
+//! The last blocks are cut along K, and the vector cores sum their slices.
+
+use super::definition::Definition;
+use crate::plan::capacity::{VECTOR_KERNEL_UB_BYTES, check_cube};
+use crate::plan::cost::cube;
+use crate::plan::rejection::{Buffer, Rejection, fits};
+use crate::rules::choice::{Choice, Resources};
+use crate::rules::family::STREAM_K;
+use crate::rules::memory::mmad_cols;
+use crate::rules::shape::ACCUMULATOR_BYTES;
+use crate::rules::special::VECTOR_MAX_COLS;
+use crate::rules::split::REDUCE_MAX_ELEMENTS;
+
+pub(super) const DEFINITION: Definition = Definition {
+    traits: STREAM_K,
+    name: "stream_k",
+    check,
+    estimate: |choice, request| {
+        cube::estimate(choice, request.target, |jobs| jobs.dealt_as_blocks())
+    },
+};
+
+fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
+    fits(Buffer::Ub, VECTOR_KERNEL_UB_BYTES, resources.ub)?;
+    check_cube(choice, resources)?;
+    let bias_cols = u64::from(choice.shape.bias) * mmad_cols(choice);
+    fits(Buffer::Ub, bias_cols * ACCUMULATOR_BYTES, VECTOR_MAX_COLS * ACCUMULATOR_BYTES)?;
+    let one_row = choice.tiling.split.grid_k * mmad_cols(choice) * ACCUMULATOR_BYTES;
+    fits(Buffer::Ub, one_row, REDUCE_MAX_ELEMENTS * ACCUMULATOR_BYTES)
+}

@@ -1,0 +1,93 @@
+//! A problem in the terms that the rules take.
+
+use cubesmith_verify::problem::{Role, Step, Tensor};
+use cubesmith_verify::{Dtype, Problem, problem};
+
+use crate::rules::arith::padded;
+use crate::rules::layout::Storage;
+use crate::rules::shape::{
+    STEP_ADD_BIAS, STEP_ADD_TO_OUTPUT, STEP_QUANTISE, STEP_RELU, STEP_SCALE_BY_A, STEP_SCALE_BY_B,
+    STEP_SCALE_IN_FIXPIPE, STEP_START_FROM_BIAS, STEP_SWIGLU, Shape,
+};
+use crate::rules::tiling::BatchAxis;
+
+pub(crate) fn shape_of(problem: &Problem) -> Shape {
+    let steps = problem.steps().map(step_bit).fold(0, |steps, bit| steps | bit);
+    Shape {
+        m: problem.m,
+        n: problem.n,
+        k: problem.k,
+        dtype: problem.dtype as u64,
+        form_code: form_code(problem),
+        in_bits: problem.dtype.bits(),
+        out_bytes: problem.out_dtype.bytes(),
+        bias_bytes: problem.tensor(Role::Bias).map_or(0, |bias| bias.dtype.bytes()),
+        steps,
+        trans_a: problem.trans_a,
+        trans_b: problem.trans_b,
+        bias: steps & STEP_START_FROM_BIAS != 0,
+    }
+}
+
+fn step_bit(step: Step) -> u64 {
+    match step {
+        Step::StartFromBias => STEP_START_FROM_BIAS,
+        Step::ScaleInFixpipe => STEP_SCALE_IN_FIXPIPE,
+        Step::ScaleByB => STEP_SCALE_BY_B,
+        Step::ScaleByA => STEP_SCALE_BY_A,
+        Step::AddBias => STEP_ADD_BIAS,
+        Step::Relu => STEP_RELU,
+        Step::Swiglu => STEP_SWIGLU,
+        Step::Quantise => STEP_QUANTISE,
+        Step::AddToOutput => STEP_ADD_TO_OUTPUT,
+    }
+}
+
+/// One hexadecimal digit for each part of the form that a tiling key has no decimal digit for. It is
+/// 0 for a dense 16-bit or 32-bit form, whose keys callers may have stored.
+fn form_code(problem: &Problem) -> u64 {
+    let unless = |dtype: Dtype, is_usual: bool| if is_usual { 0 } else { dtype as u64 + 1 };
+    let (b, bias, out) = (problem.b_type(), problem.bias_type(), problem.out_dtype);
+    let groups = problem.groups.map_or(0, |_| 1 + problem.group_axis as u64);
+    let digits = [
+        groups << 2 | problem.epilogue as u64,
+        problem.scale_b_type().map_or(0, |dtype| dtype as u64),
+        problem.scale_a as u64,
+        problem.scale_b as u64,
+        unless(out, !problem.is_quantised()),
+        unless(b, !problem.is_quantised()),
+        unless(bias, !problem.bias || bias == out && !problem.is_quantised()),
+        (problem.dtype as u64 / 10) << 2
+            | u64::from(problem.accumulate) << 1
+            | problem.format_b as u64,
+    ];
+    digits.into_iter().fold(0, |code, digit| code << 4 | digit)
+}
+
+pub(crate) fn storage_of(problem: &Problem) -> Storage {
+    let (a, b, c) = (problem.a(), problem.b(), problem.c());
+    let counts = c.batch.padded();
+    let axis = |at: usize| BatchAxis {
+        count: counts[at],
+        stride_a: a.strides[at],
+        stride_b: b.strides[at],
+        stride_c: c.strides[at],
+    };
+    Storage {
+        pitch_a: pitch(&a),
+        pitch_b: pitch(&b),
+        pitch_c: pitch(&c),
+        axis0: axis(3),
+        axis1: axis(2),
+        axis2: axis(1),
+        axis3: axis(0),
+    }
+}
+
+/// Elements from one row to the next; in NZ, rows from one column block to the next.
+fn pitch(tensor: &Tensor) -> u64 {
+    match tensor.layout {
+        problem::Layout::Nd { pitch } => pitch,
+        problem::Layout::Nz { .. } => padded(tensor.rows),
+    }
+}
