@@ -4,6 +4,7 @@
 use super::pin::Pin;
 use super::rejection::{Buffer, Rejection, fits};
 use crate::rules::choice::{Choice, Resources};
+use crate::rules::layout::{MAX_FIXPIPE_STRIDE, shares_fixpipe};
 use crate::rules::memory::{
     l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, stacked_products,
 };
@@ -26,6 +27,11 @@ pub(crate) fn check_cube(choice: &Choice, resources: &Resources) -> Result<(), R
     fits(Buffer::L1, l1_bytes(choice), resources.l1)?;
     if choice.unit_flag && (choice.family.merges_batches || choice.tiling.batch_l0 > 1) {
         return Err(Rejection::UnitFlagWithBatches);
+    }
+    let layout = &choice.tiling.layout;
+    if choice.tiling.batch_l0 > 1 && !shares_fixpipe(layout) {
+        let (value, limit) = (layout.axis0.stride_c, MAX_FIXPIPE_STRIDE);
+        return Err(Rejection::FieldRange { what: "stride_c", value, limit });
     }
     Ok(())
 }

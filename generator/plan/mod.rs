@@ -36,12 +36,9 @@ use request::Request;
 pub fn plan(problem: &Problem, pins: &Pins, target: &Target) -> Result<Plan, PlanError> {
     problem.validate()?;
     let problem = &problem.canonical();
-    if problem.is_quantised() || !problem.extensions().is_empty() {
-        return Err(PlanError::Form { reason: "no kernel takes this form".to_owned() });
-    }
     let request = Request::new(problem, pins, target);
     let refused = |reason: rejection::Rejection| PlanError::Form { reason: reason.to_string() };
-    request.backend.takes(problem).map_err(refused)?;
+    family::serves(problem).and(request.backend.takes(problem)).map_err(refused)?;
     if problem.is_empty() {
         return Ok(Plan::empty(&request));
     }

@@ -75,8 +75,8 @@ pub(crate) enum Rejection {
     SplitForbidden,
     #[error("B differs between batches, so they cannot fold into M")]
     BNotShared,
-    #[error("A is transposed, so its batches do not follow on as rows")]
-    ATransposed,
+    #[error("the batches of A or C do not follow on as rows")]
+    RowsApart,
     #[error("there is only one batch")]
     OneBatch,
     #[error("the batches fold into M, which makes this to_matmul")]
@@ -93,8 +93,17 @@ pub(crate) enum Rejection {
     UnitFlagWithBatches,
     #[error("{slots} slots cannot feed {stages} stages without overwriting live data")]
     TooFewSlots { slots: u64, stages: u64 },
+    #[error("no kernel takes {0}")]
+    NoFamily(&'static str),
+    #[error("its kernel does not take {0}")]
+    Form(&'static str),
     #[error("the Matmul library {0}")]
     NotInLibrary(Lack),
+}
+
+/// Refuses a problem that has `what`.
+pub(crate) fn declines(has_it: bool, what: &'static str) -> Result<(), Rejection> {
+    if has_it { Err(Rejection::Form(what)) } else { Ok(()) }
 }
 
 /// `Ok` if `need` bytes fit in `have`.

@@ -10,7 +10,7 @@ use super::analysis_terms::{Condition, Figures, at_most};
 use super::choice::{BRANCH_TO_MATMUL, Choice, Resources};
 use super::layout::{can_fold, folded};
 use super::shape::Shape;
-use super::special::special_choice;
+use super::special::{has_plain_vectors, special_choice};
 use super::tiling::Layout;
 
 /// Whether K is short enough for the vector cores.
@@ -38,7 +38,7 @@ pub fn analysis_choice(
     resources: &Resources,
     figures: &Figures,
 ) -> Choice {
-    if vector_k(shape, figures).met {
+    if vector_k(shape, figures).met && has_plain_vectors(shape, stored) {
         return special_choice(shape, stored, resources);
     }
     let layout = plain_layout(shape, stored);

@@ -5,6 +5,7 @@ use super::analysis_terms::{Condition, Figures, THOUSANDTHS, at_least, at_most};
 use super::arith::{ceil_div, max, min, round_down};
 use super::choice::{BRANCH_ITER_BATCH, Choice, Resources};
 use super::family::{ITER_BATCH, ITER_BATCH_STREAMED};
+use super::layout::shares_fixpipe;
 use super::memory::{l0c_bytes, l1_bytes, placed_in_l1};
 use super::order::blocks_per_batch;
 use super::shape::{Shape, input_bytes, padded_k};
@@ -69,7 +70,8 @@ fn grouped_batches(single: &Choice, resources: &Resources, figures: &Figures) ->
     let room = resources.l1 / l1_bytes(single);
     let mut choice = *single;
     choice.tiling.batch_l1 = min(min(wanted, room), min(on_hand, tiling.layout.axis0.count));
-    if blocks_per_batch(&tiling) == 1 && shape.k <= tiling.base_k {
+    if blocks_per_batch(&tiling) == 1 && shape.k <= tiling.base_k && shares_fixpipe(&tiling.layout)
+    {
         let row_bytes = input_bytes(&shape, 2 * tiling.base_k);
         let in_l0a = resources.l0a / (tiling.base_m * row_bytes);
         let in_l0b = resources.l0b / (tiling.base_n * row_bytes);

@@ -7,6 +7,7 @@ use super::analysis_terms::{
 use super::arith::{FRACTAL, max, min, padded};
 use super::choice::{BRANCH_MERGE_BATCH, Choice, Resources, l0c_buffers, plain_choice};
 use super::family::MERGE_BATCH;
+use super::layout::shares_fixpipe;
 use super::memory::placed_in_l1;
 use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes};
 use super::tiling::{DEAL_RUNS, Layout};
@@ -76,6 +77,7 @@ pub fn merged_batches(
 ) -> u64 {
     let mut merged = 1;
     while merged < layout.axis0.count
+        && shares_fixpipe(layout)
         && merge_holds(&merge_conditions(shape, layout, resources, figures, merged + 1))
     {
         merged += 1;

@@ -63,6 +63,14 @@ pub fn stored_layout(shape: &Shape, storage: &Storage) -> Layout {
     with_inner_axis(&layout, &storage.axis0)
 }
 
+/// The most that Fixpipe's strides can be.
+pub const MAX_FIXPIPE_STRIDE: u64 = 0xffff_ffff;
+
+/// Whether one Fixpipe can write several batches.
+pub fn shares_fixpipe(layout: &Layout) -> bool {
+    layout.axis0.stride_c <= MAX_FIXPIPE_STRIDE
+}
+
 fn count_if(stride: u64, axis: &BatchAxis) -> u64 {
     if stride > 0 { axis.count } else { 1 }
 }
@@ -82,12 +90,13 @@ pub fn matrices_of_b(layout: &Layout) -> u64 {
         * count_if(layout.axis3.stride_b, &layout.axis3)
 }
 
-/// Whether the innermost axis shares one B, and its matrices of A follow on as further rows.
+/// Whether the innermost axis shares one B, and its matrices of A and C follow on as further rows.
 pub fn can_fold(shape: &Shape, layout: &Layout) -> bool {
     !shape.trans_a
         && layout.axis0.count > 1
         && layout.axis0.stride_b == 0
         && layout.axis0.stride_a == layout.m * layout.pitch_a
+        && layout.axis0.stride_c == layout.m * layout.pitch_c
 }
 
 /// Folds the innermost axis into M, where `can_fold` holds.

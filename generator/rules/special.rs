@@ -14,6 +14,13 @@ pub const VECTOR_MAX_COLS: u64 = 1024;
 /// Elements in a block of the vector kernel, padding included. Its UB map rests on this.
 pub const VECTOR_MAX_ELEMENTS: u64 = 4096;
 
+/// Whether the vector kernel can read the operands, which it takes as runs of elements.
+pub fn has_plain_vectors(shape: &Shape, layout: &Layout) -> bool {
+    let is_run_a = shape.trans_a || layout.m == 1 || layout.pitch_a == 1;
+    let is_run_b = !shape.trans_b || layout.n == 1 || layout.pitch_b == 1;
+    shape.k == 0 || (is_run_a && is_run_b)
+}
+
 /// The vector kernel for K of 0 or 1, on a non-empty output.
 pub fn special_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> Choice {
     let cols = padded(ceil_div(layout.n, ceil_div(layout.n, VECTOR_MAX_COLS)));
@@ -28,9 +35,10 @@ pub fn special_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> 
     choice.tiling.base_k = 0;
     choice.tiling.order.swizzle = SWIZZLE_NONE;
     choice.tiling.order.rows = 1;
-    // Whole matrices that follow one another in both operands move together.
+    // Whole matrices that follow one another in every tensor move together.
     let dense = layout.axis0.stride_a == layout.m * layout.k
-        && layout.axis0.stride_b == layout.k * layout.n;
+        && layout.axis0.stride_b == layout.k * layout.n
+        && layout.axis0.stride_c == layout.m * layout.pitch_c;
     if dense && layout.n <= cols {
         choice.tiling.batch_l1 = max(1, min(rows / layout.m, layout.axis0.count));
     }

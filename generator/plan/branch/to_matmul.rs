@@ -10,15 +10,20 @@ use crate::plan::request::Request;
 use crate::plan::search::blocks::Blocks;
 use crate::plan::search::refine::Candidate;
 use crate::plan::search::view::View;
+use crate::rules::layout::matrices_of_b;
 
 pub(super) fn offer(request: &Request) -> Result<Vec<Candidate>, Rejection> {
     let view = View::folded(request);
-    if request.problem.batch_b.count() > 1 {
+    if matrices_of_b(&view.layout) > 1 {
         return Err(Rejection::BNotShared);
     }
     if view.layout.batches > 1 {
         let forbidden = Rejection::Fixed { pin: Pin::Fold, value: view.layout.batches };
-        return Err(if view.shape.trans_a { Rejection::ATransposed } else { forbidden });
+        return Err(if request.pins.get(Pin::Fold).is_some() && !view.shape.trans_a {
+            forbidden
+        } else {
+            Rejection::RowsApart
+        });
     }
     if view.layout.m == view.shape.m && request.pins.get(Pin::Branch).is_none() {
         return Err(Rejection::OneBatch);

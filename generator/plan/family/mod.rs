@@ -8,6 +8,8 @@ mod merge_batch;
 mod special;
 mod stream_k;
 
+use cubesmith_verify::Problem;
+
 use self::definition::Definition;
 use crate::plan::cost::estimate::Estimate;
 use crate::plan::rejection::Rejection;
@@ -24,6 +26,20 @@ const ALL: &[Definition] = &[
     merge_batch::DEFINITION,
     special::DEFINITION,
 ];
+
+/// Whether some family computes this form.
+pub(crate) fn serves(problem: &Problem) -> Result<(), Rejection> {
+    let lacks = |has_it: bool, what| if has_it { Err(Rejection::NoFamily(what)) } else { Ok(()) };
+    lacks(problem.format_b != Default::default(), "NZ weights; use format_b=nd")?;
+    lacks(problem.accumulate, "accumulate")?;
+    lacks(problem.is_quantised(), "quantised inputs; use fp16 or bf16")?;
+    lacks(problem.groups.is_some(), "groups; use a batch")?;
+    lacks(problem.epilogue != Default::default(), "an epilogue; use epilogue=none")?;
+    lacks(
+        problem.batch_invariant,
+        "batch_invariant; pin grid_k=1 and stagger=1 for one order of summation",
+    )
+}
 
 pub(crate) fn definition(family: &Family) -> &'static Definition {
     let definition = &ALL[family.id as usize - 1];

@@ -3,9 +3,10 @@
 use super::definition::Definition;
 use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
 use crate::plan::cost::vector;
-use crate::plan::rejection::{Buffer, Rejection, fits};
+use crate::plan::rejection::{Buffer, Rejection, declines, fits};
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::family::SPECIAL;
+use crate::rules::special::has_plain_vectors;
 
 pub(super) const DEFINITION: Definition = Definition {
     traits: SPECIAL,
@@ -16,5 +17,8 @@ pub(super) const DEFINITION: Definition = Definition {
 
 fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     fits(Buffer::Ub, VECTOR_KERNEL_UB_BYTES, resources.ub)?;
-    if choice.shape.k > 1 { Err(Rejection::KAboveOne(choice.shape.k)) } else { Ok(()) }
+    if choice.shape.k > 1 {
+        return Err(Rejection::KAboveOne(choice.shape.k));
+    }
+    declines(!has_plain_vectors(&choice.shape, &choice.tiling.layout), "operands with gaps")
 }

@@ -53,7 +53,7 @@ fn refusal(request: &Request, offers: &[Offer]) -> PlanError {
         (_, Rejection::OtherBranch) => 0,
         (
             _,
-            Rejection::Folds | Rejection::OneBatch | Rejection::BNotShared | Rejection::ATransposed,
+            Rejection::Folds | Rejection::OneBatch | Rejection::BNotShared | Rejection::RowsApart,
         ) => 1,
         (
             _,

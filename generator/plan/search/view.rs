@@ -4,9 +4,9 @@ use crate::plan::pin::Pin;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::choice::{Choice, Resources, plain_choice};
-use crate::rules::layout::{can_fold, folded, unused_axis, with_inner_axis};
+use crate::rules::layout::{MAX_FIXPIPE_STRIDE, can_fold, folded, unused_axis, with_inner_axis};
 use crate::rules::shape::Shape;
-use crate::rules::tiling::Layout;
+use crate::rules::tiling::{BatchAxis, Layout};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct View {
@@ -52,12 +52,14 @@ impl View {
     /// Matrices of one row can fold along an outer axis too, which then gives the rows' pitch.
     fn with_rows_gathered(&self) -> Option<Layout> {
         let layout = &self.layout;
-        // Fixpipe holds its strides in 32 bits.
-        if layout.m > 1 || layout.batches * layout.n > u64::from(u32::MAX) {
+        if layout.m > 1 || self.shape.trans_a || layout.batches * layout.n > MAX_FIXPIPE_STRIDE {
             return None;
         }
         let axes = [layout.axis3, layout.axis2, layout.axis1, layout.axis0];
-        let shares_b = |at: &usize| axes[*at].count > 1 && axes[*at].stride_b == 0;
+        let shares_b = |at: &usize| {
+            let BatchAxis { count, stride_a, stride_b, stride_c, .. } = axes[*at];
+            count > 1 && stride_b == 0 && stride_a >= layout.k && stride_c <= MAX_FIXPIPE_STRIDE
+        };
         let chosen = (0..axes.len()).filter(shares_b).max_by_key(|&at| axes[at].count)?;
         let rows = axes[chosen];
         let matrix = Layout {
