@@ -1,7 +1,7 @@
 //! A variant's entry point: its cores, its configuration and the function that it calls.
 
 use cubesmith_verify::Dtype;
-use cubesmith_verify::problem::Tensor;
+use cubesmith_verify::problem::{Layout, Tensor};
 use heck::{ToShoutySnakeCase, ToUpperCamelCase};
 
 use crate::plan::Variant;
@@ -54,7 +54,11 @@ fn config(variant: &Variant) -> String {
     let form = &variant.form;
     let name = |dtype: Dtype| dtype.facts().ascendc;
     let input = |tensor: Tensor, k_inner: bool| {
-        format!("Input<{}, /*kInner=*/{k_inner}>", name(tensor.dtype))
+        let format = match tensor.layout {
+            Layout::Nd { .. } => "ND",
+            Layout::Nz { .. } => "NZ",
+        };
+        format!("Input<{}, /*kInner=*/{k_inner}, Format::{format}>", name(tensor.dtype))
     };
     let steps = form.steps().map(|step| format!("STEP_{step:?}").to_shouty_snake_case());
     let steps = steps.reduce(|all, step| format!("{all} | {step}")).unwrap_or("NO_STEPS".into());

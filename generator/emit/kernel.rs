@@ -54,7 +54,8 @@ const FIXED_HEADERS: &[(&str, &str)] = fixed_headers![
     "merge_batch.h",
     "operand_ring.h",
     "stream_k.h",
-    "tile_cube.h"
+    "tile_cube.h",
+    "tile_gm.h"
 ];
 
 /// The text of one of the layers; `None` for a header that is printed elsewhere.

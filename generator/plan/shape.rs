@@ -25,6 +25,7 @@ pub(crate) fn shape_of(problem: &Problem) -> Shape {
         steps,
         trans_a: problem.trans_a,
         trans_b: problem.trans_b,
+        nz_b: matches!(problem.b().layout, problem::Layout::Nz { .. }),
         bias: steps & STEP_START_FROM_BIAS != 0,
     }
 }

@@ -40,6 +40,8 @@ pub struct Shape {
     pub steps: u64,
     pub trans_a: bool,
     pub trans_b: bool,
+    /// Whether B lies in GM as it does in L1. Its pitch is then the padded rows of a column block.
+    pub nz_b: bool,
     /// Whether the cube's sum starts from a bias.
     pub bias: bool,
 }
@@ -72,6 +74,11 @@ pub fn grain_m(shape: &Shape) -> u64 {
 /// N is cut at multiples of this.
 pub fn grain_n(shape: &Shape) -> u64 {
     if shape.trans_b { FRACTAL } else { block_grain(shape) }
+}
+
+/// Whether a slice of K must start on a grain too. A copy from ND rows can start anywhere.
+pub fn slices_on_grains(shape: &Shape) -> bool {
+    shape.nz_b
 }
 
 /// `k` as it lies on the chip.

@@ -18,7 +18,7 @@ pub const VECTOR_MAX_ELEMENTS: u64 = 4096;
 pub fn has_plain_vectors(shape: &Shape, layout: &Layout) -> bool {
     let is_run_a = shape.trans_a || layout.m == 1 || layout.pitch_a == 1;
     let is_run_b = !shape.trans_b || layout.n == 1 || layout.pitch_b == 1;
-    shape.k == 0 || (is_run_a && is_run_b)
+    shape.k == 0 || (is_run_a && is_run_b && !shape.nz_b)
 }
 
 /// The vector kernel for K of 0 or 1, on a non-empty output.

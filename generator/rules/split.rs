@@ -5,7 +5,7 @@ use super::choice::{BRANCH_STREAM_K, Choice, Resources};
 use super::family::STREAM_K;
 use super::memory::mmad_cols;
 use super::order::{block_count, slice_elements};
-use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k};
+use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k, padded_k, slices_on_grains};
 use super::special::VECTOR_MAX_ROWS;
 
 /// A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
@@ -24,7 +24,7 @@ pub fn slice_length(shape: &Shape, grid_k: u64) -> u64 {
         }
         unit /= 2;
     }
-    even
+    if slices_on_grains(shape) { padded_k(shape, even) } else { even }
 }
 
 /// Cuts the last `blocks` blocks of an asw choice into slices of `slice_k`, which is less than K.

@@ -17,12 +17,16 @@ constexpr QuantMode_t FROM_FP32 = AscendC::IsSameType<T, half>::value         ? 
                                   : AscendC::IsSameType<T, bfloat16_t>::value ? QuantMode_t::F322BF16
                                                                               : QuantMode_t::NoQuant;
 
+// ND is row after row. NZ is the layout of L1, and its pitch is the padded rows of a column block.
+enum class Format { ND, NZ };
+
 // A or B. Its other axis than K, which is M for A and N for B, is called X.
-template <class T, bool kInner>
+template <class T, bool kInner, Format format>
 struct Input {
     using Type = T;
     // Whether K is the contiguous axis in GM. An operand for which it is not needs a transposing load.
     static constexpr bool K_INNER = kInner;
+    static constexpr Format FORMAT = format;
 };
 
 constexpr uint64_t NO_STEPS = 0;

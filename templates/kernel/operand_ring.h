@@ -31,7 +31,7 @@ public:
     {
         xInPanel_ = ring_.whole != 0 ? xStart : 0;
         const uint64_t rows = ring_.whole != 0 ? extent_ : x;
-        const uint64_t origin = matrix + GmOffset(xStart - xInPanel_, kStart);
+        const uint64_t origin = matrix + GmOffset<In>(panel_.pitch, xStart - xInPanel_, kStart);
         const bool same = origin == origin_ && rows == panel_.x && k == panel_.k && count == panel_.count;
         kept_ = same && k <= ring_.slots * ring_.k;
         if (kept_) {
@@ -58,11 +58,6 @@ public:
     __aicore__ inline uint64_t ChunkEnd() const { return chunkEnd_; }
 
 private:
-    __aicore__ inline uint64_t GmOffset(uint64_t x, uint64_t k) const
-    {
-        return In::K_INNER ? x * panel_.pitch + k : k * panel_.pitch + x;
-    }
-
     __aicore__ inline void NextChunk(uint64_t kInGm)
     {
         GmMatrices from = panel_;
@@ -73,7 +68,7 @@ private:
         slot_ = NextInRing(slot_, ring_.slots);
         if (!kept_) {
             const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<T> : chunk_.rows);
-            CopyGmToL1(chunk_, gm_[origin_ + GmOffset(0, kInGm)], from, l1Stride);
+            CopyGmToL1(chunk_, gm_[origin_ + GmOffset<In>(panel_.pitch, 0, kInGm)], from, l1Stride);
         }
     }
 

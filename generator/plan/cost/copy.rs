@@ -3,7 +3,8 @@
 use cubesmith_verify::{Chip, L2State};
 
 use crate::plan::target::Target;
-use crate::rules::shape::Shape;
+use crate::rules::arith::padded;
+use crate::rules::shape::{Shape, elements_in};
 use crate::rules::tiling::Layout;
 
 /// What a read waits for GM beyond L2, in cycles.
@@ -13,8 +14,10 @@ pub(super) fn miss_latency(target: &Target) -> f64 {
 
 /// How an operand lies in GM.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Source {
+pub(crate) struct Source {
     pub k_inner: bool,
+    /// The columns in a block, if it is NZ.
+    c0: Option<u64>,
     bits: u64,
     pitch: u64,
 }
@@ -24,8 +27,13 @@ impl Source {
     pub fn of(shape: &Shape, layout: &Layout) -> [Self; 2] {
         let bits = shape.in_bits;
         [
-            Self { k_inner: !shape.trans_a, bits, pitch: layout.pitch_a },
-            Self { k_inner: shape.trans_b, bits, pitch: layout.pitch_b },
+            Self { k_inner: !shape.trans_a, c0: None, bits, pitch: layout.pitch_a },
+            Self {
+                k_inner: shape.trans_b,
+                c0: shape.nz_b.then(|| elements_in(shape, 32)),
+                bits,
+                pitch: layout.pitch_b,
+            },
         ]
     }
 
@@ -34,9 +42,32 @@ impl Source {
     }
 
     /// For a chunk of `x` of its rows of M or N, `k` deep, where such chunks start `step` rows apart.
-    pub fn charge(&self, chip: &Chip, x: u64, k: u64, step: u64) -> Charge {
+    pub(super) fn charge(&self, chip: &Chip, x: u64, k: u64, step: u64) -> Charge {
         let (rows, row, step) = if self.k_inner { (x, k, k) } else { (k, x, step) };
-        Charge::of(chip, rows, self.bytes(row), self.bytes(self.pitch), self.bytes(step))
+        let Some(c0) = self.c0 else {
+            return Charge::of(
+                chip,
+                rows,
+                self.bytes(row),
+                self.bytes(self.pitch),
+                self.bytes(step),
+            );
+        };
+        // Each column block is one run, padding included.
+        let (blocks, run) = (row.div_ceil(c0), self.bytes(padded(rows) * c0));
+        let charge = Charge::of(chip, blocks, run, self.bytes(self.pitch * c0), run);
+        let padding = (blocks * run) as f64 / self.bytes(rows * row) as f64;
+        Charge { core: charge.core * padding, l2: charge.l2 * padding, gm: charge.gm * padding }
+    }
+
+    /// The instructions that copy such a chunk of `count` matrices.
+    pub(super) fn copies(&self, count: u64, x: u64, k: u64) -> u64 {
+        self.c0.map_or(1, |c0| count.min(if self.k_inner { k } else { x }.div_ceil(c0)))
+    }
+
+    /// Whether its rows start on sectors. Others share a sector with their neighbours.
+    pub fn is_aligned(&self, chip: &Chip) -> bool {
+        self.bytes(self.pitch * self.c0.unwrap_or(1)).is_multiple_of(chip.sector_bytes)
     }
 }
 

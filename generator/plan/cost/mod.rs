@@ -2,7 +2,7 @@
 //! simulator, so that their disagreement means something.
 
 pub(crate) mod block;
-mod copy;
+pub(crate) mod copy;
 pub(crate) mod cube;
 pub(crate) mod estimate;
 mod gm;

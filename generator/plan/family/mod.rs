@@ -30,7 +30,6 @@ const ALL: &[Definition] = &[
 /// Whether some family computes this form.
 pub(crate) fn serves(problem: &Problem) -> Result<(), Rejection> {
     let lacks = |has_it: bool, what| if has_it { Err(Rejection::NoFamily(what)) } else { Ok(()) };
-    lacks(problem.format_b != Default::default(), "NZ weights; use format_b=nd")?;
     lacks(problem.accumulate, "accumulate")?;
     lacks(problem.is_quantised(), "quantised inputs; use fp16 or bf16")?;
     lacks(problem.groups.is_some(), "groups; use a batch")?;

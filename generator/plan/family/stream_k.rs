@@ -3,11 +3,12 @@
 use super::definition::Definition;
 use crate::plan::capacity::{VECTOR_KERNEL_UB_BYTES, check_cube};
 use crate::plan::cost::cube;
+use crate::plan::pin::Pin;
 use crate::plan::rejection::{Buffer, Rejection, fits};
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::family::STREAM_K;
 use crate::rules::memory::mmad_cols;
-use crate::rules::shape::ACCUMULATOR_BYTES;
+use crate::rules::shape::{ACCUMULATOR_BYTES, grain_k, slices_on_grains};
 use crate::rules::special::VECTOR_MAX_COLS;
 use crate::rules::split::REDUCE_MAX_ELEMENTS;
 
@@ -23,6 +24,10 @@ pub(super) const DEFINITION: Definition = Definition {
 fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     fits(Buffer::Ub, VECTOR_KERNEL_UB_BYTES, resources.ub)?;
     check_cube(choice, resources)?;
+    let (value, unit) = (choice.tiling.split.slice_k, grain_k(&choice.shape));
+    if slices_on_grains(&choice.shape) && !value.is_multiple_of(unit) {
+        return Err(Rejection::NotMultiple { pin: Pin::SliceK, value, unit });
+    }
     let bias_cols = u64::from(choice.shape.bias) * mmad_cols(choice);
     fits(Buffer::Ub, bias_cols * ACCUMULATOR_BYTES, VECTOR_MAX_COLS * ACCUMULATOR_BYTES)?;
     let one_row = choice.tiling.split.grid_k * mmad_cols(choice) * ACCUMULATOR_BYTES;

@@ -5,6 +5,7 @@ use cubesmith_verify::L2State;
 use super::knobs::{Hold, Knobs, Walk};
 use crate::plan::capacity::FIELD_LIMIT;
 use crate::plan::cost::block::l0c_stall;
+use crate::plan::cost::copy::Source;
 use crate::plan::cost::operand::reads_once;
 use crate::plan::family;
 use crate::plan::pin::Pin;
@@ -212,14 +213,12 @@ fn set_hints(request: &Request, choice: &mut Choice, knobs: &Knobs) {
             _ => !all_fits,
         };
         let once = if usually { reads_once(choice) } else { [false; 2] };
-        let [a, b] = [0, 1].map(|side| once[side] != knobs.other_input_hint[side]);
         // Rows that share a sector with their neighbours would each fetch it again.
-        let aligned =
-            |pitch: u64| input_bytes(&choice.shape, pitch).is_multiple_of(target.chip.sector_bytes);
-        let layout = &choice.tiling.layout;
-        u64::from(a && aligned(layout.pitch_a))
-            + 2 * u64::from(b && aligned(layout.pitch_b))
-            + 4 * u64::from(knobs.bypass_output)
+        let sources = Source::of(&choice.shape, &choice.tiling.layout);
+        let [a, b] = [0, 1].map(|side| {
+            once[side] != knobs.other_input_hint[side] && sources[side].is_aligned(&target.chip)
+        });
+        u64::from(a) + 2 * u64::from(b) + 4 * u64::from(knobs.bypass_output)
     });
     choice.tiling.bypass = L2Bypass { a: set & 1, b: set >> 1 & 1, c: set >> 2 };
 }
