@@ -105,8 +105,8 @@ private:
         }
         const uint64_t offset = group.offsetC + block.batch * layout_.axis0.strideC + block.row * layout_.pitchC + block.col;
         const uint64_t l0cStride = Padded(block.rows) * Padded(block.cols) / FRACTAL;
-        cube_.Store(gm_.c[offset],
-                    {block.rows, block.cols, stack.count, block.rows, l0cStride, layout_.pitchC, layout_.axis0.strideC});
+        cube_.StoreOutput(gm_.c[offset],
+                          {block.rows, block.cols, stack.count, block.rows, l0cStride, layout_.pitchC, layout_.axis0.strideC});
     }
 
     const Tensors<Config>& gm_;

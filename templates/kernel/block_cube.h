@@ -127,6 +127,13 @@ public:
         l0Stage_ = NextInRing(l0Stage_, l0Stages_);
     }
 
+    __aicore__ inline void StoreOutput(const AscendC::GlobalTensor<typename Config::Out>& dst, const Results& results)
+    {
+        BeginOutput<Config>();
+        Store(dst, results);
+        EndOutput<Config>();
+    }
+
     // Writes the finished block out, and moves on to the next accumulator.
     template <class T>
     __aicore__ inline void Store(const AscendC::GlobalTensor<T>& dst, const Results& results)

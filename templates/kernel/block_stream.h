@@ -135,8 +135,8 @@ private:
         }
         // Of merged batches only the diagonal is wanted: each result is one batch further on both axes.
         const uint64_t diagonalStride = Padded(m) * Padded(block.cols) / FRACTAL + RingA::BatchPitch(block.rows);
-        cube_.Store(gm_.c[stage.offsetC], {block.rows, block.cols, job.batches, m, diagonalStride,
-                                           tiling_.layout.pitchC, tiling_.layout.axis0.strideC});
+        cube_.StoreOutput(gm_.c[stage.offsetC], {block.rows, block.cols, job.batches, m, diagonalStride,
+                                                 tiling_.layout.pitchC, tiling_.layout.axis0.strideC});
     }
 
     const Tensors<Config>& gm_;

@@ -112,7 +112,9 @@ public:
         }
         AscendC::SetFlag<AscendC::HardEvent::V_MTE3>(stage_);
         AscendC::WaitFlag<AscendC::HardEvent::V_MTE3>(stage_);
+        BeginOutput<Config>();
         CopyUbToGm(gm_.c[offsetC], output, block, tiling_.layout.pitchC);
+        EndOutput<Config>();
         AscendC::SetFlag<AscendC::HardEvent::MTE3_MTE2>(stage_);
         stage_ = NextInRing(stage_, UB_STAGES);
     }

@@ -45,6 +45,23 @@ struct Tensors {
     AscendC::GlobalTensor<float> workspace;
 };
 
+// Stores to C go between these two. Each element is stored once, so adding it keeps the bits fixed.
+template <class Config>
+__aicore__ inline void BeginOutput()
+{
+    if constexpr (Config::template HAS<STEP_ADD_TO_OUTPUT>) {
+        AscendC::SetAtomicAdd<float>();
+    }
+}
+
+template <class Config>
+__aicore__ inline void EndOutput()
+{
+    if constexpr (Config::template HAS<STEP_ADD_TO_OUTPUT>) {
+        AscendC::DisableDmaAtomic();
+    }
+}
+
 __aicore__ inline uint64_t CoreIndex()
 {
     return static_cast<uint64_t>(AscendC::GetBlockIdx());

@@ -30,7 +30,6 @@ const ALL: &[Definition] = &[
 /// Whether some family computes this form.
 pub(crate) fn serves(problem: &Problem) -> Result<(), Rejection> {
     let lacks = |has_it: bool, what| if has_it { Err(Rejection::NoFamily(what)) } else { Ok(()) };
-    lacks(problem.accumulate, "accumulate")?;
     lacks(problem.is_quantised(), "quantised inputs; use fp16 or bf16")?;
     lacks(problem.groups.is_some(), "groups; use a batch")?;
     lacks(problem.epilogue != Default::default(), "an epilogue; use epilogue=none")?;
