@@ -214,3 +214,11 @@ fn extreme_pins_and_sizes_never_panic() {
     }
     assert!(planned > 500 && refused > 500, "{planned} planned, {refused} refused");
 }
+
+#[test]
+fn pins_may_call_for_a_branch_that_would_not_pay() {
+    let few = Problem::new(64, 64, 64).with_batch(4);
+    assert_eq!(planned(&few, "batch_l1=2").branch(), Branch::IterBatch);
+    assert_eq!(tiling(&few, "batch_l0=2").batch_l0, 2);
+    assert_eq!(tiling(&Problem::new(64, 64, 64), "resident=ab").a.k, 64);
+}

@@ -136,6 +136,7 @@ pub fn has_dense_batches(choice: &Choice) -> bool {
     let layout = choice.tiling.layout;
     let axis = layout.axis0;
     layout.pitch_a == (if choice.shape.trans_a { layout.m } else { layout.k })
+        && layout.pitch_b == (if choice.shape.trans_b { layout.k } else { layout.n })
         && layout.pitch_c == layout.n
         && (axis.stride_a == 0 || axis.stride_a == layout.m * layout.k)
         && (axis.stride_b == 0 || axis.stride_b == layout.k * layout.n)

@@ -19,7 +19,7 @@ pub(crate) enum Lack {
     #[error("is built for the buffer sizes of the 950")]
     OtherBuffers,
     #[error(
-        "is used here for dense 16-bit and 32-bit forms only, and not with {0}; use --api basic"
+        "is used here for plain 16-bit and 32-bit forms only, and not with {0}; use --api basic"
     )]
     Form(&'static str),
 }

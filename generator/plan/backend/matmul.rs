@@ -25,7 +25,6 @@ impl Backend for MatmulLibrary {
             (problem.groups.is_none(), Lack::Form("groups")),
             (problem.epilogue == Default::default(), Lack::Form("an epilogue")),
             (problem.bias_dtype.is_none(), Lack::Form("a bias of another type than C's")),
-            (problem.tensors().all(|it| it.is_dense()), Lack::Form("pitches or strides")),
             (shape_of(problem).form_code == 0, Lack::Form("this form")),
         ])
     }

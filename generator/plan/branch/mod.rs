@@ -27,7 +27,26 @@ pub(crate) struct Offer {
 
 /// Every branch's offer for a problem whose output is not empty, in the order of [`Branch::ALL`].
 pub(crate) fn offers(request: &Request) -> Vec<Offer> {
-    let any_holds = |offers: &[Offer]| offers.iter().any(|offer| offer.candidates.is_ok());
+    let offers = offers_folded_or_not(request);
+    if any_holds(&offers) || request.pins.is_empty() || request.pins.get(Pin::Branch).is_some() {
+        return offers;
+    }
+    // A branch keeps out of problems where it would not pay, but the pins may leave no other.
+    let forced = |offer: Offer| {
+        let pins = request.pins.with(Pin::Branch, offer.branch as u64);
+        let own = offers_folded_or_not(&Request { pins: &pins, ..*request }).into_iter();
+        let mut candidates = Vec::from_iter(own.flat_map(|offer| offer.candidates).flatten());
+        candidates.retain(|candidate| request.pins.admit(&candidate.choice).is_ok());
+        if candidates.is_empty() { offer } else { Offer { candidates: Ok(candidates), ..offer } }
+    };
+    offers.into_iter().map(forced).collect()
+}
+
+fn any_holds(offers: &[Offer]) -> bool {
+    offers.iter().any(|offer| offer.candidates.is_ok())
+}
+
+fn offers_folded_or_not(request: &Request) -> Vec<Offer> {
     let offers = offers_as_read(request);
     if any_holds(&offers) || request.pins.get(Pin::Fold).is_some() {
         return offers;
