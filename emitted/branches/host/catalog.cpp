@@ -31,7 +31,9 @@ Cores CoresOf(uint64_t tilingKey)
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 static const Form FORM_TABLE[] = {
-    {{.dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16}},
+    {{.dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
+     {.m = 0, .n = 0, .k = 0, .dtype = 0, .formCode = 0, .inBits = 16, .outBytes = 2,
+      .biasBytes = 0, .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false}},
 };
 
 const Form* const FORMS = FORM_TABLE;

@@ -8,54 +8,131 @@
 
 namespace cubesmith::host {
 
-// Four batch axes, right-aligned and padded with 1; `d0` is the innermost.
-struct Dims {
-    uint64_t d3;
-    uint64_t d2;
-    uint64_t d1;
-    uint64_t d0;
-};
-
-// A valid problem.
+// A valid problem, apart from where its tensors lie. All but the sizes is its form, which is fixed
+// when a kernel is compiled.
 struct Shape {
     uint64_t m;
     uint64_t n;
     uint64_t k;
-    Dims batchA;
-    Dims batchB;
-    // 0 for fp16, 1 for bf16, 2 for fp32 and 3 for hf32.
+    // A's `cubesmith_dtype`.
     uint64_t dtype;
-    // Bytes in an element of A and B.
-    uint64_t inBytes;
-    // Bytes in an element of C and of the bias.
+    // Tells apart the forms that the other digits of a tiling key do not.
+    uint64_t formCode;
+    // Bits in an element of A, and of B on the chip.
+    uint64_t inBits;
     uint64_t outBytes;
+    uint64_t biasBytes;
+    // The STEP bits of what becomes of a sum.
+    uint64_t steps;
     bool transA;
     bool transB;
+    // Whether B lies in GM as it does in L1. Its pitch is then the padded rows of a column block.
+    bool nzB;
+    // Whether the cube's sum starts from a bias.
     bool bias;
 };
 
-// K of 0 or 1, on the vector cores.
-constexpr uint64_t KERNEL_SPECIAL = 6;
+// Where a problem's tensors lie: the pitches of their rows, and the four axes of the broadcast
+// batch, of which `axis0` is the innermost. An axis that a tensor does not have has stride 0.
+struct Storage {
+    uint64_t pitchA;
+    uint64_t pitchB;
+    uint64_t pitchC;
+    BatchAxis axis0;
+    BatchAxis axis1;
+    BatchAxis axis2;
+    BatchAxis axis3;
+};
 
-// L0C accumulates in fp32 whatever the types.
+inline BatchAxis UnusedAxis()
+{
+    BatchAxis result{};
+    result.count = 1;
+    result.strideA = 0;
+    result.strideB = 0;
+    result.strideC = 0;
+    return result;
+}
+
+// Adds `axis` inside the others. Two axes that one stride can walk become one.
+inline Layout WithInnerAxis(const Layout& layout, const BatchAxis& axis)
+{
+    Layout grown = layout;
+    if (axis.count == 1) {
+        return grown;
+    }
+    const BatchAxis outer = layout.axis0;
+    grown.batches *= axis.count;
+    grown.axis0 = axis;
+    if (outer.strideA == axis.count * axis.strideA && outer.strideB == axis.count * axis.strideB &&
+            outer.strideC == axis.count * axis.strideC) {
+        grown.axis0.count *= outer.count;
+    } else {
+        grown.axis1 = outer;
+        grown.axis2 = layout.axis1;
+        grown.axis3 = layout.axis2;
+    }
+    return grown;
+}
+
+// The problem as it is stored, with as few axes as its strides allow.
+inline Layout StoredLayout(const Shape& shape, const Storage& storage)
+{
+    Layout layout{};
+    layout.m = shape.m;
+    layout.n = shape.n;
+    layout.k = shape.k;
+    layout.pitchA = storage.pitchA;
+    layout.pitchB = storage.pitchB;
+    layout.pitchC = storage.pitchC;
+    layout.batches = 1;
+    layout.axis0 = UnusedAxis();
+    layout.axis1 = UnusedAxis();
+    layout.axis2 = UnusedAxis();
+    layout.axis3 = UnusedAxis();
+    layout = WithInnerAxis(layout, storage.axis3);
+    layout = WithInnerAxis(layout, storage.axis2);
+    layout = WithInnerAxis(layout, storage.axis1);
+    return WithInnerAxis(layout, storage.axis0);
+}
+
+// L0C holds fp32 or int32.
 constexpr uint64_t ACCUMULATOR_BYTES = 4;
+
+struct Family {
+    // The leading digit of its tiling keys.
+    uint64_t id;
+    // Whether the cube multiplies. If not, the vector cores do all the work.
+    bool onCube;
+    // Whether the last blocks are cut along K, and the vector cores sum their slices.
+    bool splitsK;
+    // Whether cores are dealt whole batches, and not blocks.
+    bool dealsBatches;
+    // Whether several batches lie whole in L1, and do not stream along K.
+    bool holdsBatches;
+    // Whether several batches make one Mmad.
+    bool mergesBatches;
+    // Whether an operand may stay in L1 from one block to the next.
+    bool keepsOperands;
+};
 
 inline uint64_t Digit(bool flag)
 {
     return flag ? 1 : 0;
 }
 
-// Names a kernel variant by one decimal digit each for: the kernel, the input type, fp32 output,
-// the two transposes, bias and UnitFlag. The vector kernel has no transposes and no UnitFlag.
-inline uint64_t TilingKey(const Shape& shape, uint64_t kernel, bool unitFlag)
+// Names a kernel variant by one decimal digit each for: the family, the input type, fp32 output,
+// the two transposes, bias and UnitFlag. Any digits before those are the form's code. The vector
+// kernel has no transposes and no UnitFlag.
+inline uint64_t TilingKey(const Shape& shape, const Family& family, bool unitFlag)
 {
-    const bool onCube = kernel != KERNEL_SPECIAL;
-    uint64_t key = kernel * 10 + shape.dtype;
+    uint64_t key = shape.formCode * 10 + family.id;
+    key = key * 10 + shape.dtype % 10;
     key = key * 10 + Digit(shape.outBytes == ACCUMULATOR_BYTES);
-    key = key * 10 + Digit(onCube && shape.transA);
-    key = key * 10 + Digit(onCube && shape.transB);
+    key = key * 10 + Digit(family.onCube && shape.transA);
+    key = key * 10 + Digit(family.onCube && shape.transB);
     key = key * 10 + Digit(shape.bias);
-    return key * 10 + Digit(onCube && unitFlag);
+    return key * 10 + Digit(family.onCube && unitFlag);
 }
 
 inline uint64_t Min(uint64_t a, uint64_t b)
@@ -89,17 +166,13 @@ inline uint64_t SliceElements(const Tiling& tiling)
     return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Padded(tiling.layout.n));
 }
 
-// The same, with the last blocks cut along K and summed by the vector cores.
-constexpr uint64_t KERNEL_STREAM_K = 2;
-
 struct Choice {
     // The problem as the kernel is to read it. A single row or column reads the same either way
     // round, so the transposes may differ from the caller's.
     Shape shape;
     // One of the BRANCH constants.
     uint64_t branch;
-    // One of the KERNEL constants.
-    uint64_t kernel;
+    Family family;
     bool unitFlag;
     Tiling tiling;
 };
@@ -107,103 +180,11 @@ struct Choice {
 // Bytes of GM for the partial sums: one padded block for each slice.
 inline uint64_t WorkspaceBytes(const Choice& choice)
 {
-    if (choice.kernel != KERNEL_STREAM_K) {
+    if (!choice.family.splitsK) {
         return 0;
     }
     const uint64_t slots = choice.tiling.split.blocks * choice.tiling.split.gridK;
     return slots * SliceElements(choice.tiling) * ACCUMULATOR_BYTES;
-}
-
-// The axis on which A has `a` matrices and B has `b`.
-// The strides of `inside` are the sizes of all that lies within the axis.
-inline BatchAxis BroadcastAxis(uint64_t a, uint64_t b, const BatchAxis& inside)
-{
-    BatchAxis result{};
-    result.count = a == 1 ? b : a;
-    result.strideA = a == 1 ? 0 : inside.strideA;
-    result.strideB = b == 1 ? 0 : inside.strideB;
-    result.strideC = inside.strideC;
-    return result;
-}
-
-// The sizes of all that lies within the next axis out.
-inline BatchAxis Enclosing(uint64_t a, uint64_t b, const BatchAxis& inside)
-{
-    BatchAxis result{};
-    result.count = 1;
-    result.strideA = a * inside.strideA;
-    result.strideB = b * inside.strideB;
-    result.strideC = (a == 1 ? b : a) * inside.strideC;
-    return result;
-}
-
-// Adds `axis` inside the others. Two axes that one stride can walk become one.
-inline Layout WithInnerAxis(const Layout& layout, const BatchAxis& axis)
-{
-    Layout grown = layout;
-    if (axis.count == 1) {
-        return grown;
-    }
-    const BatchAxis outer = layout.axis0;
-    grown.batches *= axis.count;
-    grown.axis0 = axis;
-    if (outer.strideA == axis.count * axis.strideA && outer.strideB == axis.count * axis.strideB &&
-            outer.strideC == axis.count * axis.strideC) {
-        grown.axis0.count *= outer.count;
-    } else {
-        grown.axis1 = outer;
-        grown.axis2 = layout.axis1;
-        grown.axis3 = layout.axis2;
-    }
-    return grown;
-}
-
-inline BatchAxis UnusedAxis()
-{
-    BatchAxis result{};
-    result.count = 1;
-    result.strideA = 0;
-    result.strideB = 0;
-    result.strideC = 0;
-    return result;
-}
-
-// One matrix of `shape`, without its batches.
-inline Layout MatrixLayout(const Shape& shape)
-{
-    Layout result{};
-    result.m = shape.m;
-    result.n = shape.n;
-    result.k = shape.k;
-    result.pitchA = shape.transA ? shape.m : shape.k;
-    result.pitchB = shape.transB ? shape.k : shape.n;
-    result.pitchC = shape.n;
-    result.batches = 1;
-    result.axis0 = UnusedAxis();
-    result.axis1 = UnusedAxis();
-    result.axis2 = UnusedAxis();
-    result.axis3 = UnusedAxis();
-    return result;
-}
-
-// The problem as it is stored.
-inline Layout StoredLayout(const Shape& shape)
-{
-    const Dims a = shape.batchA;
-    const Dims b = shape.batchB;
-    BatchAxis inside0{};
-    inside0.count = 1;
-    inside0.strideA = shape.m * shape.k;
-    inside0.strideB = shape.k * shape.n;
-    inside0.strideC = shape.m * shape.n;
-    const BatchAxis inside1 = Enclosing(a.d0, b.d0, inside0);
-    const BatchAxis inside2 = Enclosing(a.d1, b.d1, inside1);
-    const BatchAxis inside3 = Enclosing(a.d2, b.d2, inside2);
-    Layout layout = MatrixLayout(shape);
-    layout = WithInnerAxis(layout, BroadcastAxis(a.d3, b.d3, inside3));
-    layout = WithInnerAxis(layout, BroadcastAxis(a.d2, b.d2, inside2));
-    layout = WithInnerAxis(layout, BroadcastAxis(a.d1, b.d1, inside1));
-    return WithInnerAxis(layout, BroadcastAxis(a.d0, b.d0, inside0));
 }
 
 constexpr uint64_t BRANCH_TO_MATMUL = 1;
@@ -220,6 +201,14 @@ struct Resources {
     uint64_t ub;
     uint64_t l2;
 };
+
+// Whether the vector kernel can read the operands, which it takes as runs of elements.
+inline bool HasPlainVectors(const Shape& shape, const Layout& layout)
+{
+    const bool isRunA = shape.transA || layout.m == 1 || layout.pitchA == 1;
+    const bool isRunB = !shape.transB || layout.n == 1 || layout.pitchB == 1;
+    return shape.k == 0 || (isRunA && isRunB && !shape.nzB);
+}
 
 inline uint64_t Max(uint64_t a, uint64_t b)
 {
@@ -239,6 +228,10 @@ inline uint64_t GroupCount(const Tiling& tiling)
     return tiling.layout.batches / inner * CeilDiv(inner, tiling.batchL1);
 }
 
+// K of 0 or 1, on the vector cores.
+constexpr Family SPECIAL = Family{/*id=*/6, /*onCube=*/false, /*splitsK=*/false, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false};
+
 constexpr uint64_t BRANCH_SPECIAL = 0;
 
 // Blocks in the whole output.
@@ -247,10 +240,11 @@ inline uint64_t BlockCount(const Tiling& tiling)
     return tiling.layout.batches * BlocksPerBatch(tiling);
 }
 
-constexpr uint64_t BRANCH_ASW = 4;
-
 // Blocks dealt to the cores, each streamed along K.
-constexpr uint64_t KERNEL_ASW = 1;
+constexpr Family ASW = Family{/*id=*/1, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true};
+
+constexpr uint64_t BRANCH_ASW = 4;
 
 // The height of the sliding window: the largest factor of `cores` that is at most its square root,
 // which makes a wave as square as it can be.
@@ -272,12 +266,45 @@ inline uint64_t RoundDown(uint64_t value, uint64_t unit)
     return value / unit * unit;
 }
 
+// Elements of an input in so many bytes.
+inline uint64_t ElementsIn(const Shape& shape, uint64_t bytes)
+{
+    return bytes * 8 / shape.inBits;
+}
+
+// On-chip memory is addressed in blocks of 32 bytes.
+constexpr uint64_t DATA_BLOCK_BITS = 256;
+
+// Elements in a data block, or in a fractal's side if that is more.
+inline uint64_t BlockGrain(const Shape& shape)
+{
+    return shape.inBits >= 16 ? FRACTAL : DATA_BLOCK_BITS / shape.inBits;
+}
+
+// K is cut at multiples of this.
+inline uint64_t GrainK(const Shape& shape)
+{
+    return BlockGrain(shape);
+}
+
+// `RoundUp` for a unit that is a power of two, with no division.
+inline uint64_t Aligned(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) & ~(unit - 1);
+}
+
+// `k` as it lies on the chip.
+inline uint64_t PaddedK(const Shape& shape, uint64_t k)
+{
+    return Aligned(k, GrainK(shape));
+}
+
 // The most K elements for which blocks of these sizes fit half of L0A and of L0B.
 inline uint64_t DeepestBaseK(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
 {
-    const uint64_t fitsA = resources.l0a / 2 / shape.inBytes / rows;
-    const uint64_t fitsB = resources.l0b / 2 / shape.inBytes / cols;
-    return Min(RoundDown(Min(fitsA, fitsB), FRACTAL), Max(Padded(shape.k), FRACTAL));
+    const uint64_t fitsA = ElementsIn(shape, resources.l0a / 2) / rows;
+    const uint64_t fitsB = ElementsIn(shape, resources.l0b / 2) / cols;
+    return Min(RoundDown(Min(fitsA, fitsB), GrainK(shape)), PaddedK(shape, Max(shape.k, 1)));
 }
 
 // The asw kernel on blocks of the given size, with UnitFlag, two stages of one Mmad each and the
@@ -326,7 +353,7 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     Choice result{};
     result.shape = shape;
     result.branch = BRANCH_ASW;
-    result.kernel = KERNEL_ASW;
+    result.family = ASW;
     result.unitFlag = true;
     result.tiling = tiling;
     return result;
@@ -350,13 +377,14 @@ inline Choice SpecialChoice(const Shape& shape, const Layout& layout, const Reso
     const uint64_t rows = Min(mostRows, fairRows);
     Choice choice = PlainChoice(shape, layout, resources, Min(rows, layout.m), cols);
     choice.branch = BRANCH_SPECIAL;
-    choice.kernel = KERNEL_SPECIAL;
+    choice.family = SPECIAL;
     choice.unitFlag = false;
     choice.tiling.baseK = 0;
     choice.tiling.order.swizzle = SWIZZLE_NONE;
     choice.tiling.order.rows = 1;
-    // Whole matrices that follow one another in both operands move together.
-    const bool dense = layout.axis0.strideA == layout.m * layout.k && layout.axis0.strideB == layout.k * layout.n;
+    // Whole matrices that follow one another in every tensor move together.
+    const bool dense = layout.axis0.strideA == layout.m * layout.k && layout.axis0.strideB == layout.k * layout.n &&
+            layout.axis0.strideC == layout.m * layout.pitchC;
     if (dense && layout.n <= cols) {
         choice.tiling.batchL1 = Max(1, Min(rows / layout.m, layout.axis0.count));
     }
@@ -416,11 +444,11 @@ inline Condition VectorK(const Shape& shape, const Figures& figures)
     return AtMost(shape.k, figures.vectorBuffersFit ? 1 : 0);
 }
 
-// Whether the innermost axis shares one B, and its matrices of A follow on as further rows.
+// Whether the innermost axis shares one B, and its matrices of A and C follow on as further rows.
 inline bool CanFold(const Shape& shape, const Layout& layout)
 {
     return !shape.transA && layout.axis0.count > 1 && layout.axis0.strideB == 0 &&
-            layout.axis0.strideA == layout.m * layout.pitchA;
+            layout.axis0.strideA == layout.m * layout.pitchA && layout.axis0.strideC == layout.m * layout.pitchC;
 }
 
 // Folds the innermost axis into M, where `CanFold` holds.
@@ -437,9 +465,8 @@ inline Layout Folded(const Layout& layout)
 }
 
 // The problem as one matrix if all its batches fold into M, and else as it is stored.
-inline Layout PlainLayout(const Shape& shape)
+inline Layout PlainLayout(const Shape& shape, const Layout& stored)
 {
-    const Layout stored = StoredLayout(shape);
     if (CanFold(shape, stored) && stored.axis0.count == stored.batches) {
         return Folded(stored);
     }
@@ -454,59 +481,84 @@ inline Condition SingleMatrix(const Layout& layout)
 
 constexpr uint64_t BRANCH_ASW_REDUCED = 6;
 
-// Several batches in one Mmad.
-constexpr uint64_t KERNEL_MERGE_BATCH = 5;
+// M is cut at multiples of this. A contiguous axis must be cut between data blocks.
+inline uint64_t GrainM(const Shape& shape)
+{
+    return shape.transA ? BlockGrain(shape) : FRACTAL;
+}
+
+inline uint64_t PaddedM(const Shape& shape, uint64_t m)
+{
+    return Aligned(m, GrainM(shape));
+}
 
 // Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
 inline uint64_t MmadRows(const Choice& choice)
 {
     const uint64_t m = choice.tiling.layout.m;
-    if (choice.kernel == KERNEL_MERGE_BATCH) {
+    if (choice.family.mergesBatches) {
         return Padded(choice.tiling.batchL0 * (choice.shape.transA ? Padded(m) : m));
     }
-    return Min(choice.tiling.baseM, Padded(m));
+    return Min(choice.tiling.baseM, PaddedM(choice.shape, m));
 }
 
-// Batches dealt to the cores, and whole in L1.
-constexpr uint64_t KERNEL_ITER_BATCH = 3;
+// Bytes in so many elements of an input on the chip.
+inline uint64_t InputBytes(const Shape& shape, uint64_t elements)
+{
+    return elements * shape.inBits / 8;
+}
 
 // The most K elements that one core sums for one block, padded.
 inline uint64_t LongestK(const Choice& choice)
 {
     const bool allCut = choice.tiling.split.blocks == BlockCount(choice.tiling);
-    return Padded(allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k);
+    const uint64_t k = allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k;
+    return PaddedK(choice.shape, k);
 }
 
-// Bytes in a slot of `ring`, for an operand of `extent` rows, `in_mmad` of them in one Mmad.
+// Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
 inline uint64_t SlotBytes(const Choice& choice, const L1Ring& ring, uint64_t extent, uint64_t inMmad,
         uint64_t batchStride)
 {
     const uint64_t k = LongestK(choice);
-    if (choice.kernel == KERNEL_ITER_BATCH) {
+    if (choice.family.holdsBatches) {
         const uint64_t matrices = batchStride == 0 ? 1 : choice.tiling.batchL1;
-        return matrices * Padded(extent) * k * choice.shape.inBytes;
+        return InputBytes(choice.shape, matrices * extent * k);
     }
-    const uint64_t rows = ring.whole == 1 ? Padded(extent) : inMmad;
-    return rows * Min(ring.k, k) * choice.shape.inBytes;
+    const uint64_t rows = ring.whole == 1 ? extent : inMmad;
+    return InputBytes(choice.shape, rows * Min(ring.k, k));
 }
 
 inline uint64_t SlotBytesA(const Choice& choice)
 {
     const Layout layout = choice.tiling.layout;
-    return SlotBytes(choice, choice.tiling.a, layout.m, MmadRows(choice), layout.axis0.strideA);
+    const uint64_t extent = PaddedM(choice.shape, layout.m);
+    return SlotBytes(choice, choice.tiling.a, extent, MmadRows(choice), layout.axis0.strideA);
+}
+
+// N is cut at multiples of this.
+inline uint64_t GrainN(const Shape& shape)
+{
+    return shape.transB ? FRACTAL : BlockGrain(shape);
+}
+
+inline uint64_t PaddedN(const Shape& shape, uint64_t n)
+{
+    return Aligned(n, GrainN(shape));
 }
 
 // Columns of B in one Mmad.
 inline uint64_t MmadCols(const Choice& choice)
 {
-    const uint64_t n = Padded(choice.tiling.layout.n);
-    return choice.kernel == KERNEL_MERGE_BATCH ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
+    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
+    return choice.family.mergesBatches ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
 }
 
 inline uint64_t SlotBytesB(const Choice& choice)
 {
     const Layout layout = choice.tiling.layout;
-    return SlotBytes(choice, choice.tiling.b, layout.n, MmadCols(choice), layout.axis0.strideB);
+    const uint64_t extent = PaddedN(choice.shape, layout.n);
+    return SlotBytes(choice, choice.tiling.b, extent, MmadCols(choice), layout.axis0.strideB);
 }
 
 // Bytes of bias that each L1 stage holds.
@@ -515,9 +567,9 @@ inline uint64_t StageBiasBytes(const Choice& choice)
     if (!choice.shape.bias) {
         return 0;
     }
-    const uint64_t n = Padded(choice.tiling.layout.n);
-    const uint64_t cols = choice.kernel == KERNEL_ITER_BATCH ? n : Min(choice.tiling.baseN, n);
-    return cols * choice.shape.outBytes;
+    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
+    const uint64_t cols = choice.family.holdsBatches ? n : Min(choice.tiling.baseN, n);
+    return cols * choice.shape.biasBytes;
 }
 
 inline L1Ring PlacedRing(const L1Ring& ring, uint64_t address, uint64_t oddOffset, uint64_t pairStride)
@@ -557,6 +609,24 @@ inline Choice PlacedInL1(const Choice& choice, const Resources& resources)
     return placed;
 }
 
+inline uint64_t CountIf(uint64_t stride, const BatchAxis& axis)
+{
+    return stride > 0 ? axis.count : 1;
+}
+
+// How many distinct matrices A has.
+inline uint64_t MatricesOfA(const Layout& layout)
+{
+    return CountIf(layout.axis0.strideA, layout.axis0) * CountIf(layout.axis1.strideA, layout.axis1) *
+            CountIf(layout.axis2.strideA, layout.axis2) * CountIf(layout.axis3.strideA, layout.axis3);
+}
+
+inline uint64_t MatricesOfB(const Layout& layout)
+{
+    return CountIf(layout.axis0.strideB, layout.axis0) * CountIf(layout.axis1.strideB, layout.axis1) *
+            CountIf(layout.axis2.strideB, layout.axis2) * CountIf(layout.axis3.strideB, layout.axis3);
+}
+
 // What decides how L2 is used.
 struct L2Conditions {
     // Scenario A: the inputs and the output fit together.
@@ -566,11 +636,6 @@ struct L2Conditions {
     // K is so short that the cubes make output faster than GM takes it.
     Condition writeBoundK;
 };
-
-inline uint64_t MatrixCount(const Dims& dims)
-{
-    return dims.d3 * dims.d2 * dims.d1 * dims.d0;
-}
 
 // Ratios are held in thousandths, so that Rust and C++ round alike.
 constexpr uint64_t THOUSANDTHS = 1000;
@@ -604,8 +669,8 @@ inline Condition Below(uint64_t value, uint64_t limit)
 inline L2Conditions MakeL2Conditions(const Shape& shape, const Layout& layout, const Resources& resources,
         const Figures& figures)
 {
-    const uint64_t lines = MatrixCount(shape.batchA) * shape.m + MatrixCount(shape.batchB) * shape.n;
-    const uint64_t inputs = lines * shape.k * shape.inBytes;
+    const uint64_t lines = MatricesOfA(layout) * layout.m + MatricesOfB(layout) * layout.n;
+    const uint64_t inputs = InputBytes(shape, lines * shape.k);
     const uint64_t output = layout.batches * layout.m * layout.n * shape.outBytes;
     const uint64_t flopPerOutput = MakeCubeRatios(shape, figures).flopPerByte * shape.outBytes;
     L2Conditions result{};
@@ -627,8 +692,8 @@ inline Order ResidentRegions(const Choice& choice, const Resources& resources)
     const Tiling tiling = choice.tiling;
     const uint64_t rows = CeilDiv(tiling.layout.m, tiling.baseM);
     const uint64_t cols = CeilDiv(tiling.layout.n, tiling.baseN);
-    const uint64_t bandA = tiling.baseM * tiling.layout.k * choice.shape.inBytes;
-    const uint64_t bandB = tiling.baseN * tiling.layout.k * choice.shape.inBytes;
+    const uint64_t bandA = InputBytes(choice.shape, tiling.baseM * tiling.layout.k);
+    const uint64_t bandB = InputBytes(choice.shape, tiling.baseN * tiling.layout.k);
     // A has half of L2, and whatever B leaves of the other half.
     const uint64_t forA = resources.l2 - Min(cols, resources.l2 / 2 / bandB) * bandB;
     const uint64_t height = EvenPart(rows, Max(forA / bandA, WindowRows(resources.cores)));
@@ -658,8 +723,8 @@ constexpr uint64_t MAX_FIELD_ELEMENTS = 4080;
 inline uint64_t TwoStageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
 {
     const uint64_t stage = resources.l1 / 2;
-    const uint64_t bias = shape.bias ? Min(stage, cols * shape.outBytes) : 0;
-    return (stage - bias) / ((rows + cols) * shape.inBytes);
+    const uint64_t bias = shape.bias ? Min(stage, cols * shape.biasBytes) : 0;
+    return (stage - bias) / InputBytes(shape, rows + cols);
 }
 
 // K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
@@ -669,8 +734,9 @@ inline uint64_t MmadDepth(const Shape& shape, const Resources& resources, uint64
     if (!biasFits || Max(rows, cols) > MAX_FIELD_ELEMENTS) {
         return 0;
     }
-    const uint64_t inL1 = RoundDown(TwoStageDepth(shape, resources, rows, cols), FRACTAL);
-    return Min(Min(DeepestBaseK(shape, resources, rows, cols), inL1), MAX_FIELD_ELEMENTS);
+    const uint64_t inL1 = RoundDown(Min(TwoStageDepth(shape, resources, rows, cols), MAX_FIELD_ELEMENTS),
+            GrainK(shape));
+    return Min(DeepestBaseK(shape, resources, rows, cols), inL1);
 }
 
 // K elements in the deepest L1 stage that fits twice; 0 where `MmadDepth` is.
@@ -681,7 +747,8 @@ inline uint64_t StageDepth(const Shape& shape, const Resources& resources, uint6
         return 0;
     }
     const uint64_t room = TwoStageDepth(shape, resources, rows, cols);
-    return room >= Padded(shape.k) ? Padded(shape.k) : RoundDown(room, baseK);
+    const uint64_t k = PaddedK(shape, shape.k);
+    return room >= k ? k : RoundDown(room, baseK);
 }
 
 // Sets the depths of a choice whose Mmad is `rows` by `cols`.
@@ -697,14 +764,14 @@ inline Choice Deepened(const Choice& choice, const Resources& resources, uint64_
 // Full blocks clipped to the padded problem, on the asw kernel. L1 has no addresses yet.
 inline Choice FullBlockChoice(const Shape& shape, const Layout& layout, const Resources& resources)
 {
-    uint64_t rows = Min(Padded(layout.m), FULL_BLOCK_SIDE);
-    uint64_t cols = Min(Padded(layout.n), FULL_BLOCK_SIDE);
+    uint64_t rows = Min(PaddedM(shape, layout.m), FULL_BLOCK_SIDE);
+    uint64_t cols = Min(PaddedN(shape, layout.n), FULL_BLOCK_SIDE);
     // Smaller buffers get a smaller block. One fractal fits every chip.
     while (rows * cols * ACCUMULATOR_BYTES > resources.l0c || MmadDepth(shape, resources, rows, cols) == 0) {
         if (rows >= cols) {
-            rows = Padded(rows / 2);
+            rows = PaddedM(shape, rows / 2);
         } else {
-            cols = Padded(cols / 2);
+            cols = PaddedN(shape, cols / 2);
         }
     }
     return Deepened(PlainChoice(shape, layout, resources, rows, cols), resources, rows, cols);
@@ -758,30 +825,35 @@ inline uint64_t BusiestCoreBatches(const Layout& layout, const Resources& resour
     return CeilDiv(layout.batches, resources.cores);
 }
 
-constexpr uint64_t BRANCH_ITER_BATCH = 2;
-
 // Batches dealt to the cores, with one operand or both streamed along K.
-constexpr uint64_t KERNEL_ITER_BATCH_STREAMED = 4;
+constexpr Family ITER_BATCH_STREAMED = Family{/*id=*/4, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/true,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true};
+
+constexpr uint64_t BRANCH_ITER_BATCH = 2;
 
 // Form d, which the others start from.
 inline Choice DealtBatches(const Shape& shape, const Layout& layout, const Resources& resources)
 {
     Choice choice = FullBlockChoice(shape, layout, resources);
     choice.branch = BRANCH_ITER_BATCH;
-    choice.kernel = KERNEL_ITER_BATCH_STREAMED;
+    choice.family = ITER_BATCH_STREAMED;
     choice.tiling.cores = Min(resources.cores, layout.batches);
     choice.tiling.order.deal = DEAL_RUNS;
     return choice;
 }
+
+// Batches dealt to the cores, and whole in L1.
+constexpr Family ITER_BATCH = Family{/*id=*/3, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/true,
+        /*holdsBatches=*/true, /*mergesBatches=*/false, /*keepsOperands=*/false};
 
 // Forms a and b, with one batch in a stage.
 inline Choice WholeBatches(const Choice& streamed, const Resources& resources)
 {
     const uint64_t stages = Min(2, BusiestCoreBatches(streamed.tiling.layout, resources));
     Choice choice = streamed;
-    choice.kernel = KERNEL_ITER_BATCH;
+    choice.family = ITER_BATCH;
     choice.tiling.l1Stages = stages;
-    choice.tiling.a.k = Padded(streamed.shape.k);
+    choice.tiling.a.k = PaddedK(streamed.shape, streamed.shape.k);
     choice.tiling.a.slots = stages;
     choice.tiling.b = choice.tiling.a;
     return choice;
@@ -791,7 +863,7 @@ inline Choice WholeBatches(const Choice& streamed, const Resources& resources)
 inline Choice KeepingOneSide(const Choice& streamed, const Resources& resources, bool keepA, uint64_t depth)
 {
     const Tiling tiling = streamed.tiling;
-    const uint64_t chunks = CeilDiv(Padded(tiling.layout.k), depth);
+    const uint64_t chunks = CeilDiv(PaddedK(streamed.shape, tiling.layout.k), depth);
     const uint64_t keptBlocks = keepA ? CeilDiv(tiling.layout.m, tiling.baseM) : CeilDiv(tiling.layout.n, tiling.baseN);
     L1Ring kept = tiling.a;
     kept.k = depth;
@@ -880,11 +952,25 @@ inline uint64_t L1Form(const IterConditions& conditions)
     return conditions.batchBlocks.met ? L1_FORM_STREAMED : L1_FORM_NONE;
 }
 
+// The most that Fixpipe's strides can be.
+constexpr uint64_t MAX_FIXPIPE_STRIDE = 4294967295ULL;
+
+// Whether one Fixpipe can write several batches.
+inline bool SharesFixpipe(const Layout& layout)
+{
+    return layout.axis0.strideC <= MAX_FIXPIPE_STRIDE;
+}
+
+// Products that lie side by side in L0, each with an Mmad of its own.
+inline uint64_t StackedProducts(const Choice& choice)
+{
+    return choice.family.holdsBatches ? choice.tiling.batchL0 : 1;
+}
+
 // Bytes of L0C that one buffer needs.
 inline uint64_t L0cBytes(const Choice& choice)
 {
-    const uint64_t sideBySide = choice.kernel == KERNEL_ITER_BATCH ? choice.tiling.batchL0 : 1;
-    return sideBySide * MmadRows(choice) * MmadCols(choice) * ACCUMULATOR_BYTES;
+    return StackedProducts(choice) * MmadRows(choice) * MmadCols(choice) * ACCUMULATOR_BYTES;
 }
 
 // Moves small batches together until a copy is efficient, while leaving each core two stages.
@@ -892,14 +978,14 @@ inline Choice GroupedBatches(const Choice& single, const Resources& resources, c
 {
     const Shape shape = single.shape;
     const Tiling tiling = single.tiling;
-    const uint64_t copyBytes = Max(shape.m, shape.n) * shape.k * shape.inBytes;
+    const uint64_t copyBytes = InputBytes(shape, Max(shape.m, shape.n) * shape.k);
     const uint64_t wanted = Min(CeilDiv(figures.minTileBytes, copyBytes), MAX_FIELD_ELEMENTS);
     const uint64_t onHand = CeilDiv(BusiestCoreBatches(tiling.layout, resources), 2);
     const uint64_t room = resources.l1 / L1Bytes(single);
     Choice choice = single;
     choice.tiling.batchL1 = Min(Min(wanted, room), Min(onHand, tiling.layout.axis0.count));
-    if (BlocksPerBatch(tiling) == 1 && shape.k <= tiling.baseK) {
-        const uint64_t rowBytes = 2 * tiling.baseK * shape.inBytes;
+    if (BlocksPerBatch(tiling) == 1 && shape.k <= tiling.baseK && SharesFixpipe(tiling.layout)) {
+        const uint64_t rowBytes = InputBytes(shape, 2 * tiling.baseK);
         const uint64_t inL0a = resources.l0a / (tiling.baseM * rowBytes);
         const uint64_t inL0b = resources.l0b / (tiling.baseN * rowBytes);
         const uint64_t inL0c = resources.l0c / (2 * L0cBytes(single));
@@ -959,7 +1045,7 @@ inline uint64_t Intensity(uint64_t m, uint64_t n)
 // The intensity at which the cubes and GM take the same time; in thousandths.
 inline uint64_t BalancePoint(const Shape& shape, const Figures& figures)
 {
-    return MakeCubeRatios(shape, figures).flopPerByte * shape.inBytes;
+    return InputBytes(shape, MakeCubeRatios(shape, figures).flopPerByte);
 }
 
 inline MergeConditions MakeMergeConditions(const Shape& shape, const Layout& layout, const Resources& resources,
@@ -969,8 +1055,8 @@ inline MergeConditions MakeMergeConditions(const Shape& shape, const Layout& lay
     const uint64_t rows = MergedRows(shape, merged);
     const uint64_t cols = merged * Padded(shape.n);
     const uint64_t depth = StageDepth(shape, resources, rows, cols);
-    const uint64_t batchBytes = (shape.m + shape.n) * shape.k * shape.inBytes;
-    const uint64_t tileBytes = merged * Max(shape.m, shape.n) * Min(depth, shape.k) * shape.inBytes;
+    const uint64_t batchBytes = InputBytes(shape, (shape.m + shape.n) * shape.k);
+    const uint64_t tileBytes = InputBytes(shape, merged * Max(shape.m, shape.n) * Min(depth, shape.k));
     MergeConditions result{};
     result.coreBatches = AtLeast(coreBatches, 2 * merged);
     result.productBytes = AtMost(2 * rows * cols * ACCUMULATOR_BYTES, resources.l0c);
@@ -992,12 +1078,16 @@ inline uint64_t MergedBatches(const Shape& shape, const Layout& layout, const Re
         const Figures& figures)
 {
     uint64_t merged = 1;
-    while (merged < layout.axis0.count && MergeHolds(MakeMergeConditions(shape, layout, resources, figures,
-            merged + 1))) {
+    while (merged < layout.axis0.count && SharesFixpipe(layout) &&
+            MergeHolds(MakeMergeConditions(shape, layout, resources, figures, merged + 1))) {
         merged += 1;
     }
     return merged;
 }
+
+// Several batches in one Mmad.
+constexpr Family MERGE_BATCH = Family{/*id=*/5, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/true,
+        /*holdsBatches=*/false, /*mergesBatches=*/true, /*keepsOperands=*/false};
 
 constexpr uint64_t BRANCH_MERGE_BATCH = 3;
 
@@ -1014,7 +1104,7 @@ inline Choice MergingChoice(const Shape& shape, const Layout& layout, const Reso
     const uint64_t cols = merged * Padded(shape.n);
     Choice choice = Deepened(single, resources, rows, cols);
     choice.branch = BRANCH_MERGE_BATCH;
-    choice.kernel = KERNEL_MERGE_BATCH;
+    choice.family = MERGE_BATCH;
     choice.unitFlag = false;
     choice.tiling.dbL0c = L0cBuffers(rows, cols, resources.l0c);
     choice.tiling.batchL1 = merged;
@@ -1068,7 +1158,7 @@ inline StreamConditions MakeStreamConditions(const Choice& whole, const Resource
     StreamConditions result{};
     result.parallelism = Below(accumulators * THOUSANDTHS / resources.l0c, resources.cores * THOUSANDTHS / 2);
     result.cores = AtMost(BlockCount(whole.tiling) * gridK, resources.cores);
-    result.sliceBytes = AtLeast(layout.k * whole.shape.inBytes / gridK, MIN_SLICE_BYTES);
+    result.sliceBytes = AtLeast(InputBytes(whole.shape, layout.k) / gridK, MIN_SLICE_BYTES);
     result.repaidK = Above(layout.k, RepayingK(reduceSteps, gridK));
     return result;
 }
@@ -1091,22 +1181,33 @@ inline uint64_t SliceCount(const Choice& whole, const Resources& resources, cons
     return gridK;
 }
 
+// Whether a slice of K must start on a grain too. A copy from ND rows can start anywhere.
+inline bool SlicesOnGrains(const Shape& shape)
+{
+    return shape.nzB;
+}
+
 // A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
 constexpr uint64_t SECTOR_BYTES = 128;
 
 // K elements in each of `gridK` slices, on the coarsest boundary that leaves no slice empty.
-inline uint64_t SliceLength(uint64_t k, uint64_t gridK, uint64_t inBytes)
+inline uint64_t SliceLength(const Shape& shape, uint64_t gridK)
 {
+    const uint64_t k = shape.k;
     const uint64_t even = CeilDiv(k, gridK);
-    uint64_t unit = SECTOR_BYTES / inBytes;
-    while (unit >= FRACTAL) {
+    uint64_t unit = ElementsIn(shape, SECTOR_BYTES);
+    while (unit >= GrainK(shape)) {
         if (RoundUp(even, unit) * (gridK - 1) < k) {
             return RoundUp(even, unit);
         }
         unit /= 2;
     }
-    return even;
+    return SlicesOnGrains(shape) ? PaddedK(shape, even) : even;
 }
+
+// The same, with the last blocks cut along K.
+constexpr Family STREAM_K = Family{/*id=*/2, /*onCube=*/true, /*splitsK=*/true, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false};
 
 constexpr uint64_t BRANCH_STREAM_K = 5;
 
@@ -1116,7 +1217,7 @@ inline Choice SplitAlongK(const Choice& choice, const Resources& resources, uint
     Choice split = choice;
     const uint64_t gridK = CeilDiv(choice.tiling.layout.k, sliceK);
     split.branch = BRANCH_STREAM_K;
-    split.kernel = KERNEL_STREAM_K;
+    split.family = STREAM_K;
     split.tiling.split.blocks = blocks;
     split.tiling.split.gridK = gridK;
     split.tiling.split.sliceK = sliceK;
@@ -1133,17 +1234,18 @@ inline Choice SplitAlongK(const Choice& choice, const Resources& resources, uint
 inline Choice SlicingChoice(const Shape& shape, const Layout& layout, const Resources& resources, uint64_t gridK)
 {
     const Choice whole = FullBlockChoice(shape, layout, resources);
-    const uint64_t sliceK = SliceLength(layout.k, gridK, shape.inBytes);
+    const uint64_t sliceK = SliceLength(shape, gridK);
     return PlacedInL1(SplitAlongK(whole, resources, BlockCount(whole.tiling), sliceK), resources);
 }
 
 // The first branch whose conditions hold. The output must not be empty.
-inline Choice AnalysisChoice(const Shape& shape, const Resources& resources, const Figures& figures)
+inline Choice AnalysisChoice(const Shape& shape, const Layout& stored, const Resources& resources,
+        const Figures& figures)
 {
-    if (VectorK(shape, figures).met) {
-        return SpecialChoice(shape, StoredLayout(shape), resources);
+    if (VectorK(shape, figures).met && HasPlainVectors(shape, stored)) {
+        return SpecialChoice(shape, stored, resources);
     }
-    const Layout layout = PlainLayout(shape);
+    const Layout layout = PlainLayout(shape, stored);
     const uint64_t merged = MergedBatches(shape, layout, resources, figures);
     if (merged >= FEWEST_MERGED) {
         return MergingChoice(shape, layout, resources, merged);
@@ -1163,12 +1265,13 @@ inline Choice AnalysisChoice(const Shape& shape, const Resources& resources, con
 
 // A choice that needs only the general kernels: asw with UnitFlag, or the vector kernel if K is 0.
 // The output must not be empty.
-inline Choice GeneralChoice(const Shape& shape, const Resources& resources, const Figures& figures)
+inline Choice GeneralChoice(const Shape& shape, const Layout& stored, const Resources& resources,
+        const Figures& figures)
 {
     if (shape.k == 0) {
-        return SpecialChoice(shape, StoredLayout(shape), resources);
+        return SpecialChoice(shape, stored, resources);
     }
-    return SlidingChoice(shape, PlainLayout(shape), resources, figures);
+    return SlidingChoice(shape, PlainLayout(shape, stored), resources, figures);
 }
 
 }  // namespace cubesmith::host

@@ -6,40 +6,33 @@
 #include "plan.h"
 #include "problem.h"
 #include "rules.h"
+#include "tensors.h"
 
 namespace cubesmith::host {
 
-inline Dims ToDims(const int64_t (&batch)[BATCH_AXES])
+// `form` is the problem's, from the bundle's table.
+inline Shape ToShape(const Problem& problem, const Form& form)
 {
-    Dims dims{};
-    dims.d3 = batch[0];
-    dims.d2 = batch[1];
-    dims.d1 = batch[2];
-    dims.d0 = batch[3];
-    return dims;
-}
-
-inline Shape ToShape(const Problem& problem)
-{
-    Shape shape{};
+    Shape shape = form.shape;
     shape.m = problem.m;
     shape.n = problem.n;
     shape.k = problem.k;
-    shape.batchA = ToDims(problem.batch_a);
-    shape.batchB = ToDims(problem.batch_b);
-    shape.dtype = problem.dtype - FIRST_TYPE;
-    shape.inBytes = ElementBytes(problem.dtype);
-    shape.outBytes = ElementBytes(problem.out_dtype);
-    shape.transA = problem.trans_a == 1;
-    shape.transB = problem.trans_b == 1;
-    shape.bias = problem.bias == 1;
     return shape;
+}
+
+inline Layout ToLayout(const Problem& problem, const Shape& shape)
+{
+    const Tensor a = TensorOf(problem, Role::A);
+    const Tensor b = TensorOf(problem, Role::B);
+    const Tensor c = TensorOf(problem, Role::C);
+    const auto axis = [&](int i) { return BatchAxis{c.batch.at[i], a.strides.at[i], b.strides.at[i], c.strides.at[i]}; };
+    return StoredLayout(shape, {a.pitch, shape.nzB ? b.PaddedRows() : b.pitch, c.pitch, axis(3), axis(2), axis(1), axis(0)});
 }
 
 inline Plan ToPlan(const Choice& choice)
 {
     Plan plan{};
-    plan.tilingKey = TilingKey(choice.shape, choice.kernel, choice.unitFlag);
+    plan.tilingKey = TilingKey(choice.shape, choice.family, choice.unitFlag);
     plan.blocks = static_cast<uint32_t>(choice.tiling.cores);
     plan.workspaceBytes = WorkspaceBytes(choice);
     plan.tiling = choice.tiling;

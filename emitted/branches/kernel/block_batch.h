@@ -31,9 +31,9 @@ public:
         const Offsets batch = BatchOffsets(layout_, firstBatch);
         const uint32_t index = l1_.BeginFill();
         Group& group = groups_[index];
-        group.a = Load<Config::K_INNER_A>(SlotAddress(tiling_.a, index), gm_.a[batch.a],
+        group.a = Load<typename Config::A>(SlotAddress(tiling_.a, index), gm_.a[batch.a],
                                           {layout_.m, layout_.k, layout_.pitchA, count, layout_.axis0.strideA});
-        group.b = Load<Config::K_INNER_B>(SlotAddress(tiling_.b, index), gm_.b[batch.b],
+        group.b = Load<typename Config::B>(SlotAddress(tiling_.b, index), gm_.b[batch.b],
                                           {layout_.n, layout_.k, layout_.pitchB, count, layout_.axis0.strideB});
         group.biasAddress = tiling_.biasAddress + index * tiling_.biasStride;
         if constexpr (Config::BIAS) {
@@ -54,7 +54,6 @@ public:
     }
 
 private:
-    using In = typename Config::In;
     using Cube = BlockCube<Config>;
 
     struct Group {
@@ -66,14 +65,14 @@ private:
     };
 
     // One copy lays the matrices end to end along K, so that one load can take several to L0.
-    template <bool K_INNER>
-    __aicore__ inline L1View<In, K_INNER> Load(uint64_t address, const AscendC::GlobalTensor<In>& src, GmMatrices from)
+    template <class In, class T>
+    __aicore__ inline L1View<In> Load(uint64_t address, const AscendC::GlobalTensor<T>& src, GmMatrices from)
     {
         if (from.stride == 0) {
             from.count = 1;
         }
-        const L1View<In, K_INNER> view = {address, K_INNER ? Padded(from.x) : from.count * Padded(from.k)};
-        CopyGmToL1(view, src, from, Padded(from.k) * (K_INNER ? view.rows : C0<In>));
+        const L1View<In> view = {address, In::K_INNER ? Padded(from.x) : from.count * Padded(from.k)};
+        CopyGmToL1(view, src, from, Padded(from.k) * (In::K_INNER ? view.rows : C0<T>));
         return view;
     }
 
@@ -99,7 +98,7 @@ private:
         const uint64_t kOfBatch = block.batch * Padded(layout_.k);
         const auto a = group.a.At(block.row, stack.sharedA ? 0 : kOfBatch);
         const auto b = group.b.At(block.col, stack.sharedB ? 0 : kOfBatch);
-        const BiasRow bias = {group.biasAddress + block.col * sizeof(typename Config::Out), block.cols, 1};
+        const BiasRow bias = {group.biasAddress + block.col * sizeof(typename Config::Bias), block.cols, 1};
         for (uint64_t k = 0; k < layout_.k; k += tiling_.baseK) {
             const uint64_t depth = Min(tiling_.baseK, layout_.k - k);
             cube_.Multiply(a.At(0, k), b.At(0, k), bias, {block.rows, block.cols, depth, k == 0, k + depth == layout_.k},
@@ -107,8 +106,8 @@ private:
         }
         const uint64_t offset = group.offsetC + block.batch * layout_.axis0.strideC + block.row * layout_.pitchC + block.col;
         const uint64_t l0cStride = Padded(block.rows) * Padded(block.cols) / FRACTAL;
-        cube_.Store(gm_.c[offset],
-                    {block.rows, block.cols, stack.count, block.rows, l0cStride, layout_.pitchC, layout_.axis0.strideC});
+        cube_.StoreOutput(gm_.c[offset],
+                          {block.rows, block.cols, stack.count, block.rows, l0cStride, layout_.pitchC, layout_.axis0.strideC});
     }
 
     const Tensors<Config>& gm_;

@@ -36,9 +36,8 @@ struct BiasRow {
 template <class Config>
 class BlockCube {
 public:
-    using In = typename Config::In;
-    using ViewA = L1View<In, Config::K_INNER_A>;
-    using ViewB = L1View<In, Config::K_INNER_B>;
+    using ViewA = L1View<typename Config::A>;
+    using ViewB = L1View<typename Config::B>;
 
     __aicore__ inline explicit BlockCube(const Tiling& tiling) : l0Stages_(tiling.l0Stages), l0cBuffers_(tiling.dbL0c) {}
 
@@ -86,8 +85,8 @@ public:
     __aicore__ inline void Multiply(const ViewA& a, const ViewB& b, const BiasRow& bias, const Product& product,
                                     const Stack& stack)
     {
-        const auto l0a = Part<In>(AscendC::TPosition::A2, L0A_BYTES, l0Stage_, l0Stages_);
-        const auto l0b = Part<In>(AscendC::TPosition::B2, L0B_BYTES, l0Stage_, l0Stages_);
+        const auto l0a = Part<typename Config::A::Type>(AscendC::TPosition::A2, L0A_BYTES, l0Stage_, l0Stages_);
+        const auto l0b = Part<typename Config::B::Type>(AscendC::TPosition::B2, L0B_BYTES, l0Stage_, l0Stages_);
         const auto table = Part<float>(AscendC::TPosition::C2, BIAS_TABLE_BYTES, l0Stage_, l0Stages_);
         const uint64_t strideKA = stack.sharedA ? 0 : Padded(product.k);
         const uint64_t strideKB = stack.sharedB ? 0 : Padded(product.k);
@@ -98,7 +97,7 @@ public:
         CopyL1ToL0(l0a, a, product.m, (stack.count - 1) * strideKA + product.k);
         CopyL1ToL0(l0b, b, product.n, (stack.count - 1) * strideKB + product.k);
         for (uint64_t copy = 0; addBias && copy < bias.copies; ++copy) {
-            CopyBiasToTable<typename Config::Out>(table[copy * Padded(bias.cols)], bias.address, bias.cols);
+            CopyBiasToTable<typename Config::Bias>(table[copy * Padded(bias.cols)], bias.address, bias.cols);
         }
         AscendC::SetFlag<AscendC::HardEvent::MTE1_M>(l0Stage_);
         AscendC::WaitFlag<AscendC::HardEvent::MTE1_M>(l0Stage_);
@@ -127,6 +126,13 @@ public:
         }
         AscendC::SetFlag<AscendC::HardEvent::M_MTE1>(l0Stage_);
         l0Stage_ = NextInRing(l0Stage_, l0Stages_);
+    }
+
+    __aicore__ inline void StoreOutput(const AscendC::GlobalTensor<typename Config::Out>& dst, const Results& results)
+    {
+        BeginOutput<Config>();
+        Store(dst, results);
+        EndOutput<Config>();
     }
 
     // Writes the finished block out, and moves on to the next accumulator.

@@ -89,8 +89,8 @@ public:
 private:
     using Cube = BlockCube<Config>;
     // The rows of A can be packed only where they are also rows in L1.
-    using RingA = OperandRing<typename Config::In, Config::K_INNER_A, Config::K_INNER_A>;
-    using RingB = OperandRing<typename Config::In, Config::K_INNER_B, false>;
+    using RingA = OperandRing<typename Config::A, Config::A::K_INNER>;
+    using RingB = OperandRing<typename Config::B, false>;
 
     // What one stage of L1 holds: the job's K from kStart to kEnd.
     struct Stage {
@@ -136,8 +136,8 @@ private:
         }
         // Of merged batches only the diagonal is wanted: each result is one batch further on both axes.
         const uint64_t diagonalStride = Padded(m) * Padded(block.cols) / FRACTAL + RingA::BatchPitch(block.rows);
-        cube_.Store(gm_.c[stage.offsetC], {block.rows, block.cols, job.batches, m, diagonalStride,
-                                           tiling_.layout.pitchC, tiling_.layout.axis0.strideC});
+        cube_.StoreOutput(gm_.c[stage.offsetC], {block.rows, block.cols, job.batches, m, diagonalStride,
+                                                 tiling_.layout.pitchC, tiling_.layout.axis0.strideC});
     }
 
     const Tensors<Config>& gm_;

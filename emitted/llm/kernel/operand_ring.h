@@ -13,10 +13,11 @@ namespace cubesmith {
 // ring that is refilled at least a slot for each stage. So the wait for a free stage covers it.
 //
 // Merged batches lie one after another along X: touching if PACKED, else each padded to 16.
-template <class T, bool K_INNER, bool PACKED>
+template <class In, bool PACKED>
 class OperandRing {
 public:
-    using View = L1View<T, K_INNER>;
+    using T = typename In::Type;
+    using View = L1View<In>;
 
     __aicore__ inline OperandRing(const AscendC::GlobalTensor<T>& gm, const L1Ring& ring, uint64_t extent,
                                   uint64_t pitch, uint64_t batchStride)
@@ -31,7 +32,7 @@ public:
     {
         xInPanel_ = ring_.whole != 0 ? xStart : 0;
         const uint64_t rows = ring_.whole != 0 ? extent_ : x;
-        const uint64_t origin = matrix + GmOffset(xStart - xInPanel_, kStart);
+        const uint64_t origin = matrix + GmOffset<In>(panel_.pitch, xStart - xInPanel_, kStart);
         const bool same = origin == origin_ && rows == panel_.x && k == panel_.k && count == panel_.count;
         kept_ = same && k <= ring_.slots * ring_.k;
         if (kept_) {
@@ -58,22 +59,17 @@ public:
     __aicore__ inline uint64_t ChunkEnd() const { return chunkEnd_; }
 
 private:
-    __aicore__ inline uint64_t GmOffset(uint64_t x, uint64_t k) const
-    {
-        return K_INNER ? x * panel_.pitch + k : k * panel_.pitch + x;
-    }
-
     __aicore__ inline void NextChunk(uint64_t kInGm)
     {
         GmMatrices from = panel_;
         chunkStart_ = chunkEnd_;
         from.k = Min(ring_.k, panel_.k - chunkStart_);
         chunkEnd_ = chunkStart_ + from.k;
-        chunk_ = {SlotAddress(ring_, slot_), Padded(K_INNER ? MergedExtent(from.x, from.count) : from.k)};
+        chunk_ = {SlotAddress(ring_, slot_), Padded(In::K_INNER ? MergedExtent(from.x, from.count) : from.k)};
         slot_ = NextInRing(slot_, ring_.slots);
         if (!kept_) {
-            const uint64_t l1Stride = BatchPitch(from.x) * (K_INNER ? C0<T> : chunk_.rows);
-            CopyGmToL1(chunk_, gm_[origin_ + GmOffset(0, kInGm)], from, l1Stride);
+            const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<T> : chunk_.rows);
+            CopyGmToL1(chunk_, gm_[origin_ + GmOffset<In>(panel_.pitch, 0, kInGm)], from, l1Stride);
         }
     }
 

@@ -1,76 +1,25 @@
 // Generated from templates/kernel/tile_cube.h. To regenerate, run `cubesmith generate`.
-// The tile layer of a cube core: each function is one instruction, and none synchronises.
-// An operand's other axis than K, which is M for A and N for B, is called X.
+// The tile layer from L1 onwards: each function is one instruction, and none synchronises.
 #pragma once
 
-#include "common.h"
+#include "tile_gm.h"
 
 namespace cubesmith {
 
-// A matrix in L1, in NZ layout: blocks of 32-byte columns, each `rows` high.
-template <class T, bool K_INNER>
-struct L1View {
-    uint64_t address;
-    uint64_t rows;
-
-    // The part that starts at (x, k); both are multiples of 16.
-    __aicore__ inline L1View At(uint64_t x, uint64_t k) const
-    {
-        const uint64_t row = K_INNER ? x : k;
-        const uint64_t col = K_INNER ? k : x;
-        return {address + (col / C0<T> * rows + row) * DATA_BLOCK_BYTES, rows};
-    }
-};
-
-__aicore__ inline uint64_t SlotAddress(const L1Ring& ring, uint32_t slot)
-{
-    return ring.address + slot % 2 * ring.oddOffset + slot / 2 * ring.pairStride;
-}
-
-// `count` matrices in GM, each `x` by `k`. Strides are in elements.
-struct GmMatrices {
-    uint64_t x;
-    uint64_t k;
-    uint64_t pitch;
-    uint64_t count;
-    uint64_t stride;
-};
-
-// Matrix i lands `i * l1Stride` elements into `dst`. Padding is left stale: Mmad gets exact sizes.
-template <class T, bool K_INNER>
-__aicore__ inline void CopyGmToL1(const L1View<T, K_INNER>& dst, const AscendC::GlobalTensor<T>& src,
-                                  const GmMatrices& from, uint64_t l1Stride)
-{
-    const uint64_t cols = K_INNER ? from.k : from.x;
-    const uint64_t laterMatrices = (from.count - 1) * l1Stride;
-    const uint64_t lastMatrix = (CeilDiv(cols, C0<T>) - 1) * dst.rows * C0<T> + (K_INNER ? from.x : from.k) * C0<T>;
-    AscendC::Nd2NzParams params;
-    params.ndNum = static_cast<uint16_t>(from.count);
-    params.nValue = static_cast<uint16_t>(K_INNER ? from.x : from.k);
-    params.dValue = static_cast<uint32_t>(cols);
-    params.srcNdMatrixStride = from.count > 1 ? from.stride : 0;
-    params.srcDValue = from.pitch;
-    params.dstNzC0Stride = static_cast<uint16_t>(dst.rows);
-    params.dstNzNStride = 1;
-    params.dstNzMatrixStride = static_cast<uint32_t>(from.count > 1 ? l1Stride : 0);
-    const AscendC::LocalTensor<T> l1(AscendC::TPosition::A1, dst.address, laterMatrices + lastMatrix);
-    AscendC::DataCopy(l1, src, params);
-}
-
 // Packs L0 for exactly `x` rows, because Mmad derives its strides from its own m and n.
-template <class T, bool K_INNER>
-__aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1View<T, K_INNER>& src, uint64_t x,
+template <class In, class T>
+__aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1View<In>& src, uint64_t x,
                                   uint64_t k)
 {
     // A transposing load works on 16 by 16 squares, which in fp32 are two column blocks wide.
-    const uint64_t colBlocks = K_INNER ? CeilDiv(k, C0<T>) : Padded(x) / C0<T>;
-    const uint64_t rows = Padded(K_INNER ? x : k);
+    const uint64_t colBlocks = In::K_INNER ? CeilDiv(k, C0<T>) : Padded(x) / C0<T>;
+    const uint64_t rows = Padded(In::K_INNER ? x : k);
     AscendC::LoadData2DParamsV2 params;
     params.mStep = static_cast<uint16_t>(rows / FRACTAL);
     params.kStep = static_cast<uint16_t>(colBlocks);
     params.srcStride = static_cast<int32_t>(src.rows / FRACTAL);
     params.dstStride = static_cast<uint16_t>(CeilDiv(x, FRACTAL));
-    params.ifTranspose = !K_INNER;
+    params.ifTranspose = !In::K_INNER;
     const AscendC::LocalTensor<T> l1(AscendC::TPosition::A1, src.address, ((colBlocks - 1) * src.rows + rows) * C0<T>);
     AscendC::LoadData(dst, l1, params);
 }

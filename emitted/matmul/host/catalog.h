@@ -18,8 +18,9 @@ struct Case {
 
 // A form that has its general kernels here, and so is served at every size, batch, pitch and stride.
 struct Form {
-    // Without sizes.
+    // Both without sizes.
     Problem problem;
+    Shape shape;
 };
 
 // What a block of a kernel's launch is.

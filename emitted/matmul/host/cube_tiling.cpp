@@ -25,9 +25,9 @@ void DescribeBatches(AscendC::tiling::TCubeTiling& cube)
     cube.ALayoutInfoD = cube.BLayoutInfoD = cube.Ka;
 }
 
-[[maybe_unused]] MatmulTiling Filled(const Tiling& tiling, uint64_t kernel, bool inRounds, bool bias)
+[[maybe_unused]] MatmulTiling Filled(const Tiling& tiling, const Family& family, bool inRounds, bool bias)
 {
-    const CubeSteps steps = CubeStepsOf(tiling, kernel, inRounds);
+    const CubeSteps steps = CubeStepsOf(tiling, family, inRounds);
     AscendC::tiling::TCubeTiling cube;
     cube.usedCoreNum = Narrowed(tiling.cores);
     cube.M = Narrowed(tiling.layout.m);
@@ -61,13 +61,13 @@ MatmulTiling WithCubeTiling(uint64_t tilingKey, const Tiling& tiling)
 {
     switch (tilingKey) {
         case KEY_ASW_FP16_NN:
-            return Filled(tiling, KERNEL_ASW, /*inRounds=*/false, /*bias=*/false);
+            return Filled(tiling, ASW, /*inRounds=*/false, /*bias=*/false);
         case KEY_STREAM_K_FP16_NN:
-            return Filled(tiling, KERNEL_STREAM_K, /*inRounds=*/false, /*bias=*/false);
+            return Filled(tiling, STREAM_K, /*inRounds=*/false, /*bias=*/false);
         case KEY_ITER_BATCH_FP16_NN_EVENTS:
-            return Filled(tiling, KERNEL_ITER_BATCH, /*inRounds=*/false, /*bias=*/false);
+            return Filled(tiling, ITER_BATCH, /*inRounds=*/false, /*bias=*/false);
         case KEY_ITER_BATCH_FP16_NN:
-            return Filled(tiling, KERNEL_ITER_BATCH, /*inRounds=*/false, /*bias=*/false);
+            return Filled(tiling, ITER_BATCH, /*inRounds=*/false, /*bias=*/false);
         default:
             return {tiling, {}};
     }

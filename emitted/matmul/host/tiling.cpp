@@ -39,18 +39,20 @@ Outcome MakePlan(const Problem& problem)
         return {{}, canonical, listed->plan, CUBESMITH_ORIGIN_CATALOG};
     }
     // Asked before the sizes are, so that a problem that works at one size works at all.
-    if (FindForm(canonical) == nullptr) {
+    const Form* form = FindForm(canonical);
+    if (form == nullptr) {
         return {{CUBESMITH_NO_KERNEL, "the catalog has no case with these types, transposes, bias, scales and epilogue"}};
     }
     if (TensorOf(canonical, Role::C).Elements() == 0) {
         return {{}, canonical};
     }
-    const Shape shape = ToShape(canonical);
-    const Plan wanted = ToPlan(AnalysisChoice(shape, resources, FIGURES));
+    const Shape shape = ToShape(canonical, *form);
+    const Layout stored = ToLayout(canonical, shape);
+    const Plan wanted = ToPlan(AnalysisChoice(shape, stored, resources, FIGURES));
     if (CoresOf(wanted.tilingKey) != Cores::NO_KERNEL) {
         return {{}, canonical, wanted, CUBESMITH_ORIGIN_RULES};
     }
-    return {{}, canonical, ToPlan(GeneralChoice(shape, resources, FIGURES)), CUBESMITH_ORIGIN_GENERAL};
+    return {{}, canonical, ToPlan(GeneralChoice(shape, stored, resources, FIGURES)), CUBESMITH_ORIGIN_GENERAL};
 }
 
 }  // namespace cubesmith::host

@@ -44,8 +44,8 @@ public:
         // Of these the library uses only the contiguous axes, as pitches.
         const int pitchA = static_cast<int>(layout_.pitchA);
         const int pitchB = static_cast<int>(layout_.pitchB);
-        mm_.SetOrgShape(Config::K_INNER_A ? cube_.M : pitchA, Config::K_INNER_B ? cube_.N : pitchB,
-                        Config::K_INNER_A ? pitchA : cube_.Ka, Config::K_INNER_B ? pitchB : cube_.Kb,
+        mm_.SetOrgShape(Config::A::K_INNER ? cube_.M : pitchA, Config::B::K_INNER ? cube_.N : pitchB,
+                        Config::A::K_INNER ? pitchA : cube_.Ka, Config::B::K_INNER ? pitchB : cube_.Kb,
                         static_cast<int>(layout_.pitchC));
     }
 
@@ -68,11 +68,11 @@ public:
     __aicore__ inline void Multiply(const Block& block, uint64_t kStart, uint64_t k, bool withBias)
     {
         const Offsets batch = BatchOffsets(layout_, block.batch);
-        const uint64_t a = Config::K_INNER_A ? block.row * layout_.pitchA + kStart : kStart * layout_.pitchA + block.row;
-        const uint64_t b = Config::K_INNER_B ? block.col * layout_.pitchB + kStart : kStart * layout_.pitchB + block.col;
+        const uint64_t a = Config::A::K_INNER ? block.row * layout_.pitchA + kStart : kStart * layout_.pitchA + block.row;
+        const uint64_t b = Config::B::K_INNER ? block.col * layout_.pitchB + kStart : kStart * layout_.pitchB + block.col;
         mm_.SetSingleShape(static_cast<int>(block.rows), static_cast<int>(block.cols), static_cast<int>(k));
-        mm_.SetTensorA(gm_.a[batch.a + a], !Config::K_INNER_A);
-        mm_.SetTensorB(gm_.b[batch.b + b], Config::K_INNER_B);
+        mm_.SetTensorA(gm_.a[batch.a + a], !Config::A::K_INNER);
+        mm_.SetTensorB(gm_.b[batch.b + b], Config::B::K_INNER);
         if (Config::BIAS && withBias) {
             mm_.SetBias(gm_.bias[block.col]);
         } else if (Config::BIAS) {

@@ -57,6 +57,7 @@ template <class Config>
 class BlockVector {
 public:
     using Out = typename Config::Out;
+    using Bias = typename Config::Bias;
 
     __aicore__ inline BlockVector(const Tensors<Config>& gm, const Tiling& tiling) : gm_(gm), tiling_(tiling) {}
 
@@ -87,7 +88,7 @@ public:
         // Refill this stage only once its last block has left for GM.
         AscendC::WaitFlag<AscendC::HardEvent::MTE3_MTE2>(stage_);
         if constexpr (Config::BIAS) {
-            CopyGmToUb(At<Out>(WIDE ? UB_BIAS : UB_RAW_BIAS, UB_MAX_COLS), gm_.bias[col], 1, cols, cols);
+            CopyGmToUb(At<Bias>(WIDE_BIAS ? UB_BIAS : UB_RAW_BIAS, UB_MAX_COLS), gm_.bias[col], 1, cols, cols);
         }
     }
 
@@ -112,19 +113,22 @@ public:
         }
         AscendC::SetFlag<AscendC::HardEvent::V_MTE3>(stage_);
         AscendC::WaitFlag<AscendC::HardEvent::V_MTE3>(stage_);
+        BeginOutput<Config>();
         CopyUbToGm(gm_.c[offsetC], output, block, tiling_.layout.pitchC);
+        EndOutput<Config>();
         AscendC::SetFlag<AscendC::HardEvent::MTE3_MTE2>(stage_);
         stage_ = NextInRing(stage_, UB_STAGES);
     }
 
 private:
     static constexpr bool WIDE = sizeof(Out) == sizeof(float);
+    static constexpr bool WIDE_BIAS = sizeof(Bias) == sizeof(float);
 
     __aicore__ inline void AddBias(const AscendC::LocalTensor<float>& values, const UbBlock& block)
     {
         const auto bias = At<float>(UB_BIAS, UB_MAX_COLS);
-        if constexpr (!WIDE) {
-            AscendC::Cast(bias, At<Out>(UB_RAW_BIAS, UB_MAX_COLS), AscendC::RoundMode::CAST_NONE,
+        if constexpr (!WIDE_BIAS) {
+            AscendC::Cast(bias, At<Bias>(UB_RAW_BIAS, UB_MAX_COLS), AscendC::RoundMode::CAST_NONE,
                           static_cast<uint32_t>(block.cols));
         }
         // A repeat is a row; the bias stays in place.

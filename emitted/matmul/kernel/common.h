@@ -1,10 +1,8 @@
 // Generated from templates/kernel/common.h. To regenerate, run `cubesmith generate`.
-// What every kernel shares: the chip's sizes, the compile-time configuration, the tensors and
-// the flag between cube and vector cores.
+// What every kernel shares: the chip's sizes, the tensors and the flag between cube and vector cores.
 #pragma once
 
-#include "kernel_operator.h"
-#include "rules.h"
+#include "config.h"
 #include "tiling_data.h"
 
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ != 3510
@@ -17,29 +15,6 @@ constexpr uint32_t L0A_BYTES = 65536;
 constexpr uint32_t L0B_BYTES = 65536;
 constexpr uint32_t L0C_BYTES = 262144;
 constexpr uint32_t BIAS_TABLE_BYTES = 4096;
-
-// The unit in which on-chip memory is addressed: one row of a fractal.
-constexpr uint32_t DATA_BLOCK_BYTES = 32;
-template <class T>
-constexpr uint32_t C0 = DATA_BLOCK_BYTES / sizeof(T);
-
-// How Fixpipe converts a sum to T.
-template <class T>
-constexpr QuantMode_t FROM_FP32 = AscendC::IsSameType<T, half>::value         ? QuantMode_t::F322F16
-                                  : AscendC::IsSameType<T, bfloat16_t>::value ? QuantMode_t::F322BF16
-                                                                              : QuantMode_t::NoQuant;
-
-template <class InType, class OutType, bool transA, bool transB, bool hasBias, bool hf32, bool unitFlag>
-struct KernelConfig {
-    using In = InType;
-    using Out = OutType;  // of C and of the bias
-    // Whether K is the contiguous axis in GM. An operand for which it is not needs a transposing load.
-    static constexpr bool K_INNER_A = !transA;
-    static constexpr bool K_INNER_B = transB;
-    static constexpr bool BIAS = hasBias;
-    static constexpr bool HF32 = hf32;
-    static constexpr bool UNIT_FLAG = unitFlag;
-};
 
 template <class T>
 __aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address, uint64_t bypassL2)
@@ -57,19 +32,36 @@ template <class Config>
 struct Tensors {
     __aicore__ inline Tensors(GM_ADDR gmA, GM_ADDR gmB, GM_ADDR gmBias, GM_ADDR gmC, GM_ADDR gmWorkspace,
                               const L2Bypass& bypass)
-        : a(GlobalAt<typename Config::In>(gmA, bypass.a)),
-          b(GlobalAt<typename Config::In>(gmB, bypass.b)),
-          bias(GlobalAt<typename Config::Out>(gmBias, 0)),
+        : a(GlobalAt<typename Config::A::Type>(gmA, bypass.a)),
+          b(GlobalAt<typename Config::B::Type>(gmB, bypass.b)),
+          bias(GlobalAt<typename Config::Bias>(gmBias, 0)),
           c(GlobalAt<typename Config::Out>(gmC, bypass.c)),
           workspace(GlobalAt<float>(gmWorkspace, 0))
     {}
 
-    AscendC::GlobalTensor<typename Config::In> a;
-    AscendC::GlobalTensor<typename Config::In> b;
-    AscendC::GlobalTensor<typename Config::Out> bias;
+    AscendC::GlobalTensor<typename Config::A::Type> a;
+    AscendC::GlobalTensor<typename Config::B::Type> b;
+    AscendC::GlobalTensor<typename Config::Bias> bias;
     AscendC::GlobalTensor<typename Config::Out> c;
     AscendC::GlobalTensor<float> workspace;
 };
+
+// Stores to C go between these two. Each element is stored once, so adding it keeps the bits fixed.
+template <class Config>
+__aicore__ inline void BeginOutput()
+{
+    if constexpr (Config::template HAS<STEP_ADD_TO_OUTPUT>) {
+        AscendC::SetAtomicAdd<float>();
+    }
+}
+
+template <class Config>
+__aicore__ inline void EndOutput()
+{
+    if constexpr (Config::template HAS<STEP_ADD_TO_OUTPUT>) {
+        AscendC::DisableDmaAtomic();
+    }
+}
 
 __aicore__ inline uint64_t CoreIndex()
 {

@@ -44,8 +44,8 @@ __aicore__ inline void RunIterBatch(const Tensors<Config>& gm, const MatmulTilin
         // A call stays within the innermost axis, where the matrices follow one another.
         const uint64_t count = Min(Min(most, share.end - first), inner.count - first % inner.count);
         const Offsets batch = BatchOffsets(layout, first);
-        mm.SetTensorA(gm.a[batch.a], !Config::K_INNER_A);
-        mm.SetTensorB(gm.b[batch.b], Config::K_INNER_B);
+        mm.SetTensorA(gm.a[batch.a], !Config::A::K_INNER);
+        mm.SetTensorB(gm.b[batch.b], Config::B::K_INNER);
         if constexpr (Config::BIAS) {
             mm.SetBias(gm.bias);
         }

@@ -14,8 +14,8 @@ using InGm = AscendC::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, T, tran
 
 template <class Config, LayoutMode layout, const MatmulConfig& config,
           class Callbacks = AscendC::MatmulCallBackFunc<nullptr, nullptr, nullptr>>
-using MatmulFor = AscendC::MatmulImpl<InGm<typename Config::In, !Config::K_INNER_A, layout>,
-                                      InGm<typename Config::In, Config::K_INNER_B, layout>,
+using MatmulFor = AscendC::MatmulImpl<InGm<typename Config::A::Type, !Config::A::K_INNER, layout>,
+                                      InGm<typename Config::B::Type, Config::B::K_INNER, layout>,
                                       InGm<typename Config::Out, false, layout>,
                                       InGm<typename Config::Out, false, layout>, config, Callbacks>;
 

@@ -33,6 +33,12 @@ __aicore__ inline uint64_t RoundUp(uint64_t value, uint64_t unit)
     return CeilDiv(value, unit) * unit;
 }
 
+// `RoundUp` for a unit that is a power of two, with no division.
+__aicore__ inline uint64_t Aligned(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) & ~(unit - 1);
+}
+
 __aicore__ inline uint64_t RoundDown(uint64_t value, uint64_t unit)
 {
     return value / unit * unit;
@@ -280,6 +286,26 @@ __aicore__ inline Offsets BatchOffsets(const Layout& layout, uint64_t batch)
     }
     return offsets;
 }
+
+// The bits of `Shape::steps`, in the order in which they are taken.
+constexpr uint64_t STEP_START_FROM_BIAS = 1;
+
+constexpr uint64_t STEP_SCALE_IN_FIXPIPE = 2;
+
+constexpr uint64_t STEP_SCALE_BY_B = 4;
+
+constexpr uint64_t STEP_SCALE_BY_A = 8;
+
+constexpr uint64_t STEP_ADD_BIAS = 16;
+
+// Before a scale in Fixpipe, and after any other.
+constexpr uint64_t STEP_RELU = 32;
+
+constexpr uint64_t STEP_SWIGLU = 64;
+
+constexpr uint64_t STEP_QUANTISE = 128;
+
+constexpr uint64_t STEP_ADD_TO_OUTPUT = 256;
 
 // A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
 constexpr uint64_t VECTOR_MAX_ROWS = 248;

@@ -19,11 +19,11 @@ static_assert(UB_SPREAD_A + OUTER_MAX_ROWS * DATA_BLOCK_BYTES <= UB_OUTPUT, "the
 
 // Loads `batches` columns of A and rows of B, and leaves their outer products in the work area.
 template <class Config>
-__aicore__ inline void OuterProducts(BlockVector<Config>& vector, const AscendC::GlobalTensor<typename Config::In>& gmA,
-                                     const AscendC::GlobalTensor<typename Config::In>& gmB, uint64_t batches,
+__aicore__ inline void OuterProducts(BlockVector<Config>& vector, const AscendC::GlobalTensor<typename Config::A::Type>& gmA,
+                                     const AscendC::GlobalTensor<typename Config::A::Type>& gmB, uint64_t batches,
                                      const UbBlock& one)
 {
-    using In = typename Config::In;
+    using In = typename Config::A::Type;
     constexpr bool WIDE = sizeof(In) == sizeof(float);
     const uint64_t rows = batches * one.rows;
     const auto values = vector.template At<float>(0, OUTER_MAX_ELEMENTS);
@@ -72,7 +72,7 @@ __aicore__ inline void RunSpecial(const Tensors<Config>& gm, const Tiling& tilin
         const uint64_t batches = GroupSize(tiling, firstBatch, layout.batches);
         const Offsets batch = BatchOffsets(layout, firstBatch);
         const Block block = BlockAt(tiling, item % blocks);
-        const uint64_t pitch = RoundUp(block.cols, C0<typename Config::In>);
+        const uint64_t pitch = RoundUp(block.cols, C0<typename Config::A::Type>);
         const uint64_t rows = batches * block.rows;
         vector.BeginLoads(block.col, block.cols);
         if (layout.k == 0) {
