@@ -17,6 +17,9 @@ const FAMILIES: [&str; 6] = [
     "dtype=hf32,trans_a=1,trans_b=1",
 ];
 
+const BRANCHES: [&str; 7] =
+    ["special", "to_matmul", "iter_batch", "merge_batch", "asw", "stream_k", "asw_reduced"];
+
 /// A size near a multiple of 16 as often as not, since tails go wrong there.
 pub fn size(random: &mut Rng, most: u64) -> u64 {
     let any = random.u64(1..=most);
@@ -126,6 +129,49 @@ fn random_case(random: &mut Rng, branch: &str, family: &str) -> String {
     format!("{family},branch={branch},{pins}")
 }
 
+/// The value of `key` in a case, as its axes.
+fn axes(case: &str, key: &str, default: u64) -> Vec<u64> {
+    let value = case.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
+    value.map_or(vec![default], |text| text.split('x').map(|it| it.parse().unwrap()).collect())
+}
+
+/// Pitches and strides for a case: gaps between rows and matrices, matrices that share their rows'
+/// pitch, and inputs that overlap.
+fn spaced(random: &mut Rng, case: &str, may_change_folding: bool) -> String {
+    let [m, n, k, trans_a, trans_b] =
+        ["m", "n", "k", "trans_a", "trans_b"].map(|key| axes(case, key, 0)[0]);
+    let (a, b) = (axes(case, "batch_a", 1), axes(case, "batch_b", 1));
+    let c = Vec::from_iter(a.iter().zip(b.iter().cycle()).map(|(a, b)| *a.max(b)));
+    let tensors = [
+        ("a", a, if trans_a == 1 { [k, m] } else { [m, k] }),
+        ("b", b, if trans_b == 1 { [n, k] } else { [k, n] }),
+        ("c", c, [m, n]),
+    ];
+    let mut text = case.to_owned();
+    for (name, batch, [rows, columns]) in tensors {
+        let is_vector = name != "c" && case.contains("branch=special");
+        if is_vector || name == "b" && case.contains("format_b=nz") {
+            continue;
+        }
+        let kind = if may_change_folding { random.u8(..4) } else { 0 };
+        let width = columns + random.u64(0..40);
+        let pitch = if kind == 1 { width * batch.iter().product::<u64>() } else { width };
+        let mut inside = match kind {
+            0 => rows * pitch,
+            1 => width,
+            2 if name != "c" => random.u64(1..=rows * pitch),
+            _ => rows * pitch + random.u64(1..99),
+        };
+        let mut strides = Vec::new();
+        for count in batch.iter().rev() {
+            strides.insert(0, inside.to_string());
+            inside *= count;
+        }
+        write!(text, ",ld{name}={pitch},stride_{name}={}", strides.join("x")).unwrap();
+    }
+    text
+}
+
 /// Generates and verifies the shapes, and returns each one's verdict.
 fn verdicts(shapes: &[String], options: &str) -> Vec<Value> {
     let mut line = String::from("generate --out bundle");
@@ -150,15 +196,51 @@ fn assert_all_pass(shapes: &[String], options: &str) {
 fn random_problems_pass_in_every_branch() {
     let mut random = Rng::with_seed(0x950);
     let mut shapes = Vec::new();
-    for branch in
-        ["special", "to_matmul", "iter_batch", "merge_batch", "asw", "stream_k", "asw_reduced"]
-    {
+    for branch in BRANCHES {
         for family in FAMILIES {
             shapes.extend((0..8).map(|_| random_case(&mut random, branch, family)));
         }
     }
     assert_all_pass(&shapes, "");
     assert_all_pass(&shapes, "--inputs random");
+}
+
+#[test]
+fn strides_nz_and_accumulation_pass_in_every_branch() {
+    let forms = [
+        "dtype=bf16,format_b=nz,bias=1,bias_dtype=fp32",
+        "dtype=fp16,format_b=nz,trans_b=1,out_dtype=fp32,accumulate=1",
+        "dtype=fp32,trans_a=1,bias=1,accumulate=1",
+    ];
+    let mut random = Rng::with_seed(0x951);
+    let mut shapes = Vec::new();
+    for branch in BRANCHES {
+        for form in forms {
+            for _ in 0..8 {
+                let mut case = random_case(&mut random, branch, form);
+                if branch == "special" && form.contains("nz") {
+                    case = case.replace(",k=1,", ",k=0,");
+                }
+                shapes.push(spaced(&mut random, &case, branch != "to_matmul"));
+            }
+        }
+    }
+    assert_all_pass(&shapes, "");
+}
+
+#[test]
+fn the_matmul_api_takes_pitches_and_strides() {
+    let mut random = Rng::with_seed(0x952);
+    let cases = [
+        "m=70,n=90,k=200,batch_a=2x3,batch_b=2x3",
+        "m=20,n=24,k=40,batch_a=80,batch_b=80,branch=iter_batch",
+        "m=40,n=50,k=900,batch_a=2,batch_b=2,grid_k=3",
+    ];
+    let mut line = String::from("generate --out bundle --api matmul --verify");
+    for case in [cases; 3].concat() {
+        write!(line, " --shape {}", spaced(&mut random, case, true)).unwrap();
+    }
+    Scratch::new().run(&line).exits(0);
 }
 
 #[test]
