@@ -95,13 +95,10 @@ fn write_bundle(kernels: &[Kernel], scratch: &Scratch) {
         let switch = if case % 2 == 1 { "define" } else { "undef" };
         let launch = kernel.setting("launch").unwrap_or(LAUNCH);
         let workspace = kernel.setting("workspace").unwrap_or("0");
-        let Problem { m, n, k, dtype, out_dtype, trans_a, trans_b, bias, .. } = problem;
-        let types = format!("{}, {}, {trans_a}, {trans_b}, {bias}", dtype as u8, out_dtype as u8);
+        let words = Vec::from_iter(problem.api_words().iter().map(u64::to_string)).join(", ");
         includes +=
             &format!("#{switch} REPAIRED\nnamespace case{case} {{\n#include \"{name}\"\n}}\n");
-        table += &format!(
-            "{{{{{m}, {n}, {k}, {{1, 1, 1, 1}}, {{1, 1, 1, 1}}, {types}}}, {workspace}}},\n"
-        );
+        table += &format!("{{{{{words}}}, {workspace}}},\n");
         launches += &format!("case {case}: case{case}::{launch}; break;\n");
         cases.push(json!({"name": case.to_string(), "problem": problem}));
         scratch.write(name, &kernel.text);
@@ -109,6 +106,7 @@ fn write_bundle(kernels: &[Kernel], scratch: &Scratch) {
     let driver = include_str!("../kernels/driver.h").replace("KERNELS", &includes);
     scratch.write("driver.asc", driver.replace("TABLE", &table).replace("LAUNCHES", &launches));
     scratch.write("tile.h", include_str!("../kernels/tile.h"));
+    scratch.write("quantised.h", include_str!("../kernels/quantised.h"));
     scratch.write("matmul.h", include_str!("../kernels/matmul.h"));
     scratch.run("generate --shape m=0,n=0,k=0 --out real").exits(0);
     let entry = json!({"header": "real/include/cubesmith.h", "sources": ["driver.asc"], "include_dirs": ["real/include"]});

@@ -120,7 +120,7 @@ private:
 using half = cubesmith_record::Float16<10>;
 using bfloat16_t = cubesmith_record::Float16<7>;
 
-// Types that kernels name in branches for other dtypes. They can be copied, not multiplied.
+// The 8-bit floats, and pairs of 4-bit ones. Only tensors hold their values.
 struct hifloat8_t { uint8_t bits; };
 struct fp8_e4m3fn_t { uint8_t bits; };
 struct fp8_e5m2_t { uint8_t bits; };

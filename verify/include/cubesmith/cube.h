@@ -42,6 +42,19 @@ struct LoadData2DParamsV2 {
     uint8_t sid = 0;
 };
 
+struct LoadData2DMxParams {
+    LoadData2DMxParams() {}
+    LoadData2DMxParams(uint16_t xStart, uint16_t yStart, uint8_t x, uint8_t y, uint16_t src, uint16_t dst)
+        : xStartPosition(xStart), yStartPosition(yStart), xStep(x), yStep(y), srcStride(src), dstStride(dst) {}
+
+    cubesmith_record::U16 xStartPosition{0};
+    cubesmith_record::U16 yStartPosition{0};
+    cubesmith_record::U8 xStep{0};
+    cubesmith_record::U8 yStep{0};
+    cubesmith_record::U16 srcStride{0};
+    cubesmith_record::U16 dstStride{0};
+};
+
 struct LoadData2dTransposeParams {
     LoadData2dTransposeParams() {}
     LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap, uint16_t fracGap,
@@ -123,8 +136,23 @@ void Load(const Tensor& dst, const Tensor& src, const AscendC::LoadData2DParams&
 void Load(const Tensor& dst, const Tensor& src, const AscendC::LoadData2DParamsV2& params);
 void Load(const Tensor& dst, const Tensor& src, const AscendC::LoadData2dTransposeParams& params);
 void Load(const Tensor& dst, const Tensor& src, const AscendC::LoadData2dTransposeParamsV2& params);
-void Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias, const AscendC::MmadParams& params);
+void Load(const Tensor& dst, const Tensor& scales, const AscendC::LoadData2DMxParams& params);
+void Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias, const AscendC::MmadParams& params,
+              bool mx = false);
 void Fill(const Tensor& dst, U16 repeatTimes, U16 blockNum, U16 dstGap, uint64_t bits);
+
+template <typename T>
+constexpr bool IS_MX_FP8 = AscendC::SupportType<T, AscendC::mx_fp8_e4m3_t, AscendC::mx_fp8_e5m2_t>();
+// Whether plain `Mmad` applies scales, and whether `MmadMx` takes the types.
+template <typename A, typename B>
+constexpr bool IMPLIES_MX = (IsIn<A>(FP4) && IsIn<B>(FP4)) || (IS_MX_FP8<A> && IS_MX_FP8<B>);
+template <typename C, typename A, typename B>
+constexpr bool ALLOWS_MX = IsIn<C>(TYPES<float>) && !IS_MX_FP8<A> && !IS_MX_FP8<B> &&
+                           ((IsIn<A>(FP4) && IsIn<B>(FP4)) || (IsIn<A>(FP8) && IsIn<B>(FP8)));
+template <typename T>
+constexpr bool LOADS = IsIn<T>(FLOATS | INTEGERS_8 | INTEGERS_16 | INTEGERS_32);
+template <typename T>
+constexpr bool LOADS_V2 = IsIn<T>(FLOATS | FP4 | FP8 | TYPES<hifloat8_t> | INTEGERS_8 | INTEGERS_32) && !IS_MX_FP8<T>;
 
 }  // namespace cubesmith_record
 
@@ -133,6 +161,7 @@ namespace AscendC {
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params)
 {
+    static_assert(cubesmith_record::LOADS<T>, "LoadData2DParams does not take this type");
     cubesmith_record::Load(dst.recorded_, src.recorded_, params);
 }
 
@@ -145,7 +174,18 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParamsV2& params)
 {
+    static_assert(cubesmith_record::LOADS_V2<T>, "LoadData2DParamsV2 does not take this type");
     cubesmith_record::Load(dst.recorded_, src.recorded_, params);
+}
+
+template <typename T, typename U = T>
+void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src, const LocalTensor<fp8_e8m0_t>& srcMx,
+              const LoadData2DParamsV2& params, const LoadData2DMxParams& mxParams)
+{
+    using namespace cubesmith_record;
+    static_assert(IsIn<T>(FP4 | FP8) && !IS_MX_FP8<T> && ELEMENT<T> == ELEMENT<U>, "MX scales go with fp4 or fp8");
+    Load(dst.recorded_, src.recorded_, params);
+    Load(dst.recorded_, srcMx.recorded_, mxParams);
 }
 
 template <typename T>
@@ -171,14 +211,31 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const MmadParams& params)
 {
-    cubesmith_record::Multiply(dst.recorded_, fm.recorded_, filter.recorded_, nullptr, params);
+    cubesmith_record::Multiply(dst.recorded_, fm.recorded_, filter.recorded_, nullptr, params,
+                               cubesmith_record::IMPLIES_MX<U, S>);
 }
 
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
           const MmadParams& params)
 {
-    cubesmith_record::Multiply(dst.recorded_, fm.recorded_, filter.recorded_, &bias.recorded_, params);
+    cubesmith_record::Multiply(dst.recorded_, fm.recorded_, filter.recorded_, &bias.recorded_, params,
+                               cubesmith_record::IMPLIES_MX<U, S>);
+}
+
+template <typename T, typename U, typename S>
+void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const MmadParams& params)
+{
+    static_assert(cubesmith_record::ALLOWS_MX<T, U, S>, "MmadMx multiplies fp4 by fp4 or fp8 by fp8, into float");
+    cubesmith_record::Multiply(dst.recorded_, fm.recorded_, filter.recorded_, nullptr, params, true);
+}
+
+template <typename T, typename U, typename S, typename V>
+void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
+            const MmadParams& params)
+{
+    static_assert(cubesmith_record::ALLOWS_MX<T, U, S>, "MmadMx multiplies fp4 by fp4 or fp8 by fp8, into float");
+    cubesmith_record::Multiply(dst.recorded_, fm.recorded_, filter.recorded_, &bias.recorded_, params, true);
 }
 
 template <typename T, typename U = PrimT<T>, typename Std::enable_if<Std::is_same<PrimT<T>, U>::value, bool>::type = true>

@@ -57,7 +57,7 @@ struct FixpipeParamsArch3510 {
     cubesmith_record::U16 srcStride{0};
     cubesmith_record::U32 dstStride{0};
     QuantMode_t quantPre = QuantMode_t::NoQuant;
-    uint64_t deqScalar;
+    uint64_t deqScalar = 0;
     bool reluEn = false;
     cubesmith_record::U8 unitFlag{0};
     cubesmith_record::U8 dualDstCtl{0};
@@ -90,7 +90,7 @@ struct FixpipeParamsV220 {
     cubesmith_record::U16 srcStride{0};
     cubesmith_record::U32 dstStride{0};
     QuantMode_t quantPre = QuantMode_t::NoQuant;
-    uint64_t deqScalar;
+    uint64_t deqScalar = 0;
     cubesmith_record::U16 ndNum{1};
     cubesmith_record::U16 srcNdStride{0};
     cubesmith_record::U16 dstNdStride{0};
@@ -124,80 +124,84 @@ struct DataCopyCO12DstParams {
 
 namespace cubesmith_record {
 
+// `scales` is the tensor in L1 of the overloads that have one.
 template <AscendC::CO2Layout format>
-void CopyOut(const Tensor& dst, const Tensor& src, const AscendC::FixpipeParamsArch3510<format>& params, bool toUB);
-void CopyOut(const Tensor& dst, const Tensor& src, const AscendC::FixpipeParamsV220& params, AscendC::CO2Layout format);
+void CopyOut(const Tensor& dst, const Tensor& src, const AscendC::FixpipeParamsArch3510<format>& params, bool toUB,
+             const Tensor* scales = nullptr);
+void CopyOut(const Tensor& dst, const Tensor& src, const AscendC::FixpipeParamsV220& params, AscendC::CO2Layout format,
+             const Tensor* scales = nullptr);
 void CopyOut(const Tensor& dst, const Tensor& src, const AscendC::DataCopyCO12DstParams& params);
-void ConfigureFixpipe(bool clearUnitFlags);
-[[noreturn]] void ScaledCopyOut();
+void ConfigureFixpipe(const Tensor* scales, bool clearUnitFlags);
+
+template <typename Dst, typename Src>
+constexpr bool FIXPIPE_CONVERTS =
+    (IsIn<Src>(TYPES<float>) && IsIn<Dst>(FLOATS | INTEGERS_8 | TYPES<fp8_e4m3fn_t, hifloat8_t>)) ||
+    (IsIn<Src>(TYPES<int32_t>) && IsIn<Dst>(INTEGERS_8 | TYPES<half, bfloat16_t, int32_t>));
+template <typename Dst, typename Src>
+constexpr bool COPY_CONVERTS = (IsIn<Src>(TYPES<float>) && IsIn<Dst>(FLOATS | INTEGERS_8)) ||
+                               (IsIn<Src>(TYPES<int32_t>) && IsIn<Dst>(INTEGERS_8 | TYPES<half, int16_t, int32_t>));
 
 }  // namespace cubesmith_record
 
 namespace AscendC {
 
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-void Fixpipe(const GlobalTensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<config.format>& params)
-{
-    cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, false);
-}
+// The calls for one kind of destination. `toUB` is what the 3510 makes of the config.
+#define CUBESMITH_COPIES_OUT(Destination, toUB)                                                                       \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                    \
+    void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<config.format>& params) \
+    {                                                                                                                 \
+        static_assert(cubesmith_record::FIXPIPE_CONVERTS<T, U>, "Fixpipe has no such conversion");                    \
+        cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, toUB);                                        \
+    }                                                                                                                 \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                    \
+    void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace,    \
+                 const FixpipeParamsArch3510<config.format>& params)                                                  \
+    {                                                                                                                 \
+        static_assert(cubesmith_record::FIXPIPE_CONVERTS<T, U>, "Fixpipe has no such conversion");                    \
+        cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, toUB, &cbufWorkspace.recorded_);              \
+    }                                                                                                                 \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                    \
+    void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params)               \
+    {                                                                                                                 \
+        static_assert(cubesmith_record::FIXPIPE_CONVERTS<T, U>, "Fixpipe has no such conversion");                    \
+        static_assert(config.format != CO2Layout::COLUMN_MAJOR, "column-major output needs FixpipeParamsArch3510");   \
+        cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, config.format);                               \
+    }                                                                                                                 \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t,             \
+              typename Std::enable_if<Std::is_same<PrimT<S>, uint64_t>::value, bool>::type = true>                    \
+    void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,           \
+                 const FixpipeParamsV220& params)                                                                     \
+    {                                                                                                                 \
+        static_assert(cubesmith_record::FIXPIPE_CONVERTS<T, U>, "Fixpipe has no such conversion");                    \
+        static_assert(config.format != CO2Layout::COLUMN_MAJOR, "column-major output needs FixpipeParamsArch3510");   \
+        cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, config.format, &cbufWorkspace.recorded_);     \
+    }                                                                                                                 \
+    template <typename T, typename U>                                                                                 \
+    void DataCopy(const Destination<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params)          \
+    {                                                                                                                 \
+        static_assert(cubesmith_record::COPY_CONVERTS<T, U>, "DataCopy has no such conversion; Fixpipe has more");    \
+        cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params);                                              \
+    }
 
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-void Fixpipe(const LocalTensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<config.format>& params)
-{
-    cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, config.isToUB);
-}
+CUBESMITH_COPIES_OUT(GlobalTensor, false)
+CUBESMITH_COPIES_OUT(LocalTensor, config.isToUB)
 
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-void Fixpipe(const GlobalTensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params)
-{
-    static_assert(config.format != CO2Layout::COLUMN_MAJOR, "column-major output needs FixpipeParamsArch3510");
-    cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, config.format);
-}
+#undef CUBESMITH_COPIES_OUT
 
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-void Fixpipe(const LocalTensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params)
-{
-    static_assert(config.format != CO2Layout::COLUMN_MAJOR, "column-major output needs FixpipeParamsArch3510");
-    cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params, config.format);
-}
-
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-void Fixpipe(const GlobalTensor<T>&, const LocalTensor<U>&, const LocalTensor<uint64_t>&,
-             const FixpipeParamsArch3510<config.format>&)
-{
-    cubesmith_record::ScaledCopyOut();
-}
-
-template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-void Fixpipe(const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<uint64_t>&,
-             const FixpipeParamsArch3510<config.format>&)
-{
-    cubesmith_record::ScaledCopyOut();
-}
-
-template <typename T, typename U>
-void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params)
-{
-    cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params);
-}
-
-template <typename T, typename U>
-void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params)
-{
-    cubesmith_record::CopyOut(dst.recorded_, src.recorded_, params);
-}
-
-// The tensors matter only to the scaled conversions, which are refused where they are used.
+// ReLU's tensor matters only to the scaled ReLUs, which are refused where they are used.
 template <typename T>
-void SetFixPipeConfig(const LocalTensor<T>&, const LocalTensor<T>&, bool isUnitFlag = false)
+void SetFixPipeConfig(const LocalTensor<T>&, const LocalTensor<T>& quantPre, bool isUnitFlag = false)
 {
-    cubesmith_record::ConfigureFixpipe(isUnitFlag);
+    cubesmith_record::ConfigureFixpipe(&quantPre.recorded_, isUnitFlag);
 }
 
 template <typename T, bool setRelu = false>
-void SetFixPipeConfig(const LocalTensor<T>&, bool isUnitFlag = false) { cubesmith_record::ConfigureFixpipe(isUnitFlag); }
+void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag = false)
+{
+    cubesmith_record::ConfigureFixpipe(setRelu ? nullptr : &preData.recorded_, isUnitFlag);
+}
 
-inline void SetFixpipePreQuantFlag(uint64_t) {}
+void SetFixpipePreQuantFlag(uint64_t config);
 void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride);
 
 }  // namespace AscendC

@@ -36,7 +36,7 @@ public:
     template <typename T>
     AscendC::LocalTensor<T> TensorOf(QueueBuffer* buffer) const
     {
-        AscendC::LocalTensor<T> tensor(position_, buffer->address, buffer->bytes / sizeof(T));
+        AscendC::LocalTensor<T> tensor(position_, buffer->address, static_cast<uint32_t>(ElementsIn<T>(buffer->bytes)));
         tensor.recordedBuffer_ = buffer;
         return tensor;
     }

@@ -32,6 +32,7 @@ inline int32_t CubesmithCoreType() { return core.isCube ? AscendC::AIC : AscendC
 void DeclareKernelType(KernelMetaType type);
 void AddAtomically(Element element);
 void SetControlBits(int first, int last, int64_t value);
+int64_t ControlBits(int first, int last);
 
 }  // namespace cubesmith_record
 
@@ -58,8 +59,21 @@ inline void SetAtomicNone() { DisableDmaAtomic(); }
 template <int8_t startBit, int8_t endBit>
 void SetCtrlSpr(int64_t value)
 {
-    static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+    constexpr bool isSwitch = startBit == 45 || startBit == 48 || startBit == 50 || startBit == 53 || startBit == 59 ||
+                              startBit == 60;
+    static_assert((6 <= startBit && startBit <= endBit && endBit <= 10) || (isSwitch && startBit == endBit),
+                  "a kernel may set bits 6 to 10 of CTRL, or one of 45, 48, 50, 53, 59 and 60");
     cubesmith_record::SetControlBits(startBit, endBit, value);
+}
+
+template <int8_t startBit, int8_t endBit>
+void ResetCtrlSpr() { SetCtrlSpr<startBit, endBit>(startBit == 60); }
+
+template <int8_t startBit, int8_t endBit>
+int64_t GetCtrlSpr()
+{
+    static_assert(0 <= startBit && startBit <= endBit && endBit < 64, "CTRL has bits 0 to 63");
+    return cubesmith_record::ControlBits(startBit, endBit);
 }
 
 }  // namespace AscendC

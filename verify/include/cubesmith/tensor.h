@@ -1,21 +1,9 @@
 // Tensors. They hold an address and no data.
 #pragma once
 
-#include "types.h"
+#include "element.h"
 
 namespace cubesmith_record {
-
-enum class Element : uint8_t { F16, BF16, F32, B4, B8, B16, B32, B64 };
-
-template <typename T>
-constexpr Element ELEMENT = AscendC::SupportType<T, half>()       ? Element::F16
-                            : AscendC::SupportType<T, bfloat16_t>() ? Element::BF16
-                            : AscendC::SupportType<T, float>()      ? Element::F32
-                            : AscendC::SupportType<T, AscendC::int4b_t, fp4x2_e2m1_t, fp4x2_e1m2_t>() ? Element::B4
-                            : sizeof(T) == 1 ? Element::B8
-                            : sizeof(T) == 2 ? Element::B16
-                            : sizeof(T) == 4 ? Element::B32
-                                             : Element::B64;
 
 // A tensor of any type and position, as the recorder takes it.
 struct Tensor {
@@ -52,14 +40,14 @@ public:
     LocalTensor() {}
     LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
         : recorded_{addr, 0, pos, cubesmith_record::ELEMENT<T>, true, false},
-          recordedBytes_(static_cast<uint32_t>(tileSize * sizeof(T))) {}
+          recordedBytes_(static_cast<uint32_t>(cubesmith_record::BytesIn<T>(tileSize))) {}
 
     LocalTensor operator[](const uint32_t offset) const
     {
         LocalTensor slice = *this;
         // On-chip addresses are 32 bits wide, and wrap.
-        slice.recorded_.address = static_cast<uint32_t>(recorded_.address + offset * sizeof(T));
-        slice.recordedBytes_ = static_cast<uint32_t>(recordedBytes_ - offset * sizeof(T));
+        slice.recorded_.address = static_cast<uint32_t>(recorded_.address + cubesmith_record::BytesIn<T>(offset));
+        slice.recordedBytes_ = static_cast<uint32_t>(recordedBytes_ - cubesmith_record::BytesIn<T>(offset));
         return slice;
     }
 
@@ -77,8 +65,8 @@ public:
     uint64_t GetPhyAddr() const { return recorded_.address; }
     uint64_t GetPhyAddr(const uint32_t offset) const { return recorded_.address + offset * sizeof(T); }
     int32_t GetPosition() const { return static_cast<int32_t>(recorded_.position); }
-    uint32_t GetSize() const { return recordedBytes_ / sizeof(T); }
-    void SetSize(const uint32_t size) { recordedBytes_ = static_cast<uint32_t>(size * sizeof(T)); }
+    uint32_t GetSize() const { return static_cast<uint32_t>(cubesmith_record::ElementsIn<T>(recordedBytes_)); }
+    void SetSize(const uint32_t size) { recordedBytes_ = static_cast<uint32_t>(cubesmith_record::BytesIn<T>(size)); }
     void SetBufferLen(uint32_t dataLen) { recordedBytes_ = dataLen; }
 
     PrimType GetValue(const uint32_t) const { cubesmith_record::TensorData("LocalTensor::GetValue"); }
@@ -114,7 +102,7 @@ public:
     GlobalTensor operator[](const uint64_t offset) const
     {
         GlobalTensor slice = *this;
-        slice.recorded_.address += offset * sizeof(T);
+        slice.recorded_.address += cubesmith_record::BytesIn<T>(offset);
         return slice;
     }
 
@@ -124,7 +112,7 @@ public:
         GlobalTensor<U> cast;
         cast.recorded_ = recorded_;
         cast.recorded_.element = cubesmith_record::ELEMENT<U>;
-        cast.bufferSize_ = bufferSize_ * sizeof(T) / sizeof(U);
+        cast.bufferSize_ = cubesmith_record::ElementsIn<U>(cubesmith_record::BytesIn<T>(bufferSize_));
         return cast;
     }
 
@@ -134,7 +122,7 @@ public:
     const __gm__ PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
     __gm__ PrimType* GetPhyAddr(const uint64_t offset) const
     {
-        return reinterpret_cast<__gm__ PrimType*>(recorded_.address + offset * sizeof(T));
+        return reinterpret_cast<__gm__ PrimType*>(recorded_.address + cubesmith_record::BytesIn<T>(offset));
     }
     uint64_t GetSize() const { return bufferSize_; }
 

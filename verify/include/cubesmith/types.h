@@ -56,6 +56,9 @@ constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 constexpr int32_t CeilDivision(int32_t num1, int32_t num2) { return num2 == 0 ? 0 : (num1 + num2 - 1) / num2; }
 
 struct int4b_t { int8_t storage; };
+// An L0 tensor of these makes `Mmad` apply MX scales.
+struct mx_fp8_e4m3_t {};
+struct mx_fp8_e5m2_t {};
 
 template <typename T, typename U>
 struct IsSameType { static constexpr bool value = false; };

@@ -2,7 +2,7 @@
 
 use super::program::{Place, Program};
 use super::report::{Account, Fault, Report};
-use crate::machine::Mode;
+use crate::machine::{Control, Mode};
 use crate::schedule::{AccessKind, Element, Instruction, OutLayout, Pipe};
 use crate::{Code, Dtype};
 
@@ -31,6 +31,8 @@ struct Scan<'a> {
     /// The last steps that set these modes.
     hf32_set: Place,
     atomic_set: Place,
+    /// In the order of [`Control::BITS`].
+    control_set: [Place; Control::BITS.len()],
     /// The last `Mmad` with a `unitFlag`, and whether it ran in row-major order.
     flagged_mmad: Option<(Place, bool)>,
     /// The last step that moves data, if no `PIPE_ALL` has followed it.
@@ -48,6 +50,7 @@ impl<'a> Scan<'a> {
             is_initialised: false,
             hf32_set: place,
             atomic_set: place,
+            control_set: [place; _],
             flagged_mmad: None,
             undrained: None,
         }
@@ -74,13 +77,16 @@ impl<'a> Scan<'a> {
     fn switch(&mut self, instruction: &Instruction) {
         match *instruction {
             Instruction::InitSocState(_) => {
-                (self.mode, self.is_initialised) = (Mode::default(), true)
+                self.mode = Mode { control: self.mode.control.initialised(), ..Mode::default() };
+                self.is_initialised = true;
             }
             Instruction::SetHf32(switch) => {
                 (self.mode.hf32, self.hf32_set) = (switch.on, self.place)
             }
             Instruction::SetHf32TiesAway(switch) => self.mode.hf32_ties_away = switch.on,
             Instruction::SetMmadRowMajor(switch) => self.mode.mmad_row_major = switch.on,
+            Instruction::SetInfNan(switch) => self.set_control(Control::INF_NAN, switch.on),
+            Instruction::SetControlBit(control) => self.set_control(control.bit, control.on),
             Instruction::SetAtomicAdd(atomic) => {
                 (self.mode.atomic_add, self.atomic_set) = (atomic.element, self.place);
             }
@@ -88,6 +94,21 @@ impl<'a> Scan<'a> {
             Instruction::SyncAll(_) => self.undrained = None,
             _ => {}
         }
+    }
+
+    fn set_control(&mut self, bit: u8, on: bool) {
+        let Some(index) = Control::BITS.iter().position(|&known| known == bit) else {
+            let what = format!("bit {bit} of CTRL is not modelled");
+            return self.raise(
+                Fault::error(Code::Unsupported, "control"),
+                &what,
+                self.place,
+                "sets it",
+                None,
+            );
+        };
+        self.mode.control.set(bit, on);
+        self.control_set[index] = self.place;
     }
 
     fn moves_data(&mut self, instruction: &Instruction) {
@@ -145,8 +166,8 @@ impl<'a> Scan<'a> {
         if store.is_some_and(|store| store.operand.element != element) {
             let what = "a store adds atomically in a type that is not its destination's";
             self.raise(Fault::error(Code::BadOperand, "atomic"), what, place, "stores", cause);
-        } else if store.is_some() && !element.is_float() {
-            let what = "atomic addition of integers is not modelled";
+        } else if store.is_some() && !Mode::ATOMIC_TYPES.contains(&element) {
+            let what = &format!("atomic addition of {element} is not modelled");
             self.raise(Fault::error(Code::Unsupported, "atomic"), what, place, "stores", cause);
         }
     }
@@ -165,6 +186,12 @@ impl<'a> Scan<'a> {
         if self.mode.hf32 {
             let what = "HF32 is left on for the next kernel";
             self.raise(Fault::warning(Code::Mode, "hf32"), what, self.hf32_set, "enables it", None);
+        }
+        for (bit, place) in Control::BITS.into_iter().zip(self.control_set) {
+            if self.mode.control.is_changed(bit) {
+                let what = format!("bit {bit} of CTRL is left changed for the next kernel");
+                self.raise(Fault::warning(Code::Mode, "control"), &what, place, "changes it", None);
+            }
         }
         if let Some(last) = self.undrained {
             let what = "the kernel ends without PipeBarrier<PIPE_ALL>()";

@@ -20,8 +20,8 @@ use crate::schedule::{Access, AccessKind, Buffer, Initial, Instruction, Memory, 
 /// Hardware orders consecutive `Mmad`s into one tile only from this many fractals up.
 const ORDERED_FRACTALS: u16 = 10;
 
-/// The last write to an on-chip region, and the last reads since: by MTE3, and by the one other
-/// pipe that can read its memory.
+/// The last write to an on-chip region, and the last reads since: by MTE3 or FIX, and by the one
+/// other pipe that can read its memory.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LocalCell {
     write: Option<Place>,
@@ -80,7 +80,7 @@ impl<'a> Races<'a> {
                 rivals.check((write, Use::Write), now, region);
             }
             if now == Use::Read {
-                cell.reads[usize::from(facts.pipe == Pipe::Mte3)] = Some(place);
+                cell.reads[usize::from(matches!(facts.pipe, Pipe::Mte3 | Pipe::Fix))] = Some(place);
             } else {
                 cell.reads
                     .iter()
@@ -150,6 +150,12 @@ impl Rivals<'_> {
             // The `Mmad` waits for the bits that the `Fixpipe` clears.
             (Instruction::Fixpipe(first), Instruction::Mmad(second))
                 if first.unit_flag != 0 && second.unit_flag != 0 =>
+            {
+                return;
+            }
+            // The vendor's `Fixpipe` loads its scales over those of the last, and only then waits.
+            (Instruction::Fixpipe(_), Instruction::DataCopy(load))
+                if load.dst.memory == Memory::Fb && then == Use::Read =>
             {
                 return;
             }

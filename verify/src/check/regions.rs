@@ -12,8 +12,17 @@ use crate::machine::Space;
 use crate::schedule::{AccessKind, Memory, Pattern};
 
 /// UB comes last, so that the second vector core's copy of its regions can follow the first's.
-const MEMORIES: [Memory; 6] =
-    [Memory::L1, Memory::L0A, Memory::L0B, Memory::L0C, Memory::Bt, Memory::Ub];
+const MEMORIES: [Memory; 9] = [
+    Memory::L1,
+    Memory::L0A,
+    Memory::L0B,
+    Memory::L0C,
+    Memory::Bt,
+    Memory::L0AMx,
+    Memory::L0BMx,
+    Memory::Fb,
+    Memory::Ub,
+];
 
 /// Bytes of one memory that every access covers either wholly or not at all.
 pub(super) struct Region {

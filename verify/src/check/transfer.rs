@@ -180,6 +180,7 @@ fn leaves_garbage(instruction: &Instruction) -> bool {
     match instruction {
         Instruction::Mmad(mmad) => !mmad.m.is_multiple_of(16) || !mmad.n.is_multiple_of(16),
         Instruction::DataCopyPad(copy) => !copy.dst.memory.is_gm(),
+        Instruction::Reduce(reduce) => reduce.by_block,
         _ => false,
     }
 }

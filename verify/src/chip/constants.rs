@@ -140,7 +140,7 @@ chip! {
 
     /// From L1 to L0A or L0B, in whole 512-byte fractals. Loads to the two share the pipe.
     mte1_bytes_per_cycle: f64, Timing, 1..=65536;
-    /// From L1 to the bias table, on the same pipe.
+    /// From L1 to the bias table, and to the buffers of MX and Fixpipe scales.
     bias_bytes_per_cycle: f64, Timing, 1..=65536;
     /// Latency of a load from L1.
     mte1_latency_cycles: f64, Timing, 0..=100000;

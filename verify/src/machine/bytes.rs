@@ -2,7 +2,24 @@
 
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
-use crate::schedule::Memory;
+use crate::schedule::{Element, Memory, Operand};
+
+/// The unit of most on-chip addresses and strides.
+pub(crate) const BLOCK: usize = 32;
+/// Rows in a fractal, and columns in a fractal of L0C.
+pub(crate) const FRACTAL_ROWS: usize = 16;
+/// One row of a column block of L0C: 16 floats.
+pub(crate) const L0C_ROW: usize = 64;
+
+pub(crate) fn size_of_element(element: Element) -> usize {
+    element.bytes() as usize
+}
+
+/// Where in its buffer an `Mmad` of depth `k` finds the MX scale of a row's `group`th 32 elements.
+#[inline(always)]
+pub(crate) fn scale_index(row: usize, group: usize, k: usize) -> usize {
+    (row / FRACTAL_ROWS * (k / 64) + group / 2) * BLOCK + row % FRACTAL_ROWS * 2 + group % 2
+}
 
 /// Bytes that are aligned for every element type.
 #[derive(Clone, Default)]
@@ -72,12 +89,15 @@ pub(crate) enum Space {
     L0B,
     L0C,
     Bt,
+    L0AMx,
+    L0BMx,
+    Fb,
     Ub0,
     Ub1,
 }
 
 impl Space {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 10;
 
     /// # Panics
     ///
@@ -89,6 +109,9 @@ impl Space {
             Memory::L0B => Self::L0B,
             Memory::L0C => Self::L0C,
             Memory::Bt => Self::Bt,
+            Memory::L0AMx => Self::L0AMx,
+            Memory::L0BMx => Self::L0BMx,
+            Memory::Fb => Self::Fb,
             Memory::Ub if sub_block == 0 => Self::Ub0,
             Memory::Ub => Self::Ub1,
             Memory::Gm(_) => unreachable!("the operand checks keep GM out of on-chip operands"),
@@ -102,6 +125,11 @@ pub(crate) struct OnChip([Bytes; Space::COUNT]);
 impl OnChip {
     pub fn new(sizes: [usize; Space::COUNT], byte: u8) -> Self {
         Self(sizes.map(|size| Bytes::filled(size, byte)))
+    }
+
+    /// The buffer of a cube core's operand, from its address on.
+    pub fn at(&self, operand: Operand) -> &[u8] {
+        &self[Space::of(operand.memory, 0)][operand.offset as usize..]
     }
 
     /// Two different buffers at once.

@@ -2,10 +2,11 @@
 
 use bytemuck::Pod;
 
-use super::{
-    BLOCK, Bytes, Domain, FRACTAL_ROWS, Port, Space, size_of_element, transposed, with_simd,
-};
-use crate::schedule::{BlockCopy, Element, Fill, LoadData, Memory, PadCopy, ToNz};
+use super::bytes::{BLOCK, Bytes, FRACTAL_ROWS, Space, size_of_element};
+use super::domain::{Conversion, Domain};
+use super::port::Port;
+use super::simd::{transposed, with_simd};
+use crate::schedule::{BlockCopy, Element, Fill, LoadData, LoadMxScales, Memory, PadCopy, ToNz};
 
 const FRACTAL: usize = FRACTAL_ROWS * BLOCK;
 /// Rows that are read from GM together, so that their cache misses overlap.
@@ -78,7 +79,7 @@ impl<D: Domain> Port<'_, D> {
         for index in 0..usize::from(p.block_count) {
             self.read(p.src, run_start(index, run.len(), p.src_gap), run);
             if p.dst.element == Element::F32 {
-                self.domain.convert(p.src.element, run, Element::F32, wide);
+                self.domain.convert(Conversion::plain(p.src.element, Element::F32), run, wide);
             } else {
                 for (slot, bits) in wide.as_chunks_mut().0.iter_mut().zip(run.as_chunks::<2>().0) {
                     *slot = [bits[0], bits[1], 0, 0];
@@ -129,6 +130,15 @@ impl<D: Domain> Port<'_, D> {
         }
     }
 
+    pub(super) fn load_mx_scales(&mut self, p: &LoadMxScales, run: &mut Bytes) {
+        let run = run.resized(usize::from(p.y_step) * BLOCK);
+        for row in 0..i64::from(p.x_step) {
+            let block = p.first_block() as i64 + row * i64::from(p.src_stride);
+            self.read(p.src, block * BLOCK as i64, run);
+            self.write(p.dst.mx_scales(), row * i64::from(p.dst_stride) * BLOCK as i64, run);
+        }
+    }
+
     /// Whole fractals move, stale padding included.
     pub(super) fn load_fractals(&mut self, p: &LoadData) {
         let (src, dst) = self.chip.pair(Space::L1, Space::of(p.dst.memory, 0));
@@ -140,12 +150,13 @@ impl<D: Domain> Port<'_, D> {
             let fractal = position * i64::from(p.src_stride) + i64::from(p.m_start_position);
             let start = i64::from(p.src.offset) + fractal * FRACTAL as i64;
             let column = &src[start as usize..][..height];
-            match p.src.element.bytes() {
+            match p.src.element.bits() {
                 _ if !p.if_transpose => {
                     dst[column_block * dst_pitch..][..height].copy_from_slice(column);
                 }
-                1 => transpose_squares::<u8, 1024>(column, column_block, dst, dst_pitch),
-                2 => transpose_squares::<u16, 256>(column, column_block, dst, dst_pitch),
+                4 => transpose_nibbles::<D>(column, column_block, dst, dst_pitch),
+                8 => transpose_squares::<u8, 1024>(column, column_block, dst, dst_pitch),
+                16 => transpose_squares::<u16, 256>(column, column_block, dst, dst_pitch),
                 _ => transpose_squares::<u32, 64>(column, column_block, dst, dst_pitch),
             }
         }
@@ -179,6 +190,37 @@ fn transpose_squares<T: Pod, const N: usize>(
                 let square = transposed(square, BLOCK / size_of::<T>());
                 dst[index * dst_pitch + column_block * square_bytes..][..size_of_val(&square)]
                     .copy_from_slice(bytemuck::cast_slice(&square));
+            }
+        },
+    );
+}
+
+/// [`transpose_squares`] for squares of 64 by 64 nibbles.
+fn transpose_nibbles<D: Domain>(
+    column: &[u8],
+    column_block: usize,
+    dst: &mut [u8],
+    dst_pitch: usize,
+) {
+    const SIDE: usize = 2 * BLOCK;
+    const SQUARE: usize = SIDE * BLOCK;
+    with_simd(
+        #[inline(always)]
+        || {
+            for (index, square) in column.as_chunks::<SQUARE>().0.iter().enumerate() {
+                // Each column of bytes, now a row, holds two rows of the result.
+                let columns = transposed(square, SIDE);
+                let rows = &mut dst[index * dst_pitch + column_block * SQUARE..][..SQUARE];
+                for (rows, column) in
+                    rows.as_chunks_mut::<SIDE>().0.iter_mut().zip(columns.as_chunks::<SIDE>().0)
+                {
+                    for at in 0..BLOCK {
+                        let upper = D::split_nibbles(column[2 * at]);
+                        let lower = D::split_nibbles(column[2 * at + 1]);
+                        rows[at] = D::join_nibbles([upper[0], lower[0]]);
+                        rows[BLOCK + at] = D::join_nibbles([upper[1], lower[1]]);
+                    }
+                }
             }
         },
     );

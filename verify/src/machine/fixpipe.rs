@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Bytes, Domain, FRACTAL_ROWS, L0C_ROW, Port, Space, size_of_element};
-use crate::schedule::{Element, Fixpipe, Memory, OutLayout, VectorOp};
+use super::bytes::{Bytes, FRACTAL_ROWS, L0C_ROW, Space, size_of_element};
+use super::domain::{Conversion, Domain};
+use super::port::Port;
+use crate::schedule::{Element, Fixpipe, Memory, OutLayout, Round, VectorOp};
 
-const FLOAT: usize = 4;
+const SUM: usize = 4;
+const SCALE_WORD: usize = 8;
 
 /// A rectangle of a source matrix, and the vector core that receives it.
 struct Share {
@@ -15,26 +18,58 @@ struct Share {
 }
 
 impl<D: Domain> Port<'_, D> {
-    pub(super) fn fixpipe(&mut self, p: &Fixpipe, floats: &mut Bytes, converted: &mut Bytes) {
+    pub(super) fn fixpipe(&mut self, p: &Fixpipe, sums: &mut Bytes, converted: &mut Bytes) {
         self.domain.settle(self.chip);
-        let size = size_of_element(p.dst.element);
+        let (size, conversion) = (size_of_element(p.dst.element), self.conversion(p));
         for share in shares(p) {
             self.issue.sub_block = share.sub_block;
             for matrix in 0..usize::from(p.nd_num) {
                 for (index, (rows, columns)) in lines(p, &share).enumerate() {
-                    let floats = floats.resized(rows.len() * columns.len() * FLOAT);
-                    gather(&self.chip[Space::L0C], p, matrix, rows, columns, floats);
+                    let sums = sums.resized(rows.len() * columns.len() * SUM);
+                    gather(&self.chip[Space::L0C], p, matrix, rows, columns.clone(), sums);
+                    // ReLU looks at the sum, so it ignores the scale's sign and precedes the offset.
                     if p.relu_en {
-                        let zeros = converted.resized(floats.len());
+                        let zeros = converted.resized(sums.len());
                         zeros.fill(0);
-                        self.domain.combine(VectorOp::Max, Element::F32, floats, zeros);
+                        self.domain.combine(
+                            VectorOp::Max,
+                            p.src.element,
+                            sums,
+                            zeros,
+                            self.issue.mode,
+                        );
                     }
-                    let line = converted.resized(floats.len() / FLOAT * size);
-                    self.domain.convert(Element::F32, floats, p.dst.element, line);
+                    self.scale(p, columns, sums);
+                    let line = converted.resized(sums.len() / SUM * size);
+                    self.domain.convert(conversion, sums, line);
                     let at = matrix * p.dst_nd_stride as usize + index * p.dst_stride as usize;
                     self.write(p.dst, (at * size) as i64, line);
                 }
             }
+        }
+    }
+
+    fn scale(&mut self, p: &Fixpipe, columns: Range<usize>, sums: &mut [u8]) {
+        let scalar = p.deq_scalar.map(D::constant);
+        let words = match (p.scales, &scalar) {
+            (Some(scales), _) => {
+                &self.chip.at(scales)[columns.start * SCALE_WORD..columns.end * SCALE_WORD]
+            }
+            (None, Some(word)) => word,
+            (None, None) => return,
+        };
+        self.domain.scale(p.src.element, sums, words, p.dst.element);
+    }
+
+    /// Integers are in range once scaled, but in the range that their word chose, and so may wrap.
+    fn conversion(&self, p: &Fixpipe) -> Conversion {
+        let (control, to) = (self.issue.mode.control, p.dst.element);
+        Conversion {
+            from: if p.quant_pre.is_scaled() { Element::F32 } else { p.src.element },
+            to,
+            round: if to == Element::Hif8 { Round::Round } else { Round::None },
+            saturates: !to.is_integer() && control.saturates_floats(),
+            keeps_nan: control.keeps_nan(),
         }
     }
 }
@@ -52,7 +87,7 @@ fn shares(p: &Fixpipe) -> impl Iterator<Item = Share> {
 
 /// The rows and columns of each run that is contiguous in the destination.
 fn lines(p: &Fixpipe, share: &Share) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
-    let width = if p.is_channel_split { 8 } else { 16 };
+    let width = p.nz_width() as usize;
     let (starts, step) = match p.layout {
         OutLayout::Nd => (share.rows.clone(), 1),
         OutLayout::Dn => (share.columns.clone(), 1),
@@ -75,8 +110,8 @@ fn gather(
 ) {
     let source_rows = l0c[p.src.offset as usize..].as_chunks::<L0C_ROW>().0;
     let row_step = usize::from(p.src_nz_c0_stride.unwrap_or(1));
-    let skipped = columns.start % FRACTAL_ROWS * FLOAT;
-    for (row, dst) in rows.zip(dst.chunks_exact_mut(columns.len() * FLOAT)) {
+    let skipped = columns.start % FRACTAL_ROWS * SUM;
+    for (row, dst) in rows.zip(dst.chunks_exact_mut(columns.len() * SUM)) {
         let first = matrix * usize::from(p.src_nd_stride) + row * row_step;
         for (column_block, dst) in (columns.start / FRACTAL_ROWS..).zip(dst.chunks_mut(L0C_ROW)) {
             let source = &source_rows[first + column_block * usize::from(p.src_stride)];

@@ -7,62 +7,23 @@
 
 mod bytes;
 mod copy;
+mod domain;
 mod fixpipe;
+mod mode;
+mod port;
 mod simd;
 mod vector;
 
-pub(crate) use bytes::{Bytes, OnChip, Space};
+pub(crate) use bytes::{
+    BLOCK, Bytes, FRACTAL_ROWS, L0C_ROW, OnChip, Space, scale_index, size_of_element,
+};
+pub(crate) use domain::{Conversion, Domain};
+pub(crate) use mode::{Control, Mode};
+pub(crate) use port::Issue;
 pub(crate) use simd::{transposed, with_simd};
 
-use crate::schedule::{Buffer, Element, Instruction, Memory, Mmad, Operand, VectorOp};
-
-/// The unit of most on-chip addresses and strides.
-pub(crate) const BLOCK: usize = 32;
-/// Rows in a fractal, and columns in a fractal of L0C.
-pub(crate) const FRACTAL_ROWS: usize = 16;
-/// One row of a column block of L0C: 16 floats.
-pub(crate) const L0C_ROW: usize = 64;
-
-/// The sticky modes under which an instruction was issued. The default is `InitSocState`'s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Mode {
-    pub hf32: bool,
-    pub hf32_ties_away: bool,
-    pub mmad_row_major: bool,
-    pub atomic_add: Option<Element>,
-}
-
-/// What varies between two issues of one instruction.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Issue {
-    pub gm_offset: i64,
-    /// Whose UB the instruction means.
-    pub sub_block: u32,
-    pub mode: Mode,
-}
-
-/// The meaning of bytes: everything that is not addressing. A zero byte is a defined zero in all.
-pub(crate) trait Domain {
-    /// The byte for memory whose content the hardware does not define.
-    const GARBAGE: u8;
-
-    /// The bytes of an immediate operand.
-    fn constant(bits: u64) -> [u8; 8];
-
-    fn convert(&mut self, from: Element, src: &[u8], to: Element, dst: &mut [u8]);
-
-    /// `left = op(left, right)`, element by element.
-    fn combine(&mut self, op: VectorOp, element: Element, left: &mut [u8], right: &[u8]);
-
-    /// May leave its result out of L0C until [`Domain::settle`].
-    fn mmad(&mut self, chip: &mut OnChip, params: &Mmad, mode: Mode);
-
-    fn settle(&mut self, _chip: &mut OnChip) {}
-
-    fn load(&mut self, buffer: Buffer, at: u64, dst: &mut [u8]);
-
-    fn store(&mut self, buffer: Buffer, at: u64, src: &[u8], atomic_add: Option<Element>);
-}
+use self::port::Port;
+use crate::schedule::Instruction;
 
 /// The cores of one block.
 pub(crate) struct Machine<D> {
@@ -88,52 +49,14 @@ impl<D: Domain> Machine<D> {
             Instruction::DataCopyPad(params) => port.copy_padded(params, first),
             Instruction::Fill(params) => port.fill(params, first),
             Instruction::LoadData(params) => port.load_fractals(params),
+            Instruction::LoadMxScales(params) => port.load_mx_scales(params, first),
             Instruction::Mmad(params) => port.domain.mmad(port.chip, params, issue.mode),
             Instruction::Fixpipe(params) => port.fixpipe(params, first, second),
             Instruction::Vector(params) => port.vector(params, first, second),
             Instruction::Brcb(params) => port.broadcast_blocks(params, first),
+            Instruction::Interleave(params) => port.interleave(params, first, second),
+            Instruction::Reduce(params) => port.reduce(params, first, second),
             _ => {}
         }
     }
-}
-
-/// The memories as one instruction addresses them: by operand, and bytes from its start.
-struct Port<'a, D> {
-    chip: &'a mut OnChip,
-    domain: &'a mut D,
-    issue: Issue,
-}
-
-impl<D: Domain> Port<'_, D> {
-    /// An on-chip operand, from its address to the end of its buffer.
-    fn local(&mut self, operand: Operand) -> &mut [u8] {
-        &mut self.chip[Space::of(operand.memory, self.issue.sub_block)][operand.offset as usize..]
-    }
-
-    fn read(&mut self, operand: Operand, at: i64, dst: &mut [u8]) {
-        match operand.memory {
-            Memory::Gm(buffer) => self.domain.load(buffer, (self.issue.gm_offset + at) as u64, dst),
-            _ => dst.copy_from_slice(&self.local(operand)[at as usize..][..dst.len()]),
-        }
-    }
-
-    fn write(&mut self, operand: Operand, at: i64, src: &[u8]) {
-        match operand.memory {
-            Memory::Gm(buffer) => {
-                let at = (self.issue.gm_offset + at) as u64;
-                self.domain.store(buffer, at, src, self.issue.mode.atomic_add);
-            }
-            _ => self.local(operand)[at as usize..][..src.len()].copy_from_slice(src),
-        }
-    }
-
-    /// Sets every element of `dst` to an immediate.
-    fn splat(bits: u64, element: Element, dst: &mut [u8]) {
-        let (value, size) = (D::constant(bits), size_of_element(element));
-        dst.chunks_exact_mut(size).for_each(|slot| slot.copy_from_slice(&value[..size]));
-    }
-}
-
-pub(crate) fn size_of_element(element: Element) -> usize {
-    element.bytes() as usize
 }

@@ -6,10 +6,12 @@
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
+use super::convert::saturate;
 use super::float::{round_to_hf32, widen_inline};
 use super::product::{View, add_product};
+use super::small_float::SmallFloat;
 use crate::machine::{
-    BLOCK, FRACTAL_ROWS, Mode, OnChip, Space, size_of_element, transposed, with_simd,
+    BLOCK, FRACTAL_ROWS, Mode, OnChip, Space, scale_index, transposed, with_simd,
 };
 use crate::schedule::{Element, Initial, Mmad, Operand};
 
@@ -17,12 +19,18 @@ use crate::schedule::{Element, Initial, Mmad, Operand};
 const DEPTH: usize = 256;
 /// Floats between rows of the gathered A. A power of two would map every row to one cache set.
 const A_PITCH: usize = DEPTH + 16;
+/// This many products of `int8_t` sum to at most 2²⁴, and so exactly in `f32`.
+const EXACT_DEPTH: usize = 1024;
+/// K elements that share an MX scale.
+const GROUP: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Tile {
     address: usize,
     m: usize,
     n: usize,
+    is_integer: bool,
+    saturates: bool,
 }
 
 impl Tile {
@@ -42,6 +50,9 @@ pub(super) struct Cube {
     open: Option<Tile>,
     /// The open tile, row-major, with N padded.
     sums: Vec<f32>,
+    /// For integers, what has been carried out of `sums`, which hold `uncarried` K elements.
+    whole: Vec<i32>,
+    uncarried: usize,
     /// A as `[m][A_PITCH]` and B as `[DEPTH][padded n]`, filled to `depth`.
     a: Vec<f32>,
     b: Vec<f32>,
@@ -50,12 +61,18 @@ pub(super) struct Cube {
 
 impl Cube {
     pub fn mmad(&mut self, chip: &mut OnChip, p: &Mmad, mode: Mode) {
-        let tile = Tile { address: p.c.offset as usize, m: p.m.into(), n: p.n.into() };
+        let tile = Tile {
+            address: p.c.offset as usize,
+            m: p.m.into(),
+            n: p.n.into(),
+            is_integer: p.c.element == Element::I32,
+            saturates: mode.control.saturates_floats(),
+        };
         if self.open != Some(tile) || p.initial() != Initial::Accumulator {
             self.settle(chip);
             self.open(chip, tile, p.initial());
         }
-        let c0 = BLOCK / size_of_element(p.a.element);
+        let c0 = p.a.element.per_block() as usize;
         for (column_block, k0) in (0..usize::from(p.k)).step_by(c0).enumerate() {
             if self.depth + c0 > DEPTH {
                 self.multiply(tile);
@@ -70,6 +87,12 @@ impl Cube {
     pub fn settle(&mut self, chip: &mut OnChip) {
         let Some(tile) = self.open.take() else { return };
         self.multiply(tile);
+        if tile.is_integer {
+            self.carry();
+            self.sums.copy_from_slice(cast_slice(&self.whole));
+        } else if tile.saturates {
+            saturate(&mut self.sums, Element::F32, false);
+        }
         let (rows, columns) = tile.padded();
         let l0c = tile.in_l0c(chip);
         for (i, sums) in self.sums.chunks_exact_mut(columns).enumerate() {
@@ -97,6 +120,11 @@ impl Cube {
                 }
             }
         }
+        if tile.is_integer {
+            self.whole.clear();
+            self.whole.extend_from_slice(cast_slice(&self.sums));
+            self.sums.fill(0.0);
+        }
         self.a.resize(self.a.len().max(tile.m * A_PITCH), 0.0);
         self.b.resize(self.b.len().max(DEPTH * columns), 0.0);
     }
@@ -115,12 +143,29 @@ impl Cube {
             block_of(Space::L0B, p.b, columns),
         );
         let panels = (&mut self.a[self.depth..], &mut self.b[self.depth * columns..]);
+        let is_hif8 = mode.control.reads_e4m3_as_hif8()
+            && !p.mx
+            && [p.a.element, p.b.element] == [Element::E4m3; 2];
+        let small = |operand: Operand| SmallOperand {
+            format: SmallFloat::of(if is_hif8 { Element::Hif8 } else { operand.element }),
+            scales: p.mx.then(|| chip.at(operand.mx_scales())),
+            k: p.k.into(),
+        };
         with_simd(
             #[inline(always)]
             || match p.a.element {
                 Element::F16 => gather::<u16, 16, 256>(Element::F16, (a, b), panels, mode),
                 Element::Bf16 => gather::<u16, 16, 256>(Element::Bf16, (a, b), panels, mode),
-                _ => gather::<u32, 8, 128>(Element::F32, (a, b), panels, mode),
+                Element::F32 => gather::<u32, 8, 128>(Element::F32, (a, b), panels, mode),
+                Element::I8 => gather::<u8, 32, 512>(Element::I8, (a, b), panels, mode),
+                Element::E2m1 | Element::E1m2 => {
+                    small(p.a).gather_rows::<2>(a, column_block, panels.0);
+                    small(p.b).gather_columns::<2>(b, column_block, panels.1);
+                }
+                _ => {
+                    small(p.a).gather_rows::<1>(a, column_block, panels.0);
+                    small(p.b).gather_columns::<1>(b, column_block, panels.1);
+                }
             },
         );
     }
@@ -130,6 +175,81 @@ impl Cube {
         let (a, b) = (View::row_major(&self.a, A_PITCH), View::row_major(&self.b, columns));
         let depth = std::mem::take(&mut self.depth);
         add_product(&mut self.sums, columns, a, b, [tile.m, columns, depth]);
+        if tile.is_integer {
+            self.uncarried += depth;
+            if self.uncarried + DEPTH > EXACT_DEPTH {
+                self.carry();
+            }
+        }
+    }
+
+    /// The chip's integer sums saturate.
+    fn carry(&mut self) {
+        for (whole, sum) in self.whole.iter_mut().zip(&mut self.sums) {
+            *whole = whole.saturating_add(std::mem::take(sum) as i32);
+        }
+        self.uncarried = 0;
+    }
+}
+
+/// An operand of 8-bit or 4-bit floats, of which a byte holds `PACKED`.
+struct SmallOperand<'a> {
+    format: &'a SmallFloat,
+    scales: Option<&'a [u8]>,
+    k: usize,
+}
+
+impl SmallOperand<'_> {
+    #[inline(always)]
+    fn scale(&self, e8m0: &SmallFloat, row: usize, group: usize) -> f32 {
+        self.scales.map_or(1.0, |scales| e8m0.value(scales[scale_index(row, group, self.k)]))
+    }
+
+    #[inline(always)]
+    fn gather_rows<const PACKED: usize>(
+        &self,
+        blocks: &[u8],
+        column_block: usize,
+        panel: &mut [f32],
+    ) {
+        let e8m0 = SmallFloat::of(Element::E8m0);
+        for (row, block) in blocks.as_chunks::<BLOCK>().0.iter().enumerate() {
+            let values = &mut panel[row * A_PITCH..][..PACKED * GROUP];
+            self.format.widen(block, values);
+            for (group, values) in values.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+                let scale = self.scale(e8m0, row, column_block * PACKED + group);
+                values.iter_mut().for_each(|value| *value *= scale);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn gather_columns<const PACKED: usize>(
+        &self,
+        blocks: &[u8],
+        column_block: usize,
+        panel: &mut [f32],
+    ) {
+        let (e8m0, columns) = (SmallFloat::of(Element::E8m0), blocks.len() / BLOCK);
+        for (index, fractal) in blocks.as_chunks::<{ FRACTAL_ROWS * BLOCK }>().0.iter().enumerate()
+        {
+            let first = index * FRACTAL_ROWS;
+            let scales: [[f32; FRACTAL_ROWS]; PACKED] = std::array::from_fn(|group| {
+                std::array::from_fn(|at| {
+                    self.scale(e8m0, first + at, column_block * PACKED + group)
+                })
+            });
+            let bytes = transposed(fractal, FRACTAL_ROWS);
+            for depth in 0..PACKED * GROUP {
+                let codes = &bytes.as_chunks::<FRACTAL_ROWS>().0[depth / PACKED];
+                let values = codes.map(|code| self.format.value(code >> (depth % PACKED * 4)));
+                let row = &mut panel[depth * columns + first..][..FRACTAL_ROWS];
+                for ((slot, value), scale) in row.iter_mut().zip(values).zip(scales[depth / GROUP])
+                {
+                    *slot = value * scale;
+                }
+            }
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Runs a schedule on numbers, and compares its output with a reference.
 
+mod arithmetic;
+mod convert;
 mod cube;
 mod domain;
 mod dump;

@@ -57,6 +57,10 @@ impl SmallFloat {
         self.values[usize::from(code)]
     }
 
+    pub fn largest(&self) -> f32 {
+        self.ladder[self.ladder.len() - 1].0
+    }
+
     #[inline(always)]
     pub fn widen(&self, src: &[u8], dst: &mut [f32]) {
         if self.element.bits() == 8 {

@@ -61,6 +61,12 @@ impl Element {
         matches!(self, Self::F16 | Self::Bf16 | Self::F32)
     }
 
+    /// Whether this is an integer type, signed or not.
+    pub fn is_integer(self) -> bool {
+        use Element::*;
+        matches!(self, I8 | I16 | I32 | U8 | U16 | U32 | U64)
+    }
+
     /// Elements in a 32-byte block: the vendor's C0.
     pub fn per_block(self) -> u64 {
         256 / self.bits()

@@ -6,17 +6,18 @@
 
 use smallvec::SmallVec;
 
-use super::{
-    BlockCopy, Brcb, Element, Fill, Fixpipe, Initial, Instruction, LoadData, Memory, Mmad, Operand,
-    OutLayout, PadCopy, ToNz, Vector,
+use super::element::Element;
+use super::instruction::{
+    BlockCopy, Brcb, Fill, Fixpipe, Initial, Instruction, Interleave, LoadData, LoadMxScales, Mmad,
+    OutLayout, PadCopy, Reduce, ToNz, Vector,
 };
+use super::operand::{Memory, Operand};
+use super::pattern::{MAX_SPAN, Pattern};
 
 const BLOCK: u64 = 32;
 const FRACTAL: u64 = 512;
 /// One row of a column block of L0C: 16 floats.
 const L0C_ROW: u64 = 64;
-/// No start, run or axis spans more, so their sum with a GM offset fits `i64`.
-const MAX_SPAN: u64 = 1 << 58;
 
 /// What an access does to its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,89 +44,6 @@ pub struct Access {
     pub sub_block: Option<u32>,
 }
 
-/// `count` copies, `stride` bytes apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Axis {
-    /// At least 2.
-    pub count: u64,
-    /// Positive.
-    pub stride: u64,
-}
-
-/// A non-empty set of bytes: `run` bytes at `start + Σ iₙ·strideₙ`.
-///
-/// Axes are sorted by stride, and merged into the run or each other where that is exact, so the
-/// order of the runs says nothing of the order of the data. Runs may overlap.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Pattern {
-    /// The lowest address. Negative if a stride walks below the memory's start.
-    pub start: i64,
-    /// Contiguous bytes.
-    pub run: u64,
-    /// Innermost first; at most three.
-    pub axes: SmallVec<[Axis; 3]>,
-    /// Bytes moved, counting those that are touched twice as often as they are.
-    pub moved: u64,
-}
-
-impl Pattern {
-    /// Normalises `(count, stride)` pairs. `None` if there are no bytes.
-    pub(crate) fn new(start: i64, run: u64, axes: &[(u64, i64)]) -> Option<Self> {
-        let moved = axes.iter().fold(run, |n, axis| n.saturating_mul(axis.0));
-        if moved == 0 {
-            return None;
-        }
-        let mut start = start.clamp(-(MAX_SPAN as i64), MAX_SPAN as i64);
-        let mut sorted = SmallVec::<[Axis; 3]>::new();
-        for &(count, signed) in axes.iter().filter(|axis| axis.0 > 1 && axis.1 != 0) {
-            let stride = signed.unsigned_abs().min(MAX_SPAN / count);
-            if signed < 0 {
-                start -= (stride * (count - 1)) as i64;
-            }
-            sorted.push(Axis { count, stride });
-        }
-        sorted.sort_by_key(|axis| axis.stride);
-        let mut run = run.min(MAX_SPAN);
-        let mut axes = SmallVec::<[Axis; 3]>::new();
-        for axis in sorted {
-            match axes.last_mut() {
-                None if axis.stride <= run => run += axis.stride * (axis.count - 1),
-                Some(inner) if inner.stride * inner.count == axis.stride => {
-                    inner.count *= axis.count;
-                }
-                _ => axes.push(axis),
-            }
-        }
-        Some(Self { start, run, axes, moved })
-    }
-
-    /// One past the highest address.
-    pub fn end(&self) -> i64 {
-        let reach = self.axes.iter().map(|axis| axis.stride * (axis.count - 1));
-        self.start + (self.run + reach.sum::<u64>()) as i64
-    }
-
-    /// How many runs there are.
-    pub fn run_count(&self) -> u64 {
-        let counts = self.axes.iter().map(|axis| axis.count);
-        counts.fold(1, u64::saturating_mul)
-    }
-
-    /// The address of each run, innermost axis fastest.
-    pub fn run_starts(&self) -> impl Iterator<Item = i64> + use<> {
-        let steps = |index: usize| {
-            let axis = self.axes.get(index);
-            let (count, stride) = axis.map_or((1, 0), |axis| (axis.count, axis.stride));
-            (0..count).map(move |i| (i * stride) as i64)
-        };
-        let (start, inner, middle) = (self.start, steps(0), steps(1));
-        steps(2)
-            .flat_map(move |outer| middle.clone().map(move |middle| start + outer + middle))
-            .flat_map(move |base| inner.clone().map(move |inner| base + inner))
-    }
-}
-
 /// A count times a size, as a stride.
 fn bytes(count: impl Into<u64>, size: u64) -> i64 {
     count.into().saturating_mul(size).min(MAX_SPAN) as i64
@@ -150,10 +68,13 @@ impl Instruction {
             Self::DataCopyPad(params) => footprint.pad_copy(params),
             Self::Fill(params) => footprint.fill(params),
             Self::LoadData(params) => footprint.load_data(params),
+            Self::LoadMxScales(params) => footprint.load_mx_scales(params),
             Self::Mmad(params) => footprint.mmad(params),
             Self::Fixpipe(params) => footprint.fixpipe(params),
             Self::Vector(params) => footprint.vector(params),
             Self::Brcb(params) => footprint.brcb(params),
+            Self::Interleave(params) => footprint.interleave(params),
+            Self::Reduce(params) => footprint.reduce(params),
             _ => {}
         }
         footprint.0
@@ -164,6 +85,14 @@ impl BlockCopy {
     /// For `LoadBias`: bytes of bias table per source byte. Each value takes four bytes there.
     pub fn bias_widening(&self) -> u64 {
         if self.src.element.bytes() == 2 { 2 } else { 1 }
+    }
+}
+
+impl LoadMxScales {
+    /// Blocks from the start of the source to the first that is read.
+    pub fn first_block(&self) -> u64 {
+        u64::from(self.x_start_position) * u64::from(self.src_stride)
+            + u64::from(self.y_start_position)
     }
 }
 
@@ -276,14 +205,26 @@ impl Footprint {
         self.write(p.dst, rows * BLOCK, &destination);
     }
 
+    fn load_mx_scales(&mut self, p: &LoadMxScales) {
+        let (rows, run) = (p.x_step.into(), u64::from(p.y_step) * BLOCK);
+        let skip = bytes(p.first_block(), BLOCK);
+        self.push(AccessKind::Read, p.src, skip, run, &[(rows, bytes(p.src_stride, BLOCK))]);
+        self.write(p.dst.mx_scales(), run, &[(rows, bytes(p.dst_stride, BLOCK))]);
+    }
+
     fn mmad(&mut self, p: &Mmad) {
         if p.m == 0 || p.n == 0 || p.k == 0 {
             return;
         }
         let (m, n) = (padded(p.m, 16), padded(p.n, 16));
-        let k_bytes = |operand: Operand| padded(u64::from(p.k) * operand.element.bytes(), BLOCK);
+        let k_bytes = |operand: Operand| padded(operand.element.bytes_of(p.k.into()), BLOCK);
         self.read(p.a, if p.is_gemv() { 1 } else { m } * k_bytes(p.a), &[]);
         self.read(p.b, n * k_bytes(p.b), &[]);
+        if p.mx {
+            let scales_in_a_row = padded(p.k, 64) / 32;
+            self.read(p.a.mx_scales(), m * scales_in_a_row, &[]);
+            self.read(p.b.mx_scales(), n * scales_in_a_row, &[]);
+        }
         let kind = match p.initial() {
             Initial::Accumulator => AccessKind::Update,
             Initial::Zero => AccessKind::Write,
@@ -303,6 +244,9 @@ impl Footprint {
             (count, bytes(p.src_nd_stride, L0C_ROW)),
         ];
         self.read(p.src, L0C_ROW, &source);
+        if let Some(scales) = p.scales {
+            self.read(scales, n * 8, &[]);
+        }
 
         let to_ub = p.dst.memory == Memory::Ub;
         let own = u32::from(p.sub_block_id);
@@ -311,7 +255,7 @@ impl Footprint {
             2 if to_ub => (m, n / 2, 0..2),
             _ => (m, n, own..own + 1),
         };
-        let width = if p.is_channel_split { 8 } else { 16 };
+        let width = p.nz_width();
         let (contiguous, strided) = match p.layout {
             OutLayout::Nd => (n, m),
             OutLayout::Dn => (m, n),
@@ -330,6 +274,9 @@ impl Footprint {
     }
 
     fn vector(&mut self, p: &Vector) {
+        if let Some(scalar) = p.scalar.filter(|_| p.count > 0) {
+            self.read(scalar, scalar.element.bytes(), &[]);
+        }
         let operands = [
             (AccessKind::Read, p.src0, 1),
             (AccessKind::Read, p.src1, 2),
@@ -337,18 +284,44 @@ impl Footprint {
         ];
         for (kind, operand, index) in operands {
             let Some(operand) = operand else { continue };
-            let active = u64::from(p.count) * operand.element.bytes();
-            let Some(repeat) = p.repeat else {
-                self.push(kind, operand, 0, active, &[]);
-                continue;
-            };
-            let block_pitch = bytes(repeat.block_strides[index], BLOCK);
-            let repeats = (repeat.times.into(), bytes(repeat.repeat_strides[index], BLOCK));
-            let whole = active / BLOCK;
-            self.push(kind, operand, 0, BLOCK, &[(whole, block_pitch), repeats]);
-            let last_block = block_pitch * whole as i64;
-            self.push(kind, operand, last_block, active % BLOCK, &[repeats]);
+            match p.repeat {
+                None => self.push(kind, operand, 0, operand.element.bytes_of(p.count.into()), &[]),
+                Some(repeat) => {
+                    let strides = [repeat.block_strides[index], repeat.repeat_strides[index]];
+                    self.repeated(kind, operand, p.count, repeat.times, strides);
+                }
+            }
         }
+    }
+
+    /// The first `mask` elements of each repeat.
+    fn repeated(
+        &mut self,
+        kind: AccessKind,
+        operand: Operand,
+        mask: u32,
+        times: u8,
+        strides: [u16; 2],
+    ) {
+        let [block_pitch, repeat_pitch] = strides.map(|stride| bytes(stride, BLOCK));
+        let (active, repeats) =
+            (operand.element.bytes_of(mask.into()), (times.into(), repeat_pitch));
+        let whole = active / BLOCK;
+        self.push(kind, operand, 0, BLOCK, &[(whole, block_pitch), repeats]);
+        self.push(kind, operand, block_pitch * whole as i64, active % BLOCK, &[repeats]);
+    }
+
+    fn interleave(&mut self, p: &Interleave) {
+        let run = |operand: Operand| operand.element.bytes_of(p.count.into());
+        [p.src0, p.src1].into_iter().for_each(|src| self.read(src, run(src), &[]));
+        [p.dst0, p.dst1].into_iter().for_each(|dst| self.write(dst, run(dst), &[]));
+    }
+
+    fn reduce(&mut self, p: &Reduce) {
+        let strides = [p.src_blk_stride, p.src_rep_stride];
+        self.repeated(AccessKind::Read, p.src, p.mask, p.repeat_times, strides);
+        let run = p.dst.element.bytes_of(p.results());
+        self.write(p.dst, run, &[(p.repeat_times.into(), bytes(p.dst_rep_stride, run))]);
     }
 
     fn brcb(&mut self, p: &Brcb) {

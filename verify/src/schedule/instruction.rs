@@ -4,8 +4,11 @@ use std::fmt;
 
 use strum::{Display, EnumString};
 
+use super::element::{Element, Round};
 use super::field::{Words, instructions, plain_fields, write_field};
-use super::{Element, Memory, Operand, Pipe, Round};
+use super::operand::{Memory, Operand, Pipe};
+use super::quant::Quant;
+use super::vector_op::{Repeat, VectorOp};
 
 instructions! {
     /// One AscendC call. A "block" is 32 bytes and a "fractal" 512.
@@ -24,7 +27,9 @@ instructions! {
         Fill(Fill),
         /// `LoadData` with `LoadData2DParamsV2`: fractals from L1 to L0A or L0B.
         LoadData(LoadData),
-        /// `Mmad`.
+        /// The second half of a `LoadData` with `LoadData2DMxParams`: its scales.
+        LoadMxScales(LoadMxScales),
+        /// `Mmad` or `MmadMx`.
         Mmad(Mmad),
         /// `Fixpipe`, or `DataCopy` from L0C.
         Fixpipe(Fixpipe),
@@ -34,6 +39,10 @@ instructions! {
         Vector(Vector),
         /// `Brcb`: each repeat spreads 8 source elements over 8 blocks, one element a block.
         Brcb(Brcb),
+        /// `Interleave` or `DeInterleave`.
+        Interleave(Interleave),
+        /// `ReduceDataBlock` or `ReduceRepeat`, for values alone.
+        Reduce(Reduce),
         /// `SetFlag`, queued on `from`.
         SetFlag(Flag),
         /// `WaitFlag`, queued on `to`.
@@ -60,6 +69,8 @@ instructions! {
         SetMmadRowMajor(Switch),
         /// CTRL bit 48: on propagates Inf and NaN; off saturates.
         SetInfNan(Switch),
+        /// Another single bit of CTRL.
+        SetControlBit(ControlBit),
         /// `SetAtomicAdd`, or `DisableDmaAtomic`.
         SetAtomicAdd(Atomic),
     }
@@ -146,6 +157,20 @@ instructions! {
         is_3d: bool,
     }
 
+    /// `LoadData2DMxParams`. A block holds two scales each of 16 rows. "x" counts such rows of
+    /// blocks, and "y" and the strides count blocks.
+    pub struct LoadMxScales {
+        /// The data in L0A or L0B that the scales belong to.
+        dst: Operand,
+        src: Operand,
+        x_start_position: u16,
+        y_start_position: u16,
+        x_step: u8,
+        y_step: u8,
+        src_stride: u16,
+        dst_stride: u16,
+    }
+
     /// `MmadParams`.
     pub struct Mmad {
         c: Operand,
@@ -162,6 +187,8 @@ instructions! {
         disable_gemv: bool,
         is_bias: bool,
         k_direction_align: bool,
+        /// Whether each 32 elements of K have a scale, in A and in B.
+        mx: bool,
     }
 
     /// `FixpipeParamsArch3510`, to which the other copy-out structs reduce.
@@ -177,6 +204,10 @@ instructions! {
         /// Elements between rows (ND), columns (DN) or column blocks (NZ).
         dst_stride: u32,
         quant_pre: Quant,
+        /// For a conversion with one scale: its word.
+        deq_scalar: Option<u64>,
+        /// For a conversion with a word for each column: where they are in FB.
+        scales: Option<Operand>,
         relu_en: bool,
         unit_flag: u8,
         /// 1 for NZ.
@@ -204,6 +235,8 @@ instructions! {
         src1: Option<Operand>,
         /// For `Duplicate` and operations with a scalar: one element of `dst`.
         scalar_bits: Option<u64>,
+        /// In its place: one element in UB.
+        scalar: Option<Operand>,
         /// For `Cast`.
         round: Option<Round>,
         /// The count, or in the repeat form the mask: how many leading elements of each repeat.
@@ -219,6 +252,34 @@ instructions! {
         repeat_times: u8,
         dst_blk_stride: u16,
         dst_rep_stride: u16,
+    }
+
+    /// Each tensor has `count` elements. The destinations, end to end, get the sources' in turn.
+    pub struct Interleave {
+        dst0: Operand,
+        dst1: Operand,
+        src0: Operand,
+        src1: Operand,
+        count: u32,
+        /// `DeInterleave`: the elements of the sources, end to end, go to the destinations in turn.
+        inverse: bool,
+    }
+
+    /// One result for each repeat, or for each of its 8 blocks.
+    pub struct Reduce {
+        op: VectorOp,
+        dst: Operand,
+        src: Operand,
+        by_block: bool,
+        /// How many leading elements of each repeat take part.
+        mask: u32,
+        repeat_times: u8,
+        /// In the results of one repeat.
+        dst_rep_stride: u16,
+        /// Blocks.
+        src_blk_stride: u16,
+        /// Blocks.
+        src_rep_stride: u16,
     }
 
     /// A `HardEvent` and its id.
@@ -259,6 +320,12 @@ instructions! {
         on: bool,
     }
 
+    /// A bit of the CTRL register.
+    pub struct ControlBit {
+        bit: u8,
+        on: bool,
+    }
+
     /// The mode of later writes to GM.
     pub struct Atomic {
         /// The type that they add in; `None` for plain writes.
@@ -276,75 +343,6 @@ pub enum OutLayout {
     Nz,
     /// Column-major.
     Dn,
-}
-
-/// The unscaled conversions of `Fixpipe`. The scaled ones are not recorded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
-#[non_exhaustive]
-pub enum Quant {
-    /// None.
-    NoQuant,
-    /// To `half`.
-    F322F16,
-    /// To `bfloat16_t`.
-    F322BF16,
-}
-
-/// What a [`Vector`] computes. The binary ones take `src1`, or else the scalar.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, strum::IntoStaticStr)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub enum VectorOp {
-    Duplicate,
-    Cast,
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Max,
-    Min,
-    LeakyRelu,
-    Abs,
-    Exp,
-}
-
-/// The repeat form of a vector call. A repeat is 8 blocks of each operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Repeat {
-    /// How many repeats.
-    pub times: u8,
-    /// Blocks from one block to the next, for `dst`, `src0` and `src1`.
-    pub block_strides: [u16; 3],
-    /// Blocks from one repeat to the next, for `dst`, `src0` and `src1`.
-    pub repeat_strides: [u16; 3],
-}
-
-/// `times/block strides/repeat strides`, as in `4/1,1,0/8,8,1`.
-impl fmt::Display for Repeat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ([a, b, c], [x, y, z]) = (self.block_strides, self.repeat_strides);
-        write!(f, "{}/{a},{b},{c}/{x},{y},{z}", self.times)
-    }
-}
-
-impl std::str::FromStr for Repeat {
-    type Err = ();
-
-    fn from_str(text: &str) -> Result<Self, ()> {
-        let strides = |text: &str| {
-            let parsed: Result<Vec<u16>, _> = text.split(',').map(str::parse).collect();
-            <[u16; 3]>::try_from(parsed.map_err(drop)?).map_err(drop)
-        };
-        let [times, blocks, repeats] = text.split('/').collect::<Vec<_>>()[..] else {
-            return Err(());
-        };
-        Ok(Self {
-            times: times.parse().map_err(drop)?,
-            block_strides: strides(blocks)?,
-            repeat_strides: strides(repeats)?,
-        })
-    }
 }
 
 plain_fields!(OutLayout, Quant, VectorOp, Round, Repeat);
@@ -377,6 +375,20 @@ impl Mmad {
     }
 }
 
+impl Fixpipe {
+    /// The columns in a column block of NZ output. Those of 1-byte elements are merged in pairs.
+    pub fn nz_width(&self) -> u64 {
+        if self.is_channel_split { 8 } else { self.dst.element.per_block().max(16) }
+    }
+}
+
+impl Reduce {
+    /// The elements that one repeat writes.
+    pub fn results(&self) -> u64 {
+        if self.by_block { 8 } else { 1 }
+    }
+}
+
 impl Instruction {
     /// The queue that the instruction enters. Modes, `SyncAll` and `PIPE_ALL` are on [`Pipe::S`].
     pub fn pipe(&self) -> Pipe {
@@ -384,17 +396,17 @@ impl Instruction {
             (Memory::Gm(_), _) => Pipe::Mte2,
             (Memory::Ub, Memory::Ub) => Pipe::V,
             (Memory::Ub, _) | (Memory::L1, Memory::Gm(_)) => Pipe::Mte3,
-            (Memory::L0C, _) => Pipe::Fix,
+            (Memory::L0C, _) | (_, Memory::Fb) => Pipe::Fix,
             _ => Pipe::Mte1,
         };
         match self {
             Self::Nd2Nz(_) | Self::Dn2Nz(_) | Self::Fill(_) => Pipe::Mte2,
             Self::DataCopy(params) => copy(params.dst, params.src),
             Self::DataCopyPad(params) => copy(params.dst, params.src),
-            Self::LoadBias(_) | Self::LoadData(_) => Pipe::Mte1,
+            Self::LoadBias(_) | Self::LoadData(_) | Self::LoadMxScales(_) => Pipe::Mte1,
             Self::Mmad(_) => Pipe::M,
             Self::Fixpipe(_) | Self::ClearUnitFlags(_) => Pipe::Fix,
-            Self::Vector(_) | Self::Brcb(_) => Pipe::V,
+            Self::Vector(_) | Self::Brcb(_) | Self::Interleave(_) | Self::Reduce(_) => Pipe::V,
             Self::SetFlag(flag) => flag.from,
             Self::WaitFlag(flag) => flag.to,
             Self::PipeBarrier(barrier) => barrier.pipe.unwrap_or(Pipe::S),
@@ -406,6 +418,7 @@ impl Instruction {
             | Self::SetHf32TiesAway(_)
             | Self::SetMmadRowMajor(_)
             | Self::SetInfNan(_)
+            | Self::SetControlBit(_)
             | Self::SetAtomicAdd(_) => Pipe::S,
         }
     }

@@ -14,10 +14,13 @@ mod footprint;
 mod instruction;
 mod listing;
 mod operand;
+mod pattern;
 mod provenance;
+mod quant;
 mod site;
 #[cfg(test)]
 pub(crate) mod sketch;
+mod vector_op;
 
 use std::fmt;
 
@@ -25,13 +28,18 @@ pub use buffer::Buffer;
 pub(crate) use column_blocks::Blocked;
 pub use column_blocks::ColumnBlocks;
 pub use element::{Element, Round};
-pub use footprint::{Access, AccessKind, Axis, Pattern};
+pub use footprint::{Access, AccessKind};
 pub use instruction::*;
 pub use listing::ListingError;
+pub(crate) use operand::L0_BYTES_PER_SCALE;
 pub use operand::{Memory, Operand, Pipe};
+pub use pattern::{Axis, Pattern};
 pub(crate) use provenance::UnitFiles;
 pub use provenance::{Origin, Provenance};
+pub use quant::Quant;
+pub(crate) use quant::ScaleWord;
 pub use site::{Frame, SiteId, Sites};
+pub use vector_op::{Repeat, VectorOp};
 
 use crate::Problem;
 

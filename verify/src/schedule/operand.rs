@@ -8,6 +8,9 @@ use strum::{Display, EnumString};
 use super::buffer::Buffer;
 use super::element::Element;
 
+/// L0A and L0B are this many times as large as the buffers of their scales.
+pub(crate) const L0_BYTES_PER_SCALE: u32 = 16;
+
 /// An in-order instruction queue of a core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
 #[strum(serialize_all = "UPPERCASE")]
@@ -49,17 +52,26 @@ pub enum Memory {
     L0C,
     /// The bias table.
     Bt,
+    /// The MX scales of the left operand.
+    L0AMx,
+    /// The MX scales of the right operand.
+    L0BMx,
+    /// Fixpipe's scales, one for each column.
+    Fb,
     /// A vector core's unified buffer.
     Ub,
 }
 
 impl Memory {
-    const ON_CHIP: [(Self, &str); 6] = [
+    const ON_CHIP: [(Self, &str); 9] = [
         (Self::L1, "L1"),
         (Self::L0A, "L0A"),
         (Self::L0B, "L0B"),
         (Self::L0C, "L0C"),
         (Self::Bt, "BT"),
+        (Self::L0AMx, "L0A_MX"),
+        (Self::L0BMx, "L0B_MX"),
+        (Self::Fb, "FB"),
         (Self::Ub, "UB"),
     ];
 
@@ -108,5 +120,11 @@ impl Operand {
     /// An operand without a cache hint.
     pub fn new(memory: Memory, offset: u32, element: Element) -> Self {
         Self { memory, offset, element, bypass_l2: false }
+    }
+
+    /// The MX scales of an operand in L0A or L0B. They have no tensor: their address follows its.
+    pub fn mx_scales(self) -> Self {
+        let memory = if self.memory == Memory::L0B { Memory::L0BMx } else { Memory::L0AMx };
+        Self::new(memory, self.offset / L0_BYTES_PER_SCALE, Element::E8m0)
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct PhysicalCore<'a> {
     filled: Handover,
     emptied: Handover,
     hf32: bool,
+    /// Whether writes to GM add atomically.
+    adds: bool,
     arrived_at_sync: bool,
     pub recorder: Option<Recorder>,
 }
@@ -55,6 +57,7 @@ impl<'a> PhysicalCore<'a> {
             filled: Handover::default(),
             emptied: Handover::default(),
             hf32: false,
+            adds: false,
             arrived_at_sync: false,
             recorder: None,
         }
@@ -135,11 +138,11 @@ impl<'a> PhysicalCore<'a> {
                 }
                 return self.hf32.into();
             }
-            Action::Drain { unit_flag: Some(flag), .. }
-            | Action::Transfer { unit_flag: Some(flag), .. }
-                if flag.releases =>
-            {
-                self.emptied.announce(step, flag.span);
+            Action::Drain { unit_flag, .. } | Action::Transfer { unit_flag, .. } => {
+                if let Some(UnitFlag { span, releases: true }) = unit_flag {
+                    self.emptied.announce(step, span);
+                }
+                return self.adds.into();
             }
             Action::Lock { mutex } => {
                 self.mutexes[mutex].locks_issued += 1;
@@ -247,8 +250,8 @@ impl<'a> PhysicalCore<'a> {
             }
             Action::SyncAll { vector_only: true } if id.kind == CoreKind::Cube => ready,
             Action::SyncAll { vector_only } => self.sync_all(vector_only, ready, shared)?,
-            Action::SetHf32(on) => {
-                self.hf32 = on;
+            Action::SetModes { hf32, adds } => {
+                (self.hf32, self.adds) = (hf32.unwrap_or(self.hf32), adds.unwrap_or(self.adds));
                 ready
             }
         };
@@ -265,7 +268,7 @@ impl<'a> PhysicalCore<'a> {
             return;
         };
         let offset = self.program.steps[it.step as usize].gm_offset;
-        let served = shared.memory.serve(transfer, offset, self.requester, start);
+        let served = shared.memory.serve(transfer, offset, it.carried != 0, self.requester, start);
         let handed = follow(&mut self.filled, it.step, unit_flag, start, transfer.own_cycles());
         let pass = Pass { start, end: handed.map_or(served.end, |it| it.end.max(served.end)) };
         if unit_flag.is_some_and(|flag| flag.releases) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::handover::Span;
-use super::memory::Transfer;
+use super::memory::{Transfer, converting_cycles};
 use crate::Chip;
 use crate::schedule::{
     Access, AccessKind, CrossCoreFlag, Element, Flag, Instruction, Memory, Mmad, Op, Pipe, Vector,
@@ -68,7 +68,11 @@ pub(super) enum Action {
     SyncAll {
         vector_only: bool,
     },
-    SetHf32(bool),
+    /// Sets whether HF32 is on, and whether writes to GM add. `None` leaves a mode as it is.
+    SetModes {
+        hf32: Option<bool>,
+        adds: Option<bool>,
+    },
 }
 
 /// An instruction's part in the handover of L0C.
@@ -135,8 +139,13 @@ impl Cost {
             Instruction::CrossCoreSetFlag(flag) => Action::Signal(*flag),
             Instruction::CrossCoreWaitFlag(flag) => Action::Await(*flag),
             Instruction::SyncAll(sync) => Action::SyncAll { vector_only: sync.aiv_only },
-            Instruction::SetHf32(switch) => Action::SetHf32(switch.on),
-            Instruction::InitSocState(_) => Action::SetHf32(false),
+            Instruction::SetHf32(switch) => Action::SetModes { hf32: Some(switch.on), adds: None },
+            Instruction::SetAtomicAdd(atomic) => {
+                Action::SetModes { hf32: None, adds: Some(atomic.element.is_some()) }
+            }
+            Instruction::InitSocState(_) => {
+                Action::SetModes { hf32: Some(false), adds: Some(false) }
+            }
             _ => work(instruction, chip),
         };
         Self { pipe, needs, action }
@@ -164,16 +173,27 @@ fn work(instruction: &Instruction, chip: &Chip) -> Action {
         latency: chip.vector_latency_cycles,
     };
     let local = bytes / chip.local_copy_bytes_per_cycle;
+    let narrow_path = bytes / chip.bias_bytes_per_cycle;
     match (instruction, instruction.pipe()) {
         (Instruction::Mmad(mmad), _) => Action::Mmad {
             cycles: [false, true].map(|hf32| mmad_cycles(mmad, hf32, chip)),
             unit_flag,
         },
         (Instruction::Vector(op), _) => vector(repeats(op)),
-        (Instruction::LoadBias(_), _) => Action::Load { cycles: bytes / chip.bias_bytes_per_cycle },
+        (Instruction::Reduce(op), _) => vector(op.repeat_times.into()),
+        // Each repeat stores two registers.
+        (Instruction::Interleave(_), _) => vector(2 * written.pattern.moved.div_ceil(REPEAT_BYTES)),
+        (Instruction::LoadBias(_) | Instruction::LoadMxScales(_), _) => {
+            Action::Load { cycles: narrow_path }
+        }
+        (Instruction::DataCopy(_), Pipe::Fix) => {
+            Action::Work { cycles: narrow_path, latency: chip.mte1_latency_cycles }
+        }
+        (Instruction::Fixpipe(fixpipe), _) => {
+            Action::Drain { cycles: local.max(converting_cycles(fixpipe)), unit_flag }
+        }
         (_, Pipe::Mte1) => Action::Load { cycles: bytes / chip.mte1_bytes_per_cycle },
         (_, Pipe::V) => vector(written.pattern.moved.div_ceil(REPEAT_BYTES)),
-        (_, Pipe::Fix) => Action::Drain { cycles: local, unit_flag },
         _ => Action::Work { cycles: local, latency: chip.mte1_latency_cycles },
     }
 }
@@ -190,7 +210,8 @@ fn mmad_cycles(mmad: &Mmad, hf32: bool, chip: &Chip) -> f64 {
     let rate = match mmad.a.element {
         Element::F32 if hf32 => chip.hf32_macs_per_cycle,
         Element::F32 => chip.fp32_macs_per_cycle,
-        _ => chip.fp16_macs_per_cycle,
+        // A cycle takes one fractal of each operand, whatever their type.
+        element => chip.fp16_macs_per_cycle * element.per_block() as f64 / 16.0,
     };
     let padded = |size: u16, unit: u64| u64::from(size).next_multiple_of(unit) as f64;
     let macs = padded(mmad.m, 16) * padded(mmad.n, 16) * padded(mmad.k, mmad.a.element.per_block());

@@ -6,11 +6,20 @@
 use super::cost::Costs;
 use super::l2::L2;
 use super::tiles::Tiles;
-use crate::schedule::{Access, AccessKind, Buffer, Instruction, Memory, Pattern, Pipe, Schedule};
+use crate::schedule::{
+    Access, AccessKind, Buffer, Fixpipe, Instruction, Memory, Pattern, Pipe, Schedule,
+};
 use crate::{Chip, L2State};
 
 /// Writes move whole blocks of this many bytes.
 const WRITE_UNIT: u64 = 32;
+/// Fixpipe's documented limit, which binds only for outputs of one byte.
+const CONVERTED_PER_CYCLE: f64 = 64.0;
+
+/// The least time in which Fixpipe converts its elements.
+pub(super) fn converting_cycles(p: &Fixpipe) -> f64 {
+    f64::from(p.nd_num) * f64::from(p.m_size) * f64::from(p.n_size) / CONVERTED_PER_CYCLE
+}
 
 /// A copy from or to GM, apart from its offset.
 pub(super) struct Transfer {
@@ -55,6 +64,10 @@ impl Transfer {
             }
             _ => (false, chip.mte2_bytes_per_cycle, 0.0),
         };
+        let least_cycles = match instruction {
+            Instruction::Fixpipe(fixpipe) => converting_cycles(fixpipe),
+            _ => fractal_rows * chip.sector_bytes as f64 / rate,
+        };
         let run = pattern.run;
         // A broadcast stride of 0 moves the same bytes several times.
         let rows = pattern.moved as f64 / run as f64;
@@ -67,7 +80,7 @@ impl Transfer {
                 (sectors + misalignment).max(chip.short_row_bytes)
             };
             Charge {
-                port_cycles: (rows * row).max(fractal_rows * chip.sector_bytes as f64) / rate,
+                port_cycles: (rows * row / rate).max(least_cycles),
                 l2_bytes: rows * row,
                 gm_bytes: pattern.run_count() as f64 * row.min(pitch),
             }
@@ -172,8 +185,15 @@ impl<'a> MemorySystem<'a> {
         }
     }
 
-    /// Serves a copy that starts `now`. Calls come in order of `now`.
-    pub fn serve(&mut self, copy: &Transfer, offset: i64, by: Requester, now: f64) -> Served {
+    /// Serves a copy that starts `now`. Calls come in order of `now`. `adds` is the atomic mode.
+    pub fn serve(
+        &mut self,
+        copy: &Transfer,
+        offset: i64,
+        adds: bool,
+        by: Requester,
+        now: f64,
+    ) -> Served {
         let chip = self.chip;
         let on_sector = (offset + copy.pattern.start) % chip.sector_bytes as i64 == 0;
         let charge = copy.charges[usize::from(copy.strides_aligned && on_sector)];
@@ -185,18 +205,25 @@ impl<'a> MemorySystem<'a> {
             now + charge.port_cycles.max(least)
         };
         if copy.writes {
-            let end = self.write(copy, offset, charge, now).max(own_end);
+            let end = self.write(copy, offset, charge, adds, now).max(own_end);
             Served { end, latency: chip.write_latency_cycles }
         } else {
             self.read(copy, offset, charge, by.core, now, own_end)
         }
     }
 
-    fn write(&mut self, copy: &Transfer, offset: i64, charge: Charge, now: f64) -> f64 {
-        self.tiles.under(copy, offset, |tile, bytes| self.l2.write(tile, bytes, copy.bypass));
+    /// L2 does an atomic addition, and so must first fetch what it lacks.
+    fn write(&mut self, copy: &Transfer, offset: i64, charge: Charge, adds: bool, now: f64) -> f64 {
+        let mut missed = 0;
+        self.tiles.under(copy, offset, |tile, bytes| {
+            missed += if adds { self.l2.read(tile, bytes, false, copy.bypass) } else { 0 };
+            self.l2.write(tile, bytes, copy.bypass);
+        });
+        self.traffic.missed[copy.buffer as usize] += missed;
+        self.traffic.read += if adds { copy.pattern.moved } else { 0 };
         let through = if copy.bypass { charge.gm_bytes } else { 0.0 };
         self.traffic.gm_written += if copy.bypass { copy.pattern.moved as f64 } else { 0.0 };
-        self.share(charge.l2_bytes, through, now)
+        self.share(charge.l2_bytes, through + missed as f64, now)
     }
 
     fn read(

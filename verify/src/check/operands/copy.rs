@@ -1,7 +1,11 @@
 //! The operands of the copy instructions.
 
 use super::Rules;
-use crate::schedule::{BlockCopy, Element, Fill, LoadData, Memory, PadCopy, ToNz};
+use crate::Code;
+use crate::check::report::Fault;
+use crate::schedule::{
+    BlockCopy, Element, Fill, KernelKind, LoadData, LoadMxScales, Memory, PadCopy, ToNz,
+};
 
 /// The copy engines hold a GM stride in 40 bits, and a length in 21.
 const GM_STRIDE_BYTES: i128 = (1 << 40) - 1;
@@ -30,27 +34,35 @@ impl Rules<'_> {
         if p.nd_num > 1 {
             let stride = p.dst_nz_matrix_stride;
             self.within("dstNzMatrixStride", stride, 0..=U16 * 32 / size);
-            self.multiple_of("dstNzMatrixStride", stride, p.src.element.per_block());
+            self.multiple_of("dstNzMatrixStride", stride, 32 / p.src.element.bytes());
         }
     }
 
     pub(super) fn block_copy(&mut self, p: &BlockCopy) {
-        use Memory::{Gm, L1, Ub};
-        let exists =
-            matches!((p.src.memory, p.dst.memory), (Gm(_) | Ub, L1 | Ub) | (Ub, Gm(_)) | (L1, Ub));
+        use Memory::{Fb, Gm, L1, Ub};
+        let exists = matches!(
+            (p.src.memory, p.dst.memory),
+            (Gm(_) | Ub, L1 | Ub) | (Ub, Gm(_)) | (L1, Ub | Fb)
+        );
         self.path(p.src, p.dst, exists);
         self.aligned("source", p.src, 32);
-        self.aligned("destination", p.dst, 32);
+        self.aligned("destination", p.dst, if p.dst.memory == Fb { 128 } else { 32 });
         self.within("blockCount", p.block_count, 0..=COUNT);
+        if (p.src.memory, p.dst.memory, self.launch.kind) == (Ub, L1, KernelKind::Mix1To1) {
+            let what =
+                "from UB to L1 needs __mix__(1, 2), or else the Matmul library's way through GM";
+            self.note(Fault::warning(Code::BadOperand, "path"), what);
+        }
     }
 
     pub(super) fn load_bias(&mut self, p: &BlockCopy) {
         self.path(p.src, p.dst, p.src.memory == Memory::L1 && p.dst.memory == Memory::Bt);
-        self.computes_floats(p.src.element);
+        let is_bias = p.src.element.is_float() || p.src.element == Element::I32;
+        self.require(is_bias, "takes only half, bfloat16_t, float and int32_t");
         self.aligned("source", p.src, 32);
         self.aligned("destination", p.dst, 64);
         self.within("blockCount", p.block_count, 0..=COUNT);
-        if p.src.element == Element::F32 {
+        if p.src.element.bytes() == 4 {
             self.multiple_of("blockLen", p.block_len, 2);
         }
     }
@@ -67,6 +79,7 @@ impl Rules<'_> {
         self.within("blockLen", p.block_len, 0..=LENGTH);
         self.multiple_of("blockLen", p.block_len, size);
         self.within("leftPadding", p.left_padding, 0..=(32 / size).into());
+        self.require(size < 8 || p.padding_bits == 0, "pads 8-byte elements only with 0");
         self.within("rightPadding", p.right_padding, 0..=(32 / size).into());
         if p.block_count > 1 {
             let loads = p.src.memory.is_gm();
@@ -101,11 +114,19 @@ impl Rules<'_> {
         self.within("kStep", p.k_step, 0..=255);
         self.within("srcStride", p.src_stride, i16::MIN.into()..=i16::MAX.into());
         self.within("dstStride", p.dst_stride, 1..=U16);
-        // Transposition works on squares, which take two fractals of these types.
-        match p.src.element.bytes() {
-            1 if p.if_transpose => self.multiple_of("mStep", p.m_step, 2),
-            4 if p.if_transpose && !p.is_3d => self.multiple_of("kStep", p.k_step, 2),
+        // Transposition works on squares, which take several fractals of these types.
+        match p.src.element.bits() {
+            4 if p.if_transpose => self.multiple_of("mStep", p.m_step, 4),
+            8 if p.if_transpose => self.multiple_of("mStep", p.m_step, 2),
+            32 if p.if_transpose && !p.is_3d => self.multiple_of("kStep", p.k_step, 2),
             _ => {}
         }
+    }
+
+    pub(super) fn load_mx_scales(&mut self, p: &LoadMxScales) {
+        let to_l0 = matches!(p.dst.memory, Memory::L0A | Memory::L0B);
+        self.path(p.src, p.dst, p.src.memory == Memory::L1 && to_l0);
+        self.aligned("source", p.src, 32);
+        self.aligned("destination", p.dst, 512);
     }
 }

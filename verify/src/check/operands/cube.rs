@@ -4,7 +4,7 @@ use super::Rules;
 use crate::Code;
 use crate::check::report::Fault;
 use crate::schedule::{
-    CoreKind, Element, Fixpipe, Initial, Memory, Mmad, Operand, OutLayout, Quant,
+    CoreKind, Element, Fixpipe, Initial, Memory, Mmad, Operand, OutLayout, Quant, ScaleWord,
 };
 
 const EXTENT: i128 = 4095;
@@ -14,15 +14,18 @@ impl Rules<'_> {
         let places = [p.c.memory, p.a.memory, p.b.memory];
         let in_place = places == [Memory::L0C, Memory::L0A, Memory::L0B];
         self.require(in_place, "needs its result in L0C, A in L0A and B in L0B");
-        self.computes_floats(p.a.element);
-        if self.is_void {
-            return;
-        }
-        self.require(p.a.element == p.b.element, "needs A and B of one type");
-        self.require(p.c.element == Element::F32, "accumulates in float");
+        self.factors(p);
         self.aligned("result", p.c, 1024);
-        self.aligned("A", p.a, 512);
-        self.aligned("B", p.b, 512);
+        // A block of scales covers 64 elements of K in 16 rows.
+        let alignment = if p.mx && p.a.element.bits() == 8 { 1024 } else { 512 };
+        self.aligned("A", p.a, alignment);
+        self.aligned("B", p.b, alignment);
+        if p.mx {
+            self.multiple_of("k", p.k, 64);
+            if p.is_gemv() {
+                self.unmodelled("gemv", "with scales, m = 1 and no disableGemv");
+            }
+        }
         if let Initial::BiasTable(offset) = p.initial() {
             self.aligned("bias", Operand::new(Memory::Bt, offset, Element::F32), 64);
         }
@@ -37,25 +40,42 @@ impl Rules<'_> {
         self.unit_flag(p.unit_flag);
     }
 
+    fn factors(&mut self, p: &Mmad) {
+        use Element::*;
+        let (a, b) = (p.a.element, p.b.element);
+        let sum = match (a, b, p.mx) {
+            (E4m3 | E5m2, E4m3 | E5m2, _) | (E2m1 | E1m2, E2m1 | E1m2, true) => F32,
+            (F16 | Bf16 | F32 | Hif8, _, false) if a == b => F32,
+            (I8, I8, false) => I32,
+            _ => {
+                let how = if p.mx { "with" } else { "without" };
+                return self
+                    .refuse("types", format_args!("cannot multiply {a} by {b} {how} scales"));
+            }
+        };
+        if p.c.element != sum {
+            self.refuse("types", format_args!("sums {a} in {sum}, not in {}", p.c.element));
+        }
+        let is_alike = p.bias.is_none_or(|bias| bias.element.is_integer() == sum.is_integer());
+        self.require(is_alike, "needs an int32_t bias for integers, and a float one for floats");
+    }
+
     pub(super) fn fixpipe(&mut self, p: &Fixpipe) {
         let reachable = matches!(p.dst.memory, Memory::Gm(_) | Memory::L1 | Memory::Ub);
         self.path(p.src, p.dst, p.src.memory == Memory::L0C && reachable);
-        self.computes_floats(p.src.element);
-        if self.is_void {
-            return;
-        }
-        let converted = match p.quant_pre {
-            Quant::NoQuant => Element::F32,
-            Quant::F322F16 => Element::F16,
-            Quant::F322BF16 => Element::Bf16,
-        };
-        self.require(p.src.element == Element::F32, "reads float");
-        if p.dst.element != converted {
-            let (quant, dst) = (p.quant_pre, p.dst.element);
-            let what = format_args!(
-                "has quantPre = {quant}, which gives {converted}, but writes to {dst}"
-            );
-            self.refuse("quantPre", what);
+        let (quant, src, dst) = (p.quant_pre, p.src.element, p.dst.element);
+        match quant.outputs(src) {
+            [] => self.refuse(
+                "quantPre",
+                format_args!("has quantPre = {quant}, which does not read {src}"),
+            ),
+            outputs @ [first, ..] if !outputs.contains(&dst) => {
+                let what = format_args!(
+                    "has quantPre = {quant}, which gives {first}, but writes to {dst}"
+                );
+                self.refuse("quantPre", what);
+            }
+            _ => self.scales(p),
         }
         self.aligned("source", p.src, 64);
         self.aligned("destination", p.dst, 32);
@@ -70,13 +90,32 @@ impl Rules<'_> {
         }
     }
 
+    fn scales(&mut self, p: &Fixpipe) {
+        let given = usize::from(p.deq_scalar.is_some()) + usize::from(p.scales.is_some());
+        let wanted = usize::from(p.quant_pre.is_scaled());
+        self.require(given == wanted, "needs one kind of scale if quantPre scales, and else none");
+        if let Some(scales) = p.scales {
+            self.require(scales.memory == Memory::Fb, "needs its scales in FB");
+            self.aligned("scales", scales, 128);
+        }
+        let Some(word) = p.deq_scalar.map(ScaleWord) else { return };
+        let is_usable = word.scale().is_normal() || word.scale() == 0.0;
+        self.require(is_usable, "has a scale that is infinite, NaN or subnormal");
+    }
+
     fn layout(&mut self, p: &Fixpipe) {
         let splits = p.layout == OutLayout::Nz && p.dst.element == Element::F32;
         self.require(splits || !p.is_channel_split, "splits channels only for float NZ output");
         match p.layout {
             OutLayout::Nd => {}
             OutLayout::Nz => {
-                self.multiple_of("nSize", p.n_size, if p.is_channel_split { 8 } else { 16 })
+                self.multiple_of("nSize", p.n_size, p.nz_width().min(16));
+                if !self.is_void && !u64::from(p.n_size).is_multiple_of(p.nz_width()) {
+                    self.unmodelled(
+                        "nSize",
+                        "of 1-byte elements to NZ with an odd number of 16 columns",
+                    );
+                }
             }
             OutLayout::Dn => self.require(
                 p.unit_flag == 0 || p.src_nz_c0_stride.unwrap_or(1) == 1,

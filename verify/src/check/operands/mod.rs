@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 use super::program::{OpFacts, Program};
 use super::report::{Account, Fault, Report};
 use crate::schedule::{
-    Access, AccessKind, CoreKind, Element, Instruction, Launch, Memory, Operand, Pattern,
+    Access, AccessKind, CoreKind, Instruction, L0_BYTES_PER_SCALE, Launch, Memory, Operand, Pattern,
 };
 use crate::{Chip, Code};
 
@@ -20,6 +20,7 @@ use crate::{Chip, Code};
 const MOST_BYTES_MOVED: u64 = 1 << 26;
 /// The top of UB, past the chip's usable size, which the compiler and some vector calls may use.
 const UB_RESERVED_BYTES: u64 = 8 << 10;
+const FIXPIPE_BUFFER_BYTES: u64 = 4 << 10;
 
 /// Voids the ops that cannot be executed.
 pub(super) fn check(program: &mut Program, chip: &Chip, report: &mut Report) {
@@ -74,10 +75,13 @@ impl Rules<'_> {
             Instruction::DataCopyPad(params) => self.padded_copy(params),
             Instruction::Fill(params) => self.fill(params),
             Instruction::LoadData(params) => self.load_data(params),
+            Instruction::LoadMxScales(params) => self.load_mx_scales(params),
             Instruction::Mmad(params) => self.mmad(params),
             Instruction::Fixpipe(params) => self.fixpipe(params),
             Instruction::Vector(params) => self.vector(params, &facts.accesses),
             Instruction::Brcb(params) => self.brcb(params, &facts.accesses),
+            Instruction::Interleave(params) => self.interleave(params, &facts.accesses),
+            Instruction::Reduce(params) => self.reduce(params, &facts.accesses),
             _ => return self.synchronisation(instruction),
         }
         if !self.is_void {
@@ -192,16 +196,12 @@ impl Rules<'_> {
     }
 
     fn same_size(&mut self, src: Operand, dst: Operand) {
-        let same = src.element.bytes() == dst.element.bytes();
+        let same = src.element.bits() == dst.element.bits();
         self.require(same, "has a source and a destination whose elements differ in size");
     }
 
-    fn computes_floats(&mut self, element: Element) {
-        if !element.is_float() {
-            let what =
-                format_args!("on {element} is not modelled; only half, bfloat16_t and float are");
-            self.fatal(Fault::error(Code::Unsupported, "type"), what);
-        }
+    fn unmodelled(&mut self, rule: &'static str, what: impl Display) {
+        self.fatal(Fault::error(Code::Unsupported, rule), format_args!("{what} is not modelled"));
     }
 }
 
@@ -213,6 +213,9 @@ fn capacity(chip: &Chip, memory: Memory) -> Option<u64> {
         Memory::L0B => Some(chip.l0b_bytes),
         Memory::L0C => Some(chip.l0c_bytes),
         Memory::Bt => Some(chip.bias_table_bytes),
+        Memory::L0AMx => Some(chip.l0a_bytes / u64::from(L0_BYTES_PER_SCALE)),
+        Memory::L0BMx => Some(chip.l0b_bytes / u64::from(L0_BYTES_PER_SCALE)),
+        Memory::Fb => Some(FIXPIPE_BUFFER_BYTES),
         Memory::Ub => Some(chip.ub_bytes),
     }
 }

@@ -5,6 +5,7 @@ mod layouts;
 mod listings;
 mod orders;
 mod random;
+mod shuffles;
 
 use crate::schedule::sketch::Kernel;
 use crate::{Chip, Code, Dtype, Inputs, Options, Problem, Severity, judge};

@@ -9,7 +9,7 @@ use crate::machine::{Domain, Issue, Machine, Space};
 use crate::schedule::{Access, AccessKind, Instruction, KernelKind};
 
 /// `{a|b}` is a choice, `#` a small count and `%` an address.
-const DATA: [&str; 14] = [
+const DATA: [&str; 23] = [
     "{Nd2Nz|Dn2Nz} dst=L1[%]:T src={a|b|workspace}[#]:T nd_num=# n_value=## d_value=## src_nd_matrix_stride=## src_d_value=## dst_nz_c0_stride={48|64|#} dst_nz_n_stride={1|1|2} dst_nz_matrix_stride={16384|8192|##}",
     "DataCopy dst={L1|UB}[%]:T src={a[#]|UB[%]|L1[%]|c[#]}:T block_count=# block_len=# src_gap=# dst_gap=#",
     "DataCopy dst={c|workspace}[##]:T src=UB[%]:T block_count=# block_len=# src_gap=# dst_gap=#",
@@ -24,6 +24,15 @@ const DATA: [&str; 14] = [
     "Vector op=Cast dst=UB[%]:{f16|bf16|f32} src0=UB[%]:T round={none|rint} count=## {|repeat=#/#,#,#/#,#,#}",
     "Vector op=Duplicate dst=UB[%]:T scalar_bits=# count=## {|repeat=#/#,#,#/#,#,#}",
     "Brcb dst=UB[%]:T src=UB[%]:T repeat_times=# dst_blk_stride={1|#} dst_rep_stride={8|##}",
+    "LoadData dst={L0A|L0B}[%]:e2m1 src=L1[%]:e2m1 m_start_position=# k_start_position=# m_step={4|8} k_step=# src_stride=# dst_stride={16|#} if_transpose=?",
+    "LoadMxScales dst={L0A|L0B}[%]:e4m3 src=L1[%]:e8m0 x_start_position=# y_start_position=# x_step=# y_step=# src_stride=# dst_stride={4|#}",
+    "Mmad {c=L0C[%]:i32 a=L0A[%]:i8 b=L0B[%]:i8|c=L0C[%]:f32 a=L0A[%]:{e4m3|hif8|e2m1} b=L0B[%]:{e5m2|hif8|e1m2} mx=?} m={1|16|##} n={16|##} k={64|128|##} unit_flag=0 cmatrix_init_val=? cmatrix_source=? disable_gemv=?",
+    "DataCopy dst=FB[%]:b64 src=L1[%]:b64 block_count=1 block_len=## src_gap=0 dst_gap=0",
+    "Fixpipe dst={c[##]|L1[%]|UB[%]}:{f16 quant_pre=DEQF16 src=L0C[%]:i32|b8 quant_pre=REQ8 src=L0C[%]:i32|e4m3 quant_pre=QF322FP8_PRE src=L0C[%]:f32} {scales=FB[%]:b64|deq_scalar=#} layout={ND|NZ|DN} n_size={16|32|64|##} m_size=## src_stride=## dst_stride={64|1536|##} relu_en=? unit_flag=0 nd_num=1 src_nd_stride=0 dst_nd_stride=0 dual_dst_ctl=0",
+    "Vector op={Add|Mul|Max|And|Or|ShiftLeft|ShiftRight} dst=UB[%]:T src0=UB[%]:T {src1=UB[%]:T|scalar=UB[##]:T|scalar_bits=#} count=## {|repeat=#/#,#,#/#,#,#}",
+    "Vector op=Cast {dst=UB[%]:e2m1 src0=UB[%]:bf16|dst=UB[%]:bf16 src0=UB[%]:e1m2|dst=UB[%]:{e4m3|i8|b8|i32|f32} src0=UB[%]:T} round={none|rint|floor|odd} count=## {|repeat=#/#,#,#/#,#,#}",
+    "Interleave dst0=UB[%]:T dst1=UB[%]:T src0=UB[%]:T src1=UB[%]:T count=## inverse=?",
+    "Reduce op={Max|Min} dst=UB[%]:T src=UB[%]:T by_block=? mask=## repeat_times=# dst_rep_stride={1|#} src_blk_stride=# src_rep_stride={8|#}",
 ];
 
 const CONTROL: [&str; 8] = [
@@ -33,7 +42,7 @@ const CONTROL: [&str; 8] = [
     "{Lock|Unlock} pipe=P id={0|#}",
     "{CrossCoreSetFlag|CrossCoreWaitFlag} mode={0|1|2|4} pipe={MTE2|P} id={0|0|16|#}",
     "SyncAll aiv_only=?",
-    "{InitSocState|ClearUnitFlags|SetHf32 on=?|SetMmadRowMajor on=?}",
+    "{InitSocState|ClearUnitFlags|SetHf32 on=?|SetMmadRowMajor on=?|SetInfNan on=?|SetControlBit bit={45|53|59|##} on=?}",
     "SetAtomicAdd {|element=T}",
 ];
 
@@ -46,7 +55,9 @@ fn instance(form: &str, wild: bool, rng: &mut Rng) -> String {
         let choice = rng.choice(choices).unwrap().to_owned();
         text.replace_range(open..=close, &choice);
     }
-    let element = *rng.choice(&["f16", "f16", "bf16", "f32", "f32", "b8", "b64"]).unwrap();
+    let element = *rng
+        .choice(&["f16", "f16", "bf16", "f32", "f32", "b8", "b64", "i32", "b16", "e2m1"])
+        .unwrap();
     let mut text = text.replace(":T", &format!(":{element}")).replace("=T", &format!("={element}"));
     for hole in ["##", "#", "%", "?", "=P"] {
         while text.contains(hole) {
@@ -79,7 +90,7 @@ fn the_machine_touches_exactly_the_footprint() {
     const OUTSIDE: u8 = 7;
     let mut rng = Rng::with_seed(1);
     let mut executed = [0; DATA.len()];
-    for round in 0..DATA.len() * 400 {
+    for round in 0..DATA.len() * 500 {
         let text = instance(DATA[round % DATA.len()], false, &mut rng);
         let (instruction, _) = Instruction::parse(&text).unwrap();
         let mut kernel = roomy(KernelKind::Mix1To2, 1);
@@ -103,8 +114,18 @@ fn the_machine_touches_exactly_the_footprint() {
                     .map(move |start| (space, start as usize..start as usize + run))
             })
         };
-        let spaces =
-            [Space::L1, Space::L0A, Space::L0B, Space::L0C, Space::Bt, Space::Ub0, Space::Ub1];
+        let spaces = [
+            Space::L1,
+            Space::L0A,
+            Space::L0B,
+            Space::L0C,
+            Space::Bt,
+            Space::L0AMx,
+            Space::L0BMx,
+            Space::Fb,
+            Space::Ub0,
+            Space::Ub1,
+        ];
         spaces.iter().for_each(|&space| machine.chip[space].fill(OUTSIDE));
         local(|kind| kind != AccessKind::Write)
             .for_each(|(space, run)| machine.chip[space][run].fill(0));

@@ -34,9 +34,22 @@ void IssuePad(const Tensor& dst, const Tensor& src, const Params& p, const DataC
 
 }  // namespace
 
+void LoadFixpipeScales(const Tensor& dst, const Tensor& src, uint64_t bytes)
+{
+    const uint64_t blocks = (bytes + FIXPIPE_BUFFER_UNIT - 1) / FIXPIPE_BUFFER_UNIT * (FIXPIPE_BUFFER_UNIT / ONE_BLK_SIZE);
+    Issue(CUBE, "DataCopy dst=%t src=%t block_count=1 block_len=%u src_gap=0 dst_gap=0",
+          {Operand(dst), Operand(src), Narrow<uint16_t>(blocks, "blockLen")});
+}
+
 void Copy(const Tensor& dst, const Tensor& src, const DataCopyParams& p)
 {
     const bool repeats = p.blockCount > 1;
+    if (MemoryOf(dst) == Hardware::FIXBUF) {
+        // The vendor's page and its header disagree on what the gaps mean here.
+        if (repeats) Unsupported("`DataCopy` of several runs to the Fixpipe buffer");
+        if (p.blockCount == 1) LoadFixpipeScales(dst, src, FIELD(p, blockLen) * FIXPIPE_BUFFER_UNIT);
+        return;
+    }
     Issue(UnitOf(dst, src),
           MemoryOf(dst) == Hardware::BIAS ? "LoadBias dst=%t src=%t block_count=%u block_len=%u src_gap=%u dst_gap=%u"
                                           : "DataCopy dst=%t src=%t block_count=%u block_len=%u src_gap=%u dst_gap=%u",
@@ -46,9 +59,13 @@ void Copy(const Tensor& dst, const Tensor& src, const DataCopyParams& p)
 
 void Copy(const Tensor& dst, const Tensor& src, uint32_t count)
 {
-    const uint32_t perBlock = ONE_BLK_SIZE / BytesOf(src.element);
+    // Only the copies from and to GM count 4-bit elements in nibbles.
+    const bool hasNibbles = (src.element == Element::E2M1 || src.element == Element::E1M2) &&
+                            (MemoryOf(src) == Hardware::GM || MemoryOf(dst) == Hardware::GM);
+    const uint32_t unit = MemoryOf(dst) == Hardware::FIXBUF ? FIXPIPE_BUFFER_UNIT : ONE_BLK_SIZE;
+    const uint32_t perBlock = unit / BytesOf(src.element) * (hasNibbles ? 2 : 1);
     if (count % perBlock != 0) {
-        RaiseWarning("bad-operand", "`DataCopy` moves whole 32-byte blocks, so it copies %u of these %u elements",
+        RaiseWarning("bad-operand", "`DataCopy` moves whole %u-byte blocks, so it copies %u of these %u elements", unit,
                      count / perBlock * perBlock, count);
     }
     Copy(dst, src, DataCopyParams(1, Narrow<uint16_t>(count / perBlock, "blockLen"), 0, 0));

@@ -24,6 +24,14 @@ void Load(const Tensor& dst, const Tensor& src, const LoadData2DParamsV2& p)
            FIELD(p, kStep), FIELD(p, srcStride), FIELD(p, dstStride), p.ifTranspose});
 }
 
+void Load(const Tensor& dst, const Tensor& scales, const LoadData2DMxParams& p)
+{
+    Issue(CUBE,
+          "LoadMxScales dst=%t src=%t x_start_position=%u y_start_position=%u x_step=%u y_step=%u src_stride=%u dst_stride=%u",
+          {Operand(dst), Operand(scales), FIELD(p, xStartPosition), FIELD(p, yStartPosition), FIELD(p, xStep),
+           FIELD(p, yStep), FIELD(p, srcStride), FIELD(p, dstStride)});
+}
+
 // As the vendor's header lowers it: `startIndex` becomes a K position, and so counts in strides,
 // and a transposing load into L0B goes a fractal at a time and ignores it.
 void Load(const Tensor& dst, const Tensor& src, const LoadData2DParams& p)
@@ -56,6 +64,7 @@ void Load(const Tensor& dst, const Tensor& src, const LoadData2dTransposeParamsV
         RaiseError("bad-operand", "the 3510 has no `LoadDataWithTranspose` into L0A; use `LoadData` with `ifTranspose`");
         return;
     }
+    // The two halves of a square of bytes then lie apart, which the one instruction cannot express.
     if (BytesOf(src.element) == 1) Unsupported("`LoadDataWithTranspose` of 1-byte elements");
     const bool wide = BytesOf(src.element) == 4;
     const LoadData2DParamsV2 square(0, 0, 1, wide ? 2 : 1, wide ? FIELD(p, srcFracGap) + 1 : 1,
@@ -66,17 +75,16 @@ void Load(const Tensor& dst, const Tensor& src, const LoadData2dTransposeParamsV
 }
 
 #define MMAD_FIELDS \
-    " m=%u n=%u k=%u unit_flag=%u cmatrix_init_val=%b cmatrix_source=%b disable_gemv=%b is_bias=%b k_direction_align=%b"
+    " m=%u n=%u k=%u unit_flag=%u cmatrix_init_val=%b cmatrix_source=%b disable_gemv=%b is_bias=%b k_direction_align=%b mx=%b"
 
-void Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias, const MmadParams& p)
+void Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias, const MmadParams& p, bool mx)
 {
-    if (!IsFloat(a.element) || !IsFloat(b.element)) Unsupported("`Mmad` on integers or 8-bit floats");
     if (bias != nullptr && MemoryOf(*bias) == Hardware::L0C && bias->address != c.address) {
         Unsupported("`Mmad` with a bias in another tile of L0C");
     }
     Issue(CUBE, bias != nullptr ? "Mmad c=%t a=%t b=%t" MMAD_FIELDS " bias=%t" : "Mmad c=%t a=%t b=%t" MMAD_FIELDS,
           {Operand(c), Operand(a), Operand(b), FIELD(p, m), FIELD(p, n), FIELD(p, k), FIELD(p, unitFlag),
-           p.cmatrixInitVal, p.cmatrixSource, p.disableGemv, p.isBias, p.kDirectionAlign,
+           p.cmatrixInitVal, p.cmatrixSource, p.disableGemv, p.isBias, p.kDirectionAlign, mx,
            bias != nullptr ? Operand(*bias) : 0});
 }
 

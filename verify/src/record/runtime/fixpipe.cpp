@@ -8,14 +8,50 @@ namespace {
 
 using Params = FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR>;
 
-const char* NameOf(QuantMode_t mode)
+enum class Scales { NONE, ONE, BY_COLUMN };
+
+struct Conversion {
+    const char* name;
+    Scales scales;
+    // Whether `DataCopy` has it too.
+    bool isBasic;
+};
+
+Conversion ConversionOf(QuantMode_t mode)
 {
+#define SCALED(name, isBasic)                        \
+    case name: return {#name, Scales::ONE, isBasic}; \
+    case V##name: return {#name, Scales::BY_COLUMN, isBasic}
     switch (mode) {
-        case NoQuant: return "NoQuant";
-        case F322F16: return "F322F16";
-        case F322BF16: return "F322BF16";
-        default: ScaledCopyOut();
+        case NoQuant: return {"NoQuant", Scales::NONE, true};
+        case F322F16: return {"F322F16", Scales::NONE, true};
+        case F322BF16: return {"F322BF16", Scales::NONE, true};
+        SCALED(DEQF16, true);
+        SCALED(REQ8, true);
+        SCALED(QF322B8_PRE, true);
+        SCALED(QS322BF16_PRE, false);
+        SCALED(QF322FP8_PRE, false);
+        SCALED(QF322HIF8_PRE, false);
+        SCALED(QF322F16_PRE, false);
+        SCALED(QF322BF16_PRE, false);
+        SCALED(QF322F32_PRE, false);
+        default: Unsupported("a conversion to `hifloat8_t` with hybrid rounding");
     }
+#undef SCALED
+}
+
+Tensor InFixpipeBuffer(uint64_t address) { return {address, 0, TPosition::C2PIPE2GM, Element::U64, true, false}; }
+
+// The scale, or the tensor of scales, from the core's registers.
+uint64_t ScalesFor(Scales scales)
+{
+    if (scales == Scales::NONE) return Text("");
+    const bool isOne = scales == Scales::ONE;
+    if (core.isCube && !(isOne ? state.scale : state.scalesAt).isSet) {
+        RaiseError("mode", "this `quantPre` needs an earlier `%s`; its scales are what the last kernel left",
+                   isOne ? "SetFixpipePreQuantFlag" : "SetFixPipeConfig");
+    }
+    return isOne ? state.scale.value : Operand(InFixpipeBuffer(state.scalesAt.value));
 }
 
 #define FIXPIPE                                                                                                        \
@@ -26,16 +62,22 @@ const char* NameOf(QuantMode_t mode)
 template <CO2Layout any>
 void IssueCopy(const Tensor& dst, const Tensor& src, CO2Layout layout, const FixpipeParamsArch3510<any>& p, uint64_t srcNzC0Stride)
 {
-    if (!IsFloat(src.element)) Unsupported("a copy of integers out of L0C");
+    const Conversion conversion = ConversionOf(p.quantPre);
     const bool toNz = layout == CO2Layout::NZ;
     const bool toDn = layout == CO2Layout::COLUMN_MAJOR;
     const bool toUB = MemoryOf(dst) == Hardware::UB;
-    Issue(CUBE, toDn ? FIXPIPE " src_nz_c0_stride=%u" : FIXPIPE,
+#define FIXPIPE_WITH(scales) (toDn ? FIXPIPE scales " src_nz_c0_stride=%u" : FIXPIPE scales)
+    const char* form = conversion.scales == Scales::NONE  ? FIXPIPE_WITH("%s")
+                       : conversion.scales == Scales::ONE ? FIXPIPE_WITH(" deq_scalar=%u")
+                                                          : FIXPIPE_WITH(" scales=%t");
+#undef FIXPIPE_WITH
+    const uint64_t scales = ScalesFor(conversion.scales);
+    Issue(CUBE, form,
           {Operand(dst), Operand(src), Text(toNz ? "NZ" : toDn ? "DN" : "ND"), FIELD(p, nSize), FIELD(p, mSize),
-           FIELD(p, srcStride), FIELD(p, dstStride), Text(NameOf(p.quantPre)), p.reluEn, FIELD(p, unitFlag),
+           FIELD(p, srcStride), FIELD(p, dstStride), Text(conversion.name), p.reluEn, FIELD(p, unitFlag),
            toNz ? 1u : state.matrices.count, toNz ? 0u : state.matrices.srcStride, toNz ? 0u : state.matrices.dstStride,
            toUB ? FIELD(p, dualDstCtl) : 0, toUB && p.subBlockId, MemoryOf(dst) == Hardware::GM && p.isChannelSplit,
-           srcNzC0Stride});
+           scales, srcNzC0Stride});
 }
 
 template <typename Matrices>
@@ -44,8 +86,22 @@ void SetMatrices(const Matrices& p)
     SetFixpipeNz2ndFlag(FIELD(p, ndNum), FIELD_IF(p.ndNum > 1, p, srcNdStride), FIELD_IF(p.ndNum > 1, p, dstNdStride));
 }
 
-// The vendor's `Fixpipe` puts a barrier before its copy. Its `DataCopy` from L0C does not.
-void BarrierBeforeCopy() { Issue(CUBE, "PipeBarrier pipe=FIX", {}); }
+// The vendor's `Fixpipe` sets up its scales and puts a barrier before its copy. Its `DataCopy` from L0C does neither.
+template <typename AnyParams>
+void PrepareCopy(const AnyParams& p, const Tensor* scales)
+{
+    constexpr uint64_t MOST_COLUMNS_AT_ONCE = 1024;
+    const Scales wanted = ConversionOf(p.quantPre).scales;
+    if (wanted == Scales::ONE) SetFixpipePreQuantFlag(p.deqScalar);
+    if (scales != nullptr && wanted != Scales::BY_COLUMN) {
+        RaiseError("bad-operand", "`Fixpipe` with a tensor of scales copies nothing unless its `quantPre` begins with V");
+    } else if (scales != nullptr) {
+        if (p.nSize > MOST_COLUMNS_AT_ONCE) Unsupported("`Fixpipe` with more than 1024 scales");
+        LoadFixpipeScales(InFixpipeBuffer(0), *scales, p.nSize * sizeof(uint64_t));
+        state.scalesAt = {true, 0};
+    }
+    Issue(CUBE, "PipeBarrier pipe=FIX", {});
+}
 
 template <typename Older>
 Params SharedFields(const Older& p)
@@ -62,10 +118,8 @@ Params SharedFields(const Older& p)
 
 }  // namespace
 
-void ScaledCopyOut() { Unsupported("a scaled (quantising) copy out of L0C"); }
-
 template <CO2Layout format>
-void CopyOut(const Tensor& dst, const Tensor& src, const FixpipeParamsArch3510<format>& p, bool toUB)
+void CopyOut(const Tensor& dst, const Tensor& src, const FixpipeParamsArch3510<format>& p, bool toUB, const Tensor* scales)
 {
     if (toUB != (MemoryOf(dst) == Hardware::UB)) {
         RaiseError("bad-operand", "`FixpipeConfig::isToUB` is %s, but the destination is %sin UB", toUB ? "true" : "false",
@@ -80,28 +134,30 @@ void CopyOut(const Tensor& dst, const Tensor& src, const FixpipeParamsArch3510<f
                             FIELD_IF(repeats, p.params, dstDnMatrixStride));
         srcNzC0Stride = FIELD(p.params, srcNzC0Stride);
     }
-    BarrierBeforeCopy();
+    PrepareCopy(p, scales);
     IssueCopy(dst, src, format, p, srcNzC0Stride);
 }
 
-template void CopyOut(const Tensor&, const Tensor&, const FixpipeParamsArch3510<CO2Layout::NZ>&, bool);
-template void CopyOut(const Tensor&, const Tensor&, const FixpipeParamsArch3510<CO2Layout::ROW_MAJOR>&, bool);
-template void CopyOut(const Tensor&, const Tensor&, const FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR>&, bool);
+template void CopyOut(const Tensor&, const Tensor&, const FixpipeParamsArch3510<CO2Layout::NZ>&, bool, const Tensor*);
+template void CopyOut(const Tensor&, const Tensor&, const FixpipeParamsArch3510<CO2Layout::ROW_MAJOR>&, bool, const Tensor*);
+template void CopyOut(const Tensor&, const Tensor&, const FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR>&, bool, const Tensor*);
 
 // The 3510 takes this struct's fields as they are, though they are documented in other units.
-void CopyOut(const Tensor& dst, const Tensor& src, const FixpipeParamsV220& p, CO2Layout format)
+void CopyOut(const Tensor& dst, const Tensor& src, const FixpipeParamsV220& p, CO2Layout format, const Tensor* scales)
 {
     Params params = SharedFields(p);
     params.reluEn = p.reluEn;
     params.isChannelSplit = p.isChannelSplit;
     if (format == CO2Layout::ROW_MAJOR) SetMatrices(p);
-    BarrierBeforeCopy();
+    PrepareCopy(p, scales);
     IssueCopy(dst, src, format, params, 0);
 }
 
 void CopyOut(const Tensor& dst, const Tensor& src, const DataCopyCO12DstParams& p)
 {
     if (p.reluPre > 1) Unsupported("a scaled ReLU in a copy out of L0C");
+    if (!ConversionOf(p.quantPre).isBasic) RaiseError("bad-operand", "`DataCopy` from L0C lacks this `quantPre`; use `Fixpipe`");
+    if (MemoryOf(dst) == Hardware::UB) RaiseError("bad-operand", "`DataCopy` from L0C cannot write UB; use `Fixpipe`");
     Params params = SharedFields(p);
     params.reluEn = p.reluPre == 1;
     params.isChannelSplit = p.channelSplit;
@@ -115,12 +171,17 @@ void CopyOut(const Tensor& dst, const Tensor& src, const DataCopyCO12DstParams& 
     IssueCopy(dst, src, p.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ, params, 0);
 }
 
-void ConfigureFixpipe(bool clearUnitFlags)
+void ConfigureFixpipe(const Tensor* scales, bool clearUnitFlags)
 {
+    // The register drops the address's low bits, and the call sets all of the register.
+    const bool hasScales = scales != nullptr && scales->isSet && MemoryOf(*scales) == Hardware::FIXBUF;
+    state.scalesAt = {hasScales, hasScales ? scales->address / FIXPIPE_BUFFER_UNIT * FIXPIPE_BUFFER_UNIT : 0};
     if (clearUnitFlags) Issue(CUBE, "ClearUnitFlags", {});
 }
 
 }  // namespace cubesmith_record
+
+void AscendC::SetFixpipePreQuantFlag(uint64_t config) { cubesmith_record::state.scale = {true, config}; }
 
 void AscendC::SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride)
 {

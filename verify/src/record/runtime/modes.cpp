@@ -3,17 +3,31 @@
 
 namespace cubesmith_record {
 
-void AddAtomically(Element element)
+namespace {
+
+constexpr int INF_NAN_BIT = 48;
+constexpr uint64_t INF_NAN = uint64_t{1} << INF_NAN_BIT;
+constexpr uint64_t CONTROL_AT_ENTRY = INF_NAN | uint64_t{1} << 60;
+// Bits 45, 48, 50, 53, 59 and 60. Other calls set the rest.
+constexpr uint64_t SWITCHES = 0x1825'2000'0000'0000;
+
+}  // namespace
+
+void AddAtomically(Element element) { Issue(ANY, "SetAtomicAdd element=%s", {Text(NameOf(element))}); }
+
+int64_t ControlBits(int first, int last)
 {
-    if (!IsFloat(element)) Unsupported("`SetAtomicAdd` on integers");
-    Issue(ANY, "SetAtomicAdd element=%s", {Text(NameOf(element))});
+    if (first != last || (SWITCHES >> first & 1) == 0) Unsupported("access to bits %d to %d of CTRL", first, last);
+    return (CONTROL_AT_ENTRY ^ state.changedControl) >> first & 1;
 }
 
 void SetControlBits(int first, int last, int64_t value)
 {
-    constexpr int INF_NAN_BIT = 48;
-    if (first != INF_NAN_BIT || last != INF_NAN_BIT) Unsupported("`SetCtrlSpr<%d, %d>`", first, last);
-    Issue(ANY, "SetInfNan on=%b", {(value & 1) != 0});
+    const bool on = (value & 1) != 0;
+    state.changedControl ^= static_cast<uint64_t>(ControlBits(first, last) != on) << first;
+    if (value != on) RaiseError("bad-operand", "`SetCtrlSpr` gets %lld for one bit, and so sets others", static_cast<long long>(value));
+    if (first == INF_NAN_BIT) return Issue(ANY, "SetInfNan on=%b", {on});
+    Issue(ANY, "SetControlBit bit=%u on=%b", {static_cast<uint64_t>(first), on});
 }
 
 }  // namespace cubesmith_record
@@ -23,7 +37,12 @@ namespace AscendC {
 using cubesmith_record::ANY;
 using cubesmith_record::Issue;
 
-void InitSocState() { Issue(ANY, "InitSocState", {}); }
+void InitSocState()
+{
+    cubesmith_record::state.changedControl &= cubesmith_record::INF_NAN;
+    Issue(ANY, "InitSocState", {});
+}
+
 void DisableDmaAtomic() { Issue(ANY, "SetAtomicAdd", {}); }
 void SetHF32Mode(bool hf32Mode) { Issue(ANY, "SetHf32 on=%b", {hf32Mode}); }
 void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }

@@ -147,7 +147,7 @@ constexpr int MEMORY_SHIFT = 32;
 constexpr int ELEMENT_SHIFT = 40;
 constexpr int BYPASS_SHIFT = 48;
 constexpr const char* MEMORY_NAMES[] = {"a", "b", "bias", "c", "scale_a", "scale_b", "scale_c", "group_list", "workspace",
-                                        "UB", "L1", "L0A", "L0B", "L0C", "BT"};
+                                        "UB", "L1", "L0A", "L0B", "L0C", "BT", "FB"};
 
 void Spell(const char* form, const uint64_t* value, char* text)
 {
@@ -270,9 +270,8 @@ void TensorData(const char* call) { Unsupported("`%s`, which gives scalar code a
 uint64_t Operand(const Tensor& tensor)
 {
     using AscendC::Hardware;
-    if (tensor.element == Element::B4) Unsupported("a tensor of 4-bit elements");
+    if (tensor.element == Element::I4) Unsupported("a tensor of `int4b_t`");
     const Hardware memory = MemoryOf(tensor);
-    if (memory == Hardware::FIXBUF) Unsupported("the Fixpipe buffer (`C2PIPE2GM`)");
     const uint64_t element = static_cast<uint64_t>(tensor.element) << ELEMENT_SHIFT;
     if (tensor.isSet && memory != Hardware::GM) {
         const uint64_t name = BUFFER_COUNT + static_cast<int>(memory) - static_cast<int>(Hardware::UB);

@@ -65,6 +65,13 @@ struct CoreState {
         uint16_t srcStride;
         uint32_t dstStride;
     } matrices;
+    // The registers that give a copy out of L0C its one scale, and the address of its scales in FB.
+    struct {
+        bool isSet;
+        uint64_t value;
+    } scale, scalesAt;
+    // The bits of CTRL that the kernel has changed.
+    uint64_t changedControl;
     // The registers of the convolution loads.
     struct {
         bool isSet;
@@ -100,6 +107,13 @@ void SeekLoop();
 // The Matmul library forbids a core to have both.
 void NoteUnitFlagOrL1ToGm(bool isL1ToGm);
 
+// --- copy.cpp
+
+constexpr uint32_t FIXPIPE_BUFFER_UNIT = 128;
+
+// Copies `bytes`, rounded up to whole units, from L1 to the Fixpipe buffer.
+void LoadFixpipeScales(const Tensor& dst, const Tensor& src, uint64_t bytes);
+
 // --- sync.cpp
 
 bool CoreHas(AscendC::HardEvent event);
@@ -110,15 +124,17 @@ inline AscendC::Hardware MemoryOf(const Tensor& tensor) { return AscendC::GetPhy
 
 inline bool IsFloat(Element element) { return element <= Element::F32; }
 
+// The `sizeof` of the type, which for a 4-bit one is that of a pair.
 inline uint32_t BytesOf(Element element)
 {
-    constexpr uint8_t BYTES[] = {2, 2, 4, 1, 1, 2, 4, 8};
+    constexpr uint8_t BYTES[] = {2, 2, 4, 1, 1, 1, 1, 1, 1, 1, 1, 2, 4, 1, 2, 4, 8};
     return BYTES[static_cast<int>(element)];
 }
 
 inline const char* NameOf(Element element)
 {
-    constexpr const char* NAMES[] = {"f16", "bf16", "f32", "b4", "b8", "b16", "b32", "b64"};
+    constexpr const char* NAMES[] = {"f16", "bf16", "f32", "e4m3", "e5m2", "hif8", "e8m0", "e2m1", "e1m2",
+                                     "i4",  "i8",   "i16", "i32",  "b8",   "b16",  "b32",  "b64"};
     return NAMES[static_cast<int>(element)];
 }
 

@@ -14,8 +14,9 @@ struct Repeat {
 
 const char* NameOf(RoundMode mode)
 {
-    if (mode != RoundMode::CAST_NONE && mode != RoundMode::CAST_RINT) Unsupported("`Cast` that does not round to nearest even");
-    return mode == RoundMode::CAST_NONE ? "none" : "rint";
+    constexpr const char* NAMES[] = {"none", "rint", "floor", "ceil", "round", "trunc", "odd"};
+    if (mode > RoundMode::CAST_ODD) Unsupported("`Cast` with this `RoundMode`");
+    return NAMES[static_cast<int>(mode)];
 }
 
 #define REPEAT " repeat=%u/%u,%u,%u/%u,%u,%u"
@@ -31,7 +32,7 @@ void IssueVector(const VectorCall& call, uint64_t count, const Repeat* repeat)
                r.blockStrides[2], r.repeatStrides[0], r.repeatStrides[1], r.repeatStrides[2]});
     };
     if (call.src0 == nullptr) return issue(VECTOR_FORM("scalar_bits=%u"), call.scalarBits);
-    if (!IsFloat(call.dst->element) || !IsFloat(call.src0->element)) Unsupported("`%s` on integers or 8-bit floats", call.op);
+    if (call.src1IsScalar) return issue(VECTOR_FORM("src0=%t scalar=%t"), Operand(*call.src0), Operand(*call.src1));
     if (call.src1 != nullptr) return issue(VECTOR_FORM("src0=%t src1=%t"), Operand(*call.src0), Operand(*call.src1));
     if (call.round != nullptr) return issue(VECTOR_FORM("src0=%t round=%s"), Operand(*call.src0), Text(NameOf(*call.round)));
     issue(VECTOR_FORM("src0=%t scalar_bits=%u"), Operand(*call.src0), call.scalarBits);
@@ -69,6 +70,25 @@ void Spread(const Tensor& dst, const Tensor& src, uint8_t repeats, const BrcbRep
 {
     Issue(VECTOR, "Brcb dst=%t src=%t repeat_times=%u dst_blk_stride=%u dst_rep_stride=%u",
           {Operand(dst), Operand(src), repeats, FIELD(p, dstBlkStride), FIELD_IF(repeats > 1, p, dstRepStride)});
+}
+
+void Shuffle(const Tensor& dst0, const Tensor& dst1, const Tensor& src0, const Tensor& src1, int32_t count, bool inverse)
+{
+    Issue(VECTOR, "Interleave dst0=%t dst1=%t src0=%t src1=%t count=%u inverse=%b",
+          {Operand(dst0), Operand(dst1), Operand(src0), Operand(src1), Narrow<uint32_t>(count, "count"), inverse});
+}
+
+void Reduce(const Tensor& dst, const Tensor& src, const Reduction& p)
+{
+    if (p.type != ReduceType::MAX && p.type != ReduceType::MIN) Unsupported("a reduction to a sum");
+    if (!p.givesOnlyValues) Unsupported("`ReduceRepeat` with indices");
+    if (!p.setsMask) Unsupported("a reduction with `isSetMask` false");
+    Issue(VECTOR,
+          "Reduce op=%s dst=%t src=%t by_block=%b mask=%u repeat_times=%u dst_rep_stride=%u src_blk_stride=%u src_rep_stride=%u",
+          {Text(p.type == ReduceType::MAX ? "Max" : "Min"), Operand(dst), Operand(src), p.byBlock,
+           Narrow<uint32_t>(p.mask, "mask"), Narrow<uint8_t>(p.repeatTime, "repeatTime"),
+           Narrow<uint16_t>(p.dstRepStride, "dstRepStride"), Narrow<uint16_t>(p.srcBlkStride, "srcBlkStride"),
+           Narrow<uint16_t>(p.srcRepStride, "srcRepStride")});
 }
 
 }  // namespace cubesmith_record

@@ -197,7 +197,7 @@ void MatmulModel::PrepareSums(bool partialSum)
     } else if (HasUnitFlag()) {
         RaiseError(MATMUL_API, "with `enUnitFlag`, each `Iterate` needs its own `GetTensorC`; add further K with `enAtomic`");
         Barrier(PIPE_ALL);
-        ConfigureFixpipe(true);
+        ConfigureFixpipe(nullptr, true);
     } else if (!partialSum) {
         RaiseError(MATMUL_API, "`Iterate` drops the last block, which no `GetTensorC` has stored");
         Barrier(PIPE_M);
