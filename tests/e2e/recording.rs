@@ -1,6 +1,27 @@
-//! Recording under a user's own limits, and listings that cannot be read.
+//! What a recording tells of a launch, recording under a user's own limits, and unreadable listings.
+
+use serde_json::json;
 
 use crate::support::Scratch;
+
+#[test]
+fn each_case_has_the_origin_of_its_plan_and_its_blocks() {
+    let scratch = Scratch::with_bundle();
+    let planned = scratch.run("plan small.csv --format json").cases();
+    let listed = scratch.run("verify out --timing-only --format json").exits(0).cases();
+    for ((case, plan), origin) in listed.iter().zip(planned).zip(["catalog", "catalog", "empty"]) {
+        assert_eq!((&case["origin"], &case["blocks"]), (&json!(origin), &plan["blocks"]));
+    }
+    // The rules would split so deep a K, and this bundle has no kernel for that.
+    let shapes = "--shape m=128,n=128,k=256 --shape m=2048,n=2048,k=64 --shape m=16,n=16,k=65536";
+    let verify = format!("verify out --timing-only {shapes}");
+    let cases = scratch.run(&format!("{verify} --format json")).exits(0).cases();
+    let origins: Vec<_> = cases.iter().map(|case| case["origin"].as_str().unwrap()).collect();
+    assert_eq!(origins, ["catalog", "rules", "general"]);
+    let table = scratch.run(&verify).says("origin").stdout;
+    let row: Vec<_> = table.lines().nth(2).unwrap().split_whitespace().collect();
+    assert_eq!(row[1..3], ["rules", &cases[1]["blocks"].to_string()]);
+}
 
 #[test]
 fn a_lower_memory_limit_adds_nothing_to_a_compile_error() {

@@ -5,6 +5,10 @@
 #include "cubesmith.h"
 #include "cubesmith/driver.h"
 
+// Host code that is written by hand need not tell of its plans.
+#pragma weak cubesmith_get_plan
+#pragma weak cubesmith_case_get_plan
+
 // The runtime refuses nothing here. Whether the chip has the cores of a launch is judged later.
 aclError aclrtGetLastError(aclrtLastErrLevel) { return ACL_SUCCESS; }
 aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return ACL_SUCCESS; }
@@ -29,6 +33,13 @@ void Require(int status)
 void RequireListed(bool isTheSame)
 {
     if (!isTheSame) RaiseError("launch", "the host code lists another problem for this case than the manifest does");
+}
+
+template <typename Key>
+void AskOrigin(int (*getPlan)(Key, cubesmith_plan*, void*, size_t), Key key)
+{
+    cubesmith_plan plan = {};
+    if (getPlan != nullptr && getPlan(key, &plan, nullptr, 0) == 0) DeclareOrigin(plan.origin);
 }
 
 bool IsPlain(const Request& request)
@@ -58,6 +69,7 @@ void StartPlain(const Request& request)
     if (request.index < 0) {
         Require(cubesmith_workspace_size(&problem, &bytes));
         DeclareWorkspace(bytes);
+        AskOrigin<const cubesmith_problem*>(cubesmith_get_plan, &problem);
         Require(cubesmith_launch(&problem, a, b, bias, c, ArgumentFor(WORKSPACE), nullptr));
         return;
     }
@@ -71,6 +83,13 @@ void StartPlain(const Request& request)
 }
 
 #ifdef CUBESMITH_PROBLEM_EX_INIT
+// Host code that is written by hand may lack these; a problem that needs one then crashes at its call.
+#pragma weak cubesmith_workspace_size_ex
+#pragma weak cubesmith_launch_ex
+#pragma weak cubesmith_get_plan_ex
+#pragma weak cubesmith_case_problem_ex
+#pragma weak cubesmith_case_launch_ex
+
 void StartExtended(const Request& request)
 {
     cubesmith_problem_ex problem = CUBESMITH_PROBLEM_EX_INIT;
@@ -90,6 +109,7 @@ void StartExtended(const Request& request)
     if (request.index < 0) {
         Require(cubesmith_workspace_size_ex(&problem, &bytes));
         DeclareWorkspace(bytes);
+        AskOrigin<const cubesmith_problem_ex*>(cubesmith_get_plan_ex, &problem);
         Require(cubesmith_launch_ex(&problem, &tensors, nullptr));
         return;
     }
@@ -112,6 +132,7 @@ void StartExtended(const Request&)
 
 void Start(const Request& request)
 {
+    if (request.index >= 0) AskOrigin(cubesmith_case_get_plan, static_cast<uint32_t>(request.index));
     IsPlain(request) ? StartPlain(request) : StartExtended(request);
 }
 
