@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         summary: &'a Summary,
         cases: &'a [Row],
     }
-    let inputs = InputFiles::default().with(&args.catalog.catalog).with([&args.chip]);
+    let inputs = InputFiles::default().with(&args.catalog.catalog).with_chip(Some(&args.chip));
     inputs.refuse_to_replace([("--plot", args.plot.as_deref())])?;
     let target = Target { chip: Chip::load(&args.chip)?, l2: args.l2, ..Target::default() };
     let extras = Extras { tune: args.tune, sensitivity: args.sensitivity };

@@ -87,7 +87,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
 }
 
 fn check_destination(out: &Path, args: &Args) -> Result<()> {
-    let inputs = InputFiles::default().with([&args.measurements, &args.target.chip]);
+    let inputs =
+        InputFiles::default().with([&args.measurements]).with_chip(Some(&args.target.chip));
     inputs.refuse_to_replace([("--out", Some(out))])?;
     if out.is_dir() {
         bail!("--out {} is a folder; name a file, such as lab.toml", out.display());

@@ -83,6 +83,19 @@ impl InputFiles {
         self
     }
 
+    /// Adds a chip file, and those that it extends.
+    #[must_use]
+    pub fn with_chip(mut self, chip: Option<&PathBuf>) -> Self {
+        let mut next = chip.cloned();
+        while let Some(path) = next.filter(|path| path.is_file() && self.insert(path)) {
+            let table =
+                fs::read_to_string(&path).ok().and_then(|text| text.parse::<toml::Table>().ok());
+            next =
+                table.and_then(|table| Some(path.with_file_name(table.get("extends")?.as_str()?)));
+        }
+        self
+    }
+
     /// Adds a bundle's files, and any of the user's own that they include.
     #[must_use]
     pub fn with_bundle(self, bundle: &Bundle) -> Self {

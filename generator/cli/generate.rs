@@ -100,7 +100,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
 
 /// Not even `--force` lets the bundle replace the catalog, and the bundle is an input of its verification.
 fn spare_inputs(args: &Args, contents: &Contents) -> Result<()> {
-    let inputs = InputFiles::default().with(&args.catalog.catalog).with([&args.target.chip]);
+    let inputs =
+        InputFiles::default().with(&args.catalog.catalog).with_chip(Some(&args.target.chip));
     let files: Vec<_> = contents.paths().map(|path| path.under(&args.out)).collect();
     files.iter().try_for_each(|file| inputs.refuse_to_replace([("--out", Some(&**file))]))?;
     inputs.with(files).refuse_to_replace([args.judging.output()])

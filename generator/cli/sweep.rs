@@ -41,7 +41,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    let inputs = InputFiles::default().with([&args.target.chip]);
+    let inputs = InputFiles::default().with_chip(Some(&args.target.chip));
     inputs.refuse_to_replace([("--map", args.map.as_deref())])?;
     let target = args.target.target()?;
     let planned = plan_all(args.pins.reader().pinned(sweep::cases(args.dtype))?, &target)?;

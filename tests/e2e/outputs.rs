@@ -6,6 +6,7 @@ use crate::support::{Scratch, tree};
 fn an_output_that_is_an_input_is_refused_before_anything_is_written() {
     let scratch = Scratch::with_bundle();
     scratch.write("chip.toml", "");
+    scratch.write("chips/lab.toml", "extends = '../chip.toml'");
     scratch.write("k.asc", "#include \"inner.h\"\n");
     scratch.write("headers/inner.h", "#if 0\n#  include <deep>\n#endif\n");
     scratch.write("headers/deep", "");
@@ -32,7 +33,7 @@ fn an_output_that_is_an_input_is_refused_before_anything_is_written() {
         "generate other/README.md --out other --force",
         "bench small.csv --plot small.csv",
         "sweep --chip chip.toml --map chip.toml",
-        "calibrate small.csv --chip chip.toml --out chip.toml",
+        "calibrate small.csv --chip chips/lab.toml --out chip.toml",
     ] {
         scratch.run(line).exits(2).says("which this command reads");
     }

@@ -233,7 +233,7 @@ impl Args {
     fn spare(&self, inputs: InputFiles) -> Result<()> {
         let own = [("--schedule", self.schedule.as_deref()), ("--trace", self.trace.as_deref())];
         inputs
-            .with(&self.chip.chip)
+            .with_chip(self.chip.chip.as_ref())
             .refuse_to_replace(own.into_iter().chain([self.judging.output()]))
     }
 
