@@ -6,13 +6,14 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use super::args::{BundleChipArgs, RunArgs};
+use super::values::ValueArgs;
 use super::{Exit, output};
 use crate::bundle::Bundle;
 use crate::text::describe::microseconds;
 use crate::text::printable;
 use crate::tools::diff::{self, CaseDiff, Change, Comparison, Diff};
 
-/// Compare two bundles, from any two releases: plans, schedules, modelled times and files
+/// Compare two bundles, from any two releases: plans, schedules, values, modelled times and files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -34,6 +35,8 @@ pub(super) struct Args {
     chip: BundleChipArgs,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+    #[command(flatten)]
+    values: ValueArgs,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -62,8 +65,13 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     );
     let (old, new) = (Bundle::open(&args.old)?, Bundle::open(&args.new)?);
     let (chip, l2) = args.chip.resolve(Some(&new.manifest))?;
-    let comparison =
-        Comparison { chip: &chip, l2, runner: &args.run.runner(), with_patch: args.patch };
+    let comparison = Comparison {
+        chip: &chip,
+        l2,
+        runner: &args.run.runner(),
+        values: args.values.limits(),
+        with_patch: args.patch,
+    };
     let diff = comparison.of(&old, &new)?;
     match args.format {
         Format::Table => output::print(&diff::text(&diff))?,

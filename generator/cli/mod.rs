@@ -12,6 +12,7 @@ mod output;
 mod plan;
 mod report;
 mod sweep;
+mod values;
 mod verify;
 
 use std::num::NonZeroUsize;

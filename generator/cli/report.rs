@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::args::{BundleChipArgs, RunArgs};
 use super::files::InputFiles;
+use super::values::ValueArgs;
 use super::{Exit, output};
 use crate::bundle::Bundle;
 use crate::run::write_file;
-use crate::text::counted;
 use crate::tools::report::Report;
 
 /// Write one offline HTML page about a bundle: cases, roofline, pipes, block orders and timelines
@@ -29,12 +29,14 @@ pub(super) struct Args {
     #[command(flatten)]
     chip: BundleChipArgs,
     #[command(flatten)]
+    values: ValueArgs,
+    #[command(flatten)]
     run: RunArgs,
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     let bundle = Bundle::open(&args.bundle)?;
-    let inputs = InputFiles::default().with_bundle(&bundle).with(&args.chip.chip);
+    let inputs = InputFiles::default().with_bundle(&bundle).with_chip(args.chip.chip.as_ref());
     inputs.refuse_to_replace([("--out", Some(&*args.out))])?;
     let (chip, l2) = args.chip.resolve(Some(&bundle.manifest))?;
     let report = Report {
@@ -42,12 +44,11 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         chip: &chip,
         l2,
         runner: &args.run.runner(),
+        values: args.values.limits(),
         detailed: args.details,
     };
-    let (page, faulty) = report.render()?;
-    if faulty > 0 {
-        output::warn(&format!("{} did not pass; the page says why", counted(faulty, "case")));
-    }
+    let (page, warnings) = report.render()?;
+    warnings.iter().for_each(|warning| output::warn(warning));
     write_file(&args.out, |file| file.write_all(page.as_bytes()))?;
     output::note(format_args!("wrote {}", args.out.display()));
     Ok(Exit::Success)

@@ -8,6 +8,7 @@ mod launched;
 mod pool;
 mod progress;
 mod shard;
+mod values;
 
 use std::fs;
 
@@ -22,6 +23,7 @@ pub(crate) use job::Job;
 pub(crate) use judge::{Judge, Judged, write_file};
 pub(crate) use launched::{Edits, Launched, not_judged};
 pub(crate) use shard::Shard;
+pub(crate) use values::ValueLimits;
 
 use crate::catalog::planned::Planned;
 use crate::plan::Target;

@@ -4,6 +4,7 @@ pub(crate) mod bench;
 pub(crate) mod calibrate;
 pub(crate) mod diff;
 pub(crate) mod explain;
+mod position;
 pub(crate) mod report;
 pub(crate) mod sweep;
 pub(crate) mod tune;

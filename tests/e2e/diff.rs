@@ -1,5 +1,7 @@
 //! `diff`, and bundles of other releases.
 
+use std::fs;
+
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, repository, tree};
@@ -82,6 +84,68 @@ fn splitting_k_is_named_as_workspace_and_summation_order() {
     }
     let run = scratch.run("diff k1 k4").exits(1).says("grid_k 1 -> 4").says("more workspace");
     run.says("K in runs of 4096").says("-> K in runs of 1024").says("CrossCoreSetFlag");
+}
+
+#[test]
+fn wrong_values_are_found_on_either_side_or_said_to_be_unchecked() {
+    let scratch = Scratch::new();
+    for folder in ["right", "wrong"] {
+        scratch
+            .run(&format!("generate --shape m=32,n=32,k=256,base_k=64,grid_k=1 --out {folder}"))
+            .exits(0);
+    }
+    scratch.drop_partial_sums("wrong");
+    for (line, side) in [("diff right wrong", "new"), ("diff wrong right", "old")] {
+        let run = scratch.run(line).exits(1).says(&format!("the {side} kernel gives wrong values"));
+        assert!(!run.stdout.contains("last bits"), "{}", run.stdout);
+    }
+    for flag in ["--timing-only", "--max-tensor-bytes 1000"] {
+        let run = scratch.run(&format!("diff right wrong --format json {flag}")).exits(1);
+        assert_eq!(run.says("values were not compared").cases()[0]["numerics"], false);
+    }
+}
+
+/// Each note is checked against the bits that the two kernels give on the same random inputs.
+#[test]
+fn another_summation_order_is_noted_where_the_bits_change() {
+    let plain =
+        "cores=4,base_m=32,base_n=32,base_k=32,k_l1_a=64,k_l1_b=64,grid_k=1,stagger=1,deal=turns";
+    let staggered = &plain.replace("stagger=1", "stagger=4")[..];
+    let changes = [
+        (plain, "stagger=1", "stagger=4", true),
+        (plain, "base_m=32", "base_m=64", false),
+        (plain, "k_l1_b=64", "k_l1_b=128", false),
+        (plain, "deal=turns", "deal=runs", false),
+        (staggered, "stagger=4", "stagger=2", true),
+        (staggered, "deal=turns", "deal=runs", true),
+        (staggered, "base_m=32", "base_m=64", true),
+    ];
+    let scratch = Scratch::new();
+    for side in ["old", "new"] {
+        let shapes = changes.iter().enumerate().map(|(index, &(pins, from, to, _))| {
+            let pins = pins.replace(from, if side == "new" { to } else { from });
+            format!("--shape=name={index},m=128,n=64,k=512,out_dtype=fp32,{pins}")
+        });
+        let generate = format!("generate --out {side} --inputs random --dump {side}-dump");
+        scratch.run_with(&generate, shapes).exits(0);
+    }
+    let cases = scratch.run("diff old new --timing-only --format json").exits(1).cases();
+    for (index, (_, _, to, reorders)) in changes.into_iter().enumerate() {
+        let [old, new] = ["old", "new"]
+            .map(|side| fs::read(scratch.path(&format!("{side}-dump/{index}/c.npy"))).unwrap());
+        let is_noted = cases[index]["notes"].to_string().contains("another summation order");
+        assert_eq!((is_noted, old != new), (reorders, reorders), "{index}: {to}");
+    }
+}
+
+#[test]
+fn a_changed_form_is_a_change_of_its_fields() {
+    let scratch = Scratch::new();
+    let generate = "generate --shape name=one,m=64,n=64,k=64,out_dtype=fp32";
+    scratch.run(&format!("{generate} --out old")).exits(0);
+    scratch.run(&format!("{generate},ldc=96,format_b=nz,accumulate=1 --out new")).exits(0);
+    let run = scratch.run("diff old new --fail-slower 1000").exits(0);
+    run.says("format_b nd -> nz, ldc 64 -> 96, accumulate false -> true");
 }
 
 /// The fixture is from the first commit that could write a bundle, and is never regenerated.

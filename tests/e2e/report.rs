@@ -11,9 +11,14 @@ fn the_page_is_self_contained_and_shows_the_verifiers_times() {
         assert!(page.contains(&format!(">{:.2}</td>", case["time_us"].as_f64().unwrap())));
     }
     // The empty case has an explanation and nothing to draw.
-    for (part, count) in
-        [("<circle", 2), ("Block order", 2), ("Pipeline timeline", 2), ("Why this plan", 3)]
-    {
+    for (part, count) in [
+        ("<circle", 2),
+        ("Block order", 2),
+        ("Pipeline timeline", 2),
+        ("Load by core", 2),
+        (">pass<", 3),
+        ("Why this plan", 3),
+    ] {
         assert_eq!(page.matches(part).count(), count, "{part}");
     }
     for unwanted in ["://", " src=", "@import", "url(", "NaN", "cannot explain", "another plan"] {
@@ -30,4 +35,24 @@ fn the_page_shows_a_faulty_kernels_findings() {
     scratch.run("report out --out page.html").exits(0);
     let page = scratch.read("page.html");
     assert!(page.contains(r#"<td class="fail">fail</td>"#) && page.contains("error["));
+}
+
+#[test]
+fn values_are_compared_and_nothing_unchecked_is_a_pass() {
+    let scratch = Scratch::new();
+    scratch
+        .run("generate --shape m=32,n=32,k=256,base_m=32,base_n=32,base_k=64,grid_k=1 --out k")
+        .exits(0);
+    scratch.drop_partial_sums("k");
+    scratch.edit("k/CMakeLists.txt", "-fPIC", "-fPIC -DFAST");
+    for (flag, status, cause) in [
+        ("", ">fail<", "error[mismatch]"),
+        ("--timing-only", ">unchecked<", "--timing-only was given"),
+        ("--max-tensor-bytes 1000", ">unchecked<", "above --max-tensor-bytes"),
+    ] {
+        scratch.run(&format!("report k --out page.html {flag}")).exits(0).says("CMakeLists.txt");
+        let page = scratch.read("page.html");
+        assert!(page.contains(status) && page.contains(cause), "{flag}");
+        assert!(!page.contains(">pass<") && !page.contains("<td>32x32x64"), "{flag}");
+    }
 }

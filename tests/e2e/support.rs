@@ -109,6 +109,12 @@ impl Scratch {
         self.edit(&file, text.lines().find(is_wait).expect("the cube waits for MTE1"), "");
     }
 
+    /// Makes each `Mmad` of a bundle drop the sum so far, which changes nothing but values.
+    pub fn drop_partial_sums(&self, bundle: &str) {
+        let file = format!("{bundle}/kernel/tile_cube.h");
+        self.edit(&file, "cmatrixInitVal = ", "cmatrixInitVal = true || ");
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -5,19 +5,10 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use regex::{Captures, Regex};
-use serde::Serialize;
 
-use super::Change;
+use super::model::{Change, FileDiff};
 use crate::bundle::{Bundle, BundlePath};
 use crate::text::patch;
-
-#[derive(Serialize)]
-pub(crate) struct FileDiff {
-    pub path: BundlePath,
-    pub change: Change,
-    /// A changed source whose code is the same.
-    pub comments_only: bool,
-}
 
 pub(super) fn compare(
     old: &Bundle,

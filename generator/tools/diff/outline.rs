@@ -1,9 +1,10 @@
 //! What a reviewer needs to know of a schedule, small enough to keep for every case.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 
-use cubesmith_verify::schedule::{Initial, Instruction, Schedule};
+use cubesmith_verify::schedule::{Instruction, Schedule};
 
+use super::summation::Summation;
 use crate::run::digest;
 use crate::text;
 
@@ -17,42 +18,13 @@ pub(super) struct Outline {
     summation: Summation,
 }
 
-/// How K is cut. fp32 addition is not associative, so another cut can give other bits.
-#[derive(Default, PartialEq)]
-struct Summation {
-    /// The K of single `Mmad`s.
-    steps: BTreeSet<u64>,
-    /// The K that is accumulated in L0C before the sum leaves it.
-    runs: BTreeSet<u64>,
-    /// Sums meet by atomic add, in an order that varies from run to run.
-    atomic: bool,
-}
-
 impl Outline {
     pub fn of(schedule: &Schedule) -> Self {
         let mut issues = vec![0u64; schedule.ops.len()];
-        let mut summation = Summation::default();
-        for core in &schedule.cores {
-            let mut accumulated: HashMap<u32, u64> = HashMap::new();
-            for &step in &core.steps {
-                issues[step.op as usize] += 1;
-                if let Instruction::Mmad(mmad) = &schedule.op(step).instruction {
-                    let run = accumulated.entry(mmad.c.offset).or_default();
-                    if mmad.initial() != Initial::Accumulator && *run > 0 {
-                        summation.runs.insert(std::mem::take(run));
-                    }
-                    *run += u64::from(mmad.k);
-                }
-            }
-            summation.runs.extend(accumulated.into_values());
-        }
+        let steps = schedule.cores.iter().flat_map(|core| &core.steps);
+        steps.for_each(|step| issues[step.op as usize] += 1);
         let (mut flags, mut work) = (BTreeMap::new(), 0);
         for (op, count) in schedule.ops.iter().zip(issues) {
-            match &op.instruction {
-                Instruction::Mmad(mmad) => drop(summation.steps.insert(mmad.k.into())),
-                Instruction::SetAtomicAdd(atomic) => summation.atomic |= atomic.element.is_some(),
-                _ => {}
-            }
             let mut note = |kind: String| *flags.entry(kind).or_default() += count;
             match synchronisation(&op.instruction) {
                 Some(kind) => note(kind),
@@ -63,11 +35,17 @@ impl Outline {
             }
         }
         let workspace_bytes = schedule.launch.workspace_bytes;
-        Self { digest: digest(schedule), workspace_bytes, flags, work, summation }
+        Self {
+            digest: digest(schedule),
+            workspace_bytes,
+            flags,
+            work,
+            summation: Summation::of(schedule),
+        }
     }
 
-    /// The differences that matter beyond time, in words.
-    pub fn changes_to(&self, new: &Self) -> Vec<String> {
+    /// The differences that matter beyond time, in words. Beside wrong values, last bits do not.
+    pub fn changes_to(&self, new: &Self, values_are_wrong: bool) -> Vec<String> {
         if self.digest == new.digest {
             return Vec::new();
         }
@@ -89,29 +67,17 @@ impl Outline {
             let [before, after] = [self, new].map(|outline| text::bytes(outline.workspace_bytes));
             notes.push(format!("{way} workspace: {before} -> {after}"));
         }
-        if self.summation != new.summation {
-            let (before, after) = (self.summation.describe(), new.summation.describe());
-            notes.push(format!(
-                "another summation order, so the last bits may differ: {before} -> {after}"
-            ));
+        if values_are_wrong {
+            return notes;
         }
+        notes.extend(self.summation.change_to(&new.summation).map(|change| {
+            format!("another summation order, so the last bits may differ: {change}")
+        }));
         if notes.is_empty() {
-            let same = "the kinds of flags, the workspace and the cut of K are as before";
+            let same = "the kinds of flags, the workspace and the order along K are as before";
             notes.push(format!("other instructions or operands; {same}"));
         }
         notes
-    }
-}
-
-impl Summation {
-    fn describe(&self) -> String {
-        let (Some(step), Some(run)) = (self.steps.last(), self.runs.last()) else {
-            return "no Mmad".into();
-        };
-        format!(
-            "K in runs of {run} by steps of {step}{}",
-            if self.atomic { ", added atomically" } else { "" }
-        )
     }
 }
 

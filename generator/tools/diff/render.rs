@@ -1,6 +1,6 @@
 //! A diff for a terminal, a pull request or a spreadsheet.
 
-use super::{CaseDiff, Change, Diff, FieldDiff, FileDiff};
+use super::model::{CaseDiff, Change, Diff, FieldDiff, FileDiff};
 use crate::text::describe::{self, microseconds};
 use crate::text::table::{self, Table};
 use crate::text::{counted, printable};
@@ -99,7 +99,11 @@ fn details(case: &CaseDiff) -> impl Iterator<Item = String> {
 
 fn field_list(fields: &[FieldDiff]) -> String {
     let field = |FieldDiff { field, old, new }: &FieldDiff| {
-        format!("{field} {} -> {}", describe::value(Some(old)), describe::value(Some(new)))
+        let [old, new] = [old, new].map(|value| match value.is_null() {
+            true => "none".to_owned(),
+            false => describe::value(Some(value)),
+        });
+        format!("{field} {old} -> {new}")
     };
     fields.iter().map(field).collect::<Vec<_>>().join(", ")
 }

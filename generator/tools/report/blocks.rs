@@ -1,7 +1,12 @@
 //! Which core writes each block of C, and in which wave. It is read from the recorded stores, so it
 //! shows what the sources do, whatever the plan says.
 
-use cubesmith_verify::schedule::{Buffer, Instruction, Memory, Schedule};
+use cubesmith_verify::problem::Tensor;
+use cubesmith_verify::schedule::{
+    Access, AccessKind, Buffer, CoreId, Memory, Op, Pattern, Schedule,
+};
+
+use crate::tools::position::locate;
 
 /// Past this many blocks, or rows of blocks, the map shows only the first rows of C.
 const MAX_BLOCKS: usize = 512;
@@ -25,7 +30,7 @@ pub(super) struct Block {
     pub y: f64,
     pub width: f64,
     pub height: f64,
-    pub core: u32,
+    pub core: CoreId,
     /// How many stores its core made before it.
     pub wave: u64,
     pub labelled: bool,
@@ -36,49 +41,49 @@ struct Store {
     column: u64,
     rows: u64,
     columns: u64,
-    core: u32,
+    core: CoreId,
     wave: u64,
 }
 
-/// The rows and columns of C that an instruction writes.
-fn extent_in_c(instruction: &Instruction, element_bytes: u64) -> Option<(u64, u64)> {
-    let (destination, rows, columns) = match instruction {
-        Instruction::Fixpipe(it) => {
-            (it.dst, u64::from(it.m_size) * u64::from(it.nd_num.max(1)), u64::from(it.n_size))
+impl Store {
+    /// The rectangle from the first byte of a store to its last, with C's matrices stacked.
+    fn new(c: &Tensor, pattern: &Pattern, gm_offset: i64, core: CoreId, wave: u64) -> Self {
+        let [first, last] =
+            [pattern.start, pattern.end() - 1].map(|byte| locate(c, gm_offset + byte));
+        let [top, bottom] = [first, last].map(|at| at.matrix * c.rows + at.row);
+        let wraps = last.column < first.column || pattern.run * 8 > c.columns * c.dtype.bits();
+        let (left, right) = if wraps { (0, c.columns) } else { (first.column, last.column + 1) };
+        let [column, right] = [left, right].map(|column| column.min(c.columns));
+        Self {
+            row: top.min(bottom),
+            column,
+            rows: top.abs_diff(bottom) + 1,
+            columns: right - column,
+            core,
+            wave,
         }
-        Instruction::DataCopyPad(it) => {
-            (it.dst, u64::from(it.block_count), u64::from(it.block_len) / element_bytes)
-        }
-        _ => return None,
-    };
-    (destination.memory == Memory::Gm(Buffer::C)).then_some((rows, columns))
+    }
 }
 
 impl BlockMap {
     pub fn new(schedule: &Schedule) -> Option<Self> {
-        let problem = &schedule.problem;
-        let (n, element_bytes) = (problem.n.max(1), problem.out_dtype.bytes());
-        let extents: Vec<_> =
-            schedule.ops.iter().map(|op| extent_in_c(&op.instruction, element_bytes)).collect();
+        let c = schedule.problem.c();
+        let n = c.columns.max(1);
+        let store_in = |op: &Op| {
+            let is_store = |it: &Access| {
+                it.operand.memory == Memory::Gm(Buffer::C) && it.kind != AccessKind::Read
+            };
+            op.instruction.accesses().into_iter().find(is_store).map(|access| access.pattern)
+        };
+        let patterns: Vec<_> = schedule.ops.iter().map(store_in).collect();
         let mut stores = Vec::new();
         for core in &schedule.cores {
             let writes = core
                 .steps
                 .iter()
-                .filter_map(|step| Some((extents[step.op as usize]?, step.gm_offset)));
-            for (wave, ((rows, columns), offset)) in (0..).zip(writes) {
-                let element = offset.max(0) as u64 / element_bytes;
-                // A store longer than a row wraps around.
-                let (rows, columns) = (rows * columns.div_ceil(n), columns.min(n));
-                stores.push(Store {
-                    row: element / n,
-                    column: element % n,
-                    rows,
-                    columns,
-                    core: core.id.index,
-                    wave,
-                });
-            }
+                .filter_map(|step| Some((patterns[step.op as usize].as_ref()?, step.gm_offset)));
+            let store = |(wave, (pattern, offset))| Store::new(&c, pattern, offset, core.id, wave);
+            stores.extend((0..).zip(writes).map(store));
             stores.sort_by_key(|store| (store.row, store.column));
             stores.truncate(MAX_BLOCKS);
         }
@@ -105,7 +110,59 @@ impl BlockMap {
             width: WIDTH,
             height,
             blocks: blocks.collect(),
-            rows: (rows, problem.c_elements() / n),
+            rows: (rows, c.batch.count() * c.rows),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cubesmith_verify::{Dtype, Epilogue, GroupAxis, Problem, Strides};
+
+    use super::*;
+
+    /// Where the map puts a store of 4 rows of 8 floats, as shares of its width and height.
+    fn placed(problem: Problem, pitch: u64, element: u64) -> [f64; 4] {
+        let copy = format!(
+            "MTE3 DataCopy dst=c[{}]:f32 src=UB[0]:f32 block_count=4 block_len=1 src_gap=0 dst_gap={}",
+            4 * element,
+            pitch / 8 - 1
+        );
+        let listing = format!(
+            "cubesmith-schedule 1\nproblem {}\nlaunch kind=vector blocks=1 workspace_bytes=0\n\
+             core vector 0\n{copy}\nend",
+            serde_json::json!(Problem::new(1, 1, 1))
+        );
+        let mut schedule = Schedule::read_listing(listing.as_bytes(), 1).unwrap();
+        schedule.problem = problem;
+        let map = BlockMap::new(&schedule).unwrap();
+        let (block, rows) = (&map.blocks[0], map.rows.0 as f64 / map.rows.1 as f64 / map.height);
+        [block.x / map.width, block.y * rows, block.width / map.width, block.height * rows]
+    }
+
+    #[test]
+    fn a_store_is_drawn_at_its_rows_and_columns_in_any_layout() {
+        let mut dense = Problem::new(8, 32, 16).with_batch(2);
+        dense.out_dtype = Dtype::Fp32;
+        let (mut pitched, mut interleaved, mut gated) = (dense, dense, dense);
+        pitched.ldc = Some(48);
+        (interleaved.ldc, interleaved.stride_c) = (Some(64), Strides::new(&[32]).ok());
+        (gated.n, gated.epilogue) = (64, Epilogue::Swiglu);
+        let mut grouped = dense.with_batch(1);
+        (grouped.groups, grouped.group_axis) = (Some(2), GroupAxis::K);
+        // Each store starts at row 4 and column 16 of the second matrix.
+        for (problem, pitch, matrix) in [
+            (dense, 32, 256),
+            (pitched, 48, 384),
+            (interleaved, 64, 32),
+            (gated, 32, 256),
+            (grouped, 32, 256),
+        ] {
+            assert_eq!(
+                placed(problem, pitch, matrix + 4 * pitch + 16),
+                [0.5, 0.75, 0.25, 0.25],
+                "{problem:?}"
+            );
+        }
     }
 }

@@ -1,25 +1,27 @@
 //! One HTML page about a bundle. It loads nothing, so it works offline and as a CI artifact.
 
 mod blocks;
+mod case;
+mod load;
 mod roofline;
 mod timeline;
 
 use anyhow::{Error, Result};
 use askama::Template;
 use clap::ValueEnum;
-use cubesmith_verify::timing::{ProfiledPipe, Timing};
 use cubesmith_verify::{Chip, L2State, Options, Status, Verdict, bound_us, judge};
-use strum::IntoEnumIterator;
 
 use crate::bundle::{Bundle, MANIFEST};
 use crate::catalog::planned::Planned;
 use crate::catalog::{Case, Place};
 use crate::plan::{Api, Pins, Policy, Target, plan};
-use crate::run::{Job, Recorded, Runner};
-use crate::text::describe::{self, microseconds, percent};
-use crate::text::{self, counted, printable};
+use crate::run::{Edits, Job, Recorded, Runner, ValueLimits, not_judged};
+use crate::text::counted;
+use crate::text::describe::microseconds;
 use crate::tools::explain::Explanation;
 use blocks::BlockMap;
+use case::{CaseView, Detail, PipeBar, pipe_bars};
+use load::CoreLoads;
 use roofline::Roofline;
 use timeline::TimelineChart;
 
@@ -28,6 +30,7 @@ pub(crate) struct Report<'a> {
     pub chip: &'a Chip,
     pub l2: L2State,
     pub runner: &'a Runner,
+    pub values: ValueLimits,
     /// How many cases get drawings and an explanation: those that take the most time.
     pub detailed: usize,
 }
@@ -37,6 +40,7 @@ pub(crate) struct Report<'a> {
 struct Page<'a> {
     title: String,
     facts: String,
+    warnings: &'a [String],
     cases: &'a [CaseView],
     has_measurements: bool,
     roofline: Option<Roofline>,
@@ -45,42 +49,18 @@ struct Page<'a> {
     left_out: usize,
 }
 
-struct CaseView {
-    job: Job,
-    verdict: Verdict,
-    bound_us: f64,
-    detail: Option<Detail>,
-}
-
-struct Detail {
-    explanation: String,
-    blocks: Option<BlockMap>,
-    timeline: Option<TimelineChart>,
-}
-
-struct PipeBar {
-    pipe: ProfiledPipe,
-    busy_us: f64,
-    share: f64,
-}
-
-/// A table cell: what it shows, and the number that it sorts by.
-struct Figure {
-    text: String,
-    value: f64,
-}
-
 impl Report<'_> {
-    /// The page, and how many cases do not pass their checks.
-    pub fn render(&self) -> Result<(String, usize)> {
+    /// The page, and the warnings at its top.
+    pub fn render(&self) -> Result<(String, Vec<String>)> {
         let manifest = &self.bundle.manifest;
         let jobs = Job::listed(manifest);
         let detailed = self.choose_detailed(&jobs);
+        let (program, edits) = (self.bundle.program()?, Edits::of(self.bundle)?);
+        let memory = |job: &Job| self.values.memory_for(job.tensor_bytes());
         let view = |position: usize, recorded| {
-            self.view(position, &jobs[position], recorded, detailed[position])
+            self.view(position, &jobs[position], recorded, &edits, detailed[position])
         };
-        let cases =
-            self.runner.record_each(&self.bundle.program()?, &jobs, self.chip, |_| 0, view)?;
+        let cases = self.runner.record_each(&program, &jobs, self.chip, memory, view)?;
 
         let timed =
             || cases.iter().filter_map(|case| Some((case.job.count as f64, case.timing()?)));
@@ -90,7 +70,9 @@ impl Report<'_> {
             untimed => format!(", without {} that could not be timed", counted(untimed, "case")),
         };
         let folder = self.bundle.root.canonicalize()?;
+        let warnings = warnings(&cases, &edits);
         let page = Page {
+            warnings: &warnings,
             title: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             facts: format!(
                 "{} under policy {}, written by cubesmith {}. Modelled on {} with L2 {}: {} µs in all, weighted by count{without}.",
@@ -109,8 +91,7 @@ impl Report<'_> {
             }),
             left_out: jobs.len().saturating_sub(self.detailed),
         };
-        let faulty = cases.iter().filter(|case| case.verdict.status != Status::Pass).count();
-        Ok((page.render()?, faulty))
+        Ok((page.render()?, warnings))
     }
 
     fn choose_detailed(&self, jobs: &[Job]) -> Vec<bool> {
@@ -127,36 +108,47 @@ impl Report<'_> {
         position: usize,
         job: &Job,
         recorded: Recorded,
+        edits: &Edits,
         detailed: bool,
     ) -> Result<CaseView> {
         let mut options = Options::default();
-        (options.timing_only, options.l2, options.trace) = (true, self.l2, detailed);
-        let blocks = recorded.as_ref().ok().filter(|_| detailed).and_then(BlockMap::new);
-        let mut verdict = match recorded {
-            Ok(schedule) => judge(&schedule, self.chip, &options)?,
-            Err(error) => Verdict::from_record_error(error, &options),
+        let schedule = recorded.as_ref().ok();
+        let obstacle = schedule.and_then(|schedule| self.values.obstacle(schedule));
+        (options.timing_only, options.l2, options.trace) = (obstacle.is_some(), self.l2, detailed);
+        options.max_tensor_bytes = self.values.max_tensor_bytes;
+        let mut verdict = match &recorded {
+            Ok(schedule) => judge(schedule, self.chip, &options)?,
+            Err(error) => Verdict::from_record_error(error.clone(), &options),
         };
-        let timeline = verdict
-            .timing
-            .as_mut()
-            .and_then(|it| TimelineChart::new(&it.timeline.take()?, it.time_us));
+        let launched = schedule.map(|schedule| edits.launched(schedule));
+        let is_as_planned = !edits.outdate_plan(launched.as_ref());
+        let timeline =
+            verdict.timing.as_mut().and_then(|it| Some((it.timeline.take()?, it.time_us)));
         let detail = detailed.then(|| Detail {
             explanation: self
-                .explanation(position)
+                .explanation(position, is_as_planned)
                 .unwrap_or_else(|error| format!("This release cannot explain the plan: {error:#}")),
-            blocks,
-            timeline,
+            blocks: schedule.and_then(BlockMap::new),
+            timeline: timeline.as_ref().and_then(|(it, time_us)| TimelineChart::new(it, *time_us)),
+            loads: schedule
+                .zip(timeline.as_ref())
+                .map(|(schedule, (it, time_us))| CoreLoads::of_each_kind(schedule, it, *time_us))
+                .unwrap_or_default(),
         });
+        let bound_us = bound_us(&job.problem, self.chip, self.l2);
         Ok(CaseView {
             job: job.clone(),
             verdict,
-            bound_us: bound_us(&job.problem, self.chip, self.l2),
+            obstacle,
+            launched,
+            is_as_planned,
+            bound_us,
             detail,
         })
     }
 
     /// This release's reasons. They fit the bundle only if this release would choose its plan.
-    fn explanation(&self, position: usize) -> Result<String> {
+    fn explanation(&self, position: usize, is_as_planned: bool) -> Result<String> {
         let manifest = &self.bundle.manifest;
         let listed = &manifest.cases[position];
         let target = Target {
@@ -173,7 +165,9 @@ impl Report<'_> {
         let ours = planned.plan_fields();
         let differs =
             |key: &&str| listed.plan.get(*key).is_some_and(|it| Some(it) != ours.get(*key));
-        let caveat = if Pins::KEYS.iter().any(differs) {
+        let caveat = if !is_as_planned {
+            "The sources were edited, and may not follow this plan any more:\n\n"
+        } else if Pins::KEYS.iter().any(differs) {
             "The bundle holds another plan, from another release or from --tune. This release reasons:\n\n"
         } else {
             ""
@@ -182,59 +176,17 @@ impl Report<'_> {
     }
 }
 
-fn pipe_bars(time_us: f64, busy_us: impl Fn(ProfiledPipe) -> f64) -> Vec<PipeBar> {
-    let bar = |pipe| PipeBar { pipe, busy_us: busy_us(pipe), share: busy_us(pipe) / time_us };
-    ProfiledPipe::iter().map(bar).filter(|bar| bar.busy_us > 0.0).collect()
-}
-
-impl CaseView {
-    /// `None` if nothing was launched, or the kernel could not be timed.
-    fn timing(&self) -> Option<&Timing> {
-        self.verdict.timing.as_ref().filter(|timing| timing.time_us > 0.0)
-    }
-
-    fn name(&self) -> String {
-        printable(&self.job.name).into_owned()
-    }
-
-    fn words(&self) -> [String; 4] {
-        let plan = &self.job.plan;
-        let limit = self.timing().map(|timing| timing.limiting_pipe.to_string());
-        [
-            describe::problem(&self.job.problem),
-            describe::field(plan, "branch"),
-            describe::tiling(plan),
-            limit.unwrap_or_default(),
-        ]
-    }
-
-    fn measured(&self) -> Figure {
-        Figure::new(self.job.measured_us, microseconds)
-    }
-
-    fn figures(&self) -> [Figure; 6] {
-        let (timing, count) = (self.timing(), self.job.count as f64);
-        [
-            Figure::new(timing.map(|it| it.time_us), microseconds),
-            Figure::new(Some(count), |count| count.to_string()),
-            Figure::new(timing.map(|it| count * it.time_us), microseconds),
-            Figure::new(timing.map(|it| self.bound_us / it.time_us), percent),
-            Figure::new(timing.map(|it| (it.gm_read_bytes + it.gm_write_bytes) as f64), |it| {
-                text::bytes(it as u64)
-            }),
-            Figure::new(timing.map(|it| it.l2_hit_rate), percent),
-        ]
-    }
-
-    fn pipes(&self) -> Vec<PipeBar> {
-        self.timing()
-            .map(|it| pipe_bars(it.time_us, |pipe| it.busy_us.of(pipe)))
-            .unwrap_or_default()
-    }
-}
-
-impl Figure {
-    fn new(value: Option<f64>, show: impl Fn(f64) -> String) -> Self {
-        Self { text: value.map(show).unwrap_or_default(), value: value.unwrap_or(0.0) }
-    }
+fn warnings(cases: &[CaseView], edits: &Edits) -> Vec<String> {
+    let faulty = cases.iter().filter(|case| case.verdict.status != Status::Pass).count();
+    let unchecked: Vec<_> = cases.iter().filter(|case| case.is_unchecked()).collect();
+    let obstacle = unchecked.first().and_then(|case| case.obstacle);
+    let warnings = [
+        (faulty > 0)
+            .then(|| format!("{} did not pass; the page says why.", counted(faulty, "case"))),
+        obstacle.map(|it| {
+            format!("The values of {} are unchecked: {it}.", counted(unchecked.len(), "case"))
+        }),
+        not_judged(&edits.unjudged(cases.iter().flat_map(|case| &case.launched))),
+    ];
+    warnings.into_iter().flatten().collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cubesmith_verify::Chip;
 
-use super::CaseView;
+use super::case::CaseView;
 
 const WIDTH: f64 = 520.0;
 const HEIGHT: f64 = 240.0;
