@@ -1,6 +1,6 @@
 //! Findings for a person: the causes, on one screen, and a count of the rest.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, IsTerminal};
 
 use cubesmith_verify::{Finding, Severity};
@@ -79,14 +79,11 @@ fn groups(judged: &[Judged]) -> Vec<Group<'_>> {
         }
     }
     // Each kernel reaches a shared line through its own callers, and one account of it is enough.
-    let mut blamed = HashMap::new();
-    for position in 0..groups.len() {
-        let Group { finding, is_cause, .. } = groups[position];
-        let lines: Vec<_> = finding.labels.iter().filter_map(|label| label.stack.first()).collect();
-        if is_cause && !lines.is_empty() {
-            let first = *blamed.entry((finding.code, finding.severity, lines)).or_insert(position);
-            groups[position].is_cause = first == position;
-        }
+    let mut blamed = HashSet::new();
+    for Group { finding, is_cause, .. } in groups.iter_mut().filter(|group| group.is_cause) {
+        let lines: Vec<_> =
+            finding.labels.iter().filter_map(|it| it.stack.first().cloned()).collect();
+        *is_cause = lines.is_empty() || blamed.insert((finding.code, finding.severity, lines));
     }
     groups
 }
