@@ -6,7 +6,6 @@ use cubesmith_verify::{Options, Verdict};
 
 use crate::bundle::{Bundle, Contents};
 use crate::catalog::Reader;
-use crate::catalog::planned::plan_all;
 use crate::emit::Project;
 use crate::plan::{Plan, Target};
 use crate::run::{Job, Judge, Runner};
@@ -41,13 +40,13 @@ pub fn generate(
     target: &Target,
 ) -> Result<Generated, Error> {
     let run = || {
-        let catalog = Reader::default().read(Some(catalog.as_ref()), &[])?;
-        let cases = plan_all(catalog.cases, target)?;
+        let catalog = Reader::default().read(Some(catalog.as_ref()), &[])?.plan(target)?;
+        let cases = catalog.cases;
         let written = Contents::render(&cases, target, Project::default(), false)?
             .write(folder.as_ref(), false)?;
         Ok(Generated {
             plans: cases.into_iter().map(|planned| (planned.case.name, planned.plan)).collect(),
-            warnings: catalog.warnings.into_iter().chain(written.warning).collect(),
+            warnings: catalog.warnings.into_iter().chain(written.warnings).collect(),
         })
     };
     run().map_err(Error)

@@ -171,6 +171,10 @@ impl Manifest {
         settings.into_iter().map(|(key, text)| (key.to_owned(), text.as_str().into())).collect()
     }
 
+    pub(super) fn has_own_chip(&self) -> bool {
+        self.chip_file.is_some()
+    }
+
     /// The chip that the bundle was planned for. A built-in one is this release's model of it.
     pub fn load_chip(&self) -> Result<Chip> {
         match &self.chip_file {

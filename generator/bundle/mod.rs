@@ -4,6 +4,7 @@ mod edits;
 mod manifest;
 mod path;
 mod replace;
+mod settings;
 mod survey;
 
 use std::collections::BTreeMap;
@@ -17,21 +18,16 @@ use cubesmith_verify::record::{BundleProgram, Program};
 pub(crate) use edits::edited_files;
 pub(crate) use manifest::Manifest;
 pub(crate) use path::{BundlePath, MANIFEST};
+pub(crate) use settings::ChangedSetting;
 pub(crate) use survey::{Discrepancy, State, survey, unlisted};
 
+use self::replace::Written;
 use crate::catalog::planned::Planned;
 use crate::emit::{self, Entry, Project};
 use crate::plan::Target;
 
 /// The text of every file of a bundle, the manifest among them.
 pub(crate) struct Contents(BTreeMap<BundlePath, String>);
-
-/// What [`Contents::write`] did.
-pub(crate) struct Written {
-    pub changed_files: usize,
-    /// Set where the folder could not be replaced in one step.
-    pub warning: Option<String>,
-}
 
 impl Contents {
     pub fn render(
@@ -57,8 +53,21 @@ impl Contents {
         self.0.len()
     }
 
+    /// The flags in which the bundle in `folder`, if there is one, differs from this one.
+    pub fn changed_settings(&self, folder: &Path) -> Vec<ChangedSetting> {
+        let Some((old, new)) = self.manifests(folder) else { return Vec::new() };
+        settings::changed(&old, &new).into_iter().chain(settings::lost_pins(&old, &new)).collect()
+    }
+
+    /// The manifest in `folder`, and this bundle's.
+    fn manifests(&self, folder: &Path) -> Option<(Manifest, Manifest)> {
+        let old = Bundle::open(folder).ok()?.manifest;
+        Some((old, Manifest::parse(self.0[&BundlePath::manifest()].as_bytes()).ok()?))
+    }
+
     /// Makes `folder` hold this bundle. Without `force`, refuses to touch anyone's own work.
     pub fn write(&self, folder: &Path, force: bool) -> Result<Written> {
+        let changed = self.manifests(folder).map(|(old, new)| settings::changed(&old, &new));
         let written = replace::replace(folder, |folder| {
             let discrepancies = survey(folder, self)?;
             let blocked = |it: &&Discrepancy| {
@@ -73,7 +82,12 @@ impl Contents {
             }
             Ok(discrepancies.into_iter().map(|it| (it.path, it.wanted)).collect())
         });
-        written.with_context(|| format!("cannot write {}", folder.display()))
+        let mut written = written.with_context(|| format!("cannot write {}", folder.display()))?;
+        written.warnings.extend(changed.iter().flatten().map(|setting| {
+            let [then, now] = setting.sides();
+            format!("{} was generated with {then}, and now with {now}", folder.display())
+        }));
+        Ok(written)
     }
 }
 

@@ -16,9 +16,15 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use walkdir::WalkDir;
 
-use super::{BundlePath, MANIFEST, Written};
+use super::path::{BundlePath, MANIFEST};
 
 const WORK_SUFFIX: &str = ".cubesmith-work";
+
+/// What a replacement did.
+pub(crate) struct Written {
+    pub changed_files: usize,
+    pub warnings: Vec<String>,
+}
 
 /// Each file's new text, or `None` to remove it.
 pub(super) type Changes<'a> = Vec<(BundlePath, Option<&'a str>)>;
@@ -40,7 +46,7 @@ pub(super) fn replace<'a>(
     let mut changes = decide(&folder)?;
     // Where files must change one by one, the old manifest vouches for the old ones until the end.
     changes.sort_by_key(|(path, _)| path.as_str() == MANIFEST);
-    let mut written = Written { changed_files: changes.len(), warning: None };
+    let mut written = Written { changed_files: changes.len(), warnings: Vec::new() };
     Work::remove_leftovers(&folder);
     if changes.is_empty() {
         return Ok(written);
@@ -56,7 +62,7 @@ pub(super) fn replace<'a>(
         Err(error) if error.kind() == io::ErrorKind::StorageFull => return Err(error.into()),
         Err(error) => {
             apply(&changes, &work.staged(), &folder, |from, to| fs::rename(from, to))?;
-            written.warning = Some(format!(
+            written.warnings.push(format!(
                 "{} could not be replaced in one step ({error}), so its files were replaced one by one",
                 folder.display()
             ));

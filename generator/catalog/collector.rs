@@ -9,14 +9,18 @@ use super::heading::{self, Heading};
 use super::issue::{BadCatalog, Issue, Place};
 use super::limit::LimitExceeded;
 use super::row::Row;
+use super::share::Share;
 use super::value;
 use crate::plan::Pins;
+use crate::text::condensed;
 
 /// The cases in the order given, and what the user should know about how they were read.
 #[derive(Debug)]
 pub(crate) struct Catalog {
     pub cases: Vec<Case>,
     pub warnings: Vec<String>,
+    /// Set if the file was a profile.
+    pub profile: Option<Share>,
 }
 
 /// The cases, faults and warnings of every input so far. A case's name is empty until `finish` if
@@ -31,6 +35,7 @@ pub(super) struct Collector {
     names: HashMap<String, Place>,
     unknown_columns: HashSet<String>,
     rows: usize,
+    pub profile: Option<Share>,
 }
 
 impl Collector {
@@ -49,6 +54,7 @@ impl Collector {
             names: HashMap::new(),
             unknown_columns: HashSet::new(),
             rows: 0,
+            profile: None,
         })
     }
 
@@ -121,7 +127,7 @@ impl Collector {
                 case.name = if *used == 1 { stem.clone() } else { format!("{stem}_{used}") };
             }
         }
-        Ok(Catalog { cases: self.cases, warnings: self.warnings })
+        Ok(Catalog { cases: self.cases, warnings: condensed(self.warnings), profile: self.profile })
     }
 }
 

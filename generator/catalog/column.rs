@@ -2,7 +2,7 @@
 
 use cubesmith_verify::{Batch, Dtype, GroupAxis, Problem, Scale};
 
-use super::spelling::{A, B, C};
+use super::spelling::{A, B, C, fold};
 use super::{routing, value, word};
 
 pub(super) const REQUIRED: [&str; 3] = ["m", "n", "k"];
@@ -115,28 +115,36 @@ pub(super) const COLUMNS: &[Column] = &[
     column!("trans_a", ["ta"], (TRANSPOSE, A), trans_a = value::transpose),
     column!("trans_b", ["tb", "adjy", "transy", "transposey"], (TRANSPOSE, B), problem.trans_b = value::transpose),
     column!("bias", ["偏置"], (&["bias"], &["has", "use", "with", "add", "is", "enable", "vector", "flag"]), problem.bias = value::switch),
-    column!("dtype_b", [], (TYPE, B), problem.dtype_b = word::dtype),
-    column!("bias_dtype", [], (TYPE, &["bias"]), problem.bias_dtype = stored_dtype),
+    column!("dtype_b", [], (TYPE, B), problem.dtype_b = optional(word::dtype)),
+    column!("bias_dtype", [], (TYPE, &["bias"]), problem.bias_dtype = optional(stored_dtype)),
     column!("format_b", [], (&["format", "fmt", "layout", "order"], B), problem.format_b = word::format),
-    column!("lda", [], (PITCH, A), problem.lda = value::whole),
-    column!("ldb", [], (PITCH, B), problem.ldb = value::whole),
-    column!("ldc", [], (PITCH, C), problem.ldc = value::whole),
-    column!("stride_a", [], (STRIDE, A), problem.stride_a = value::strides),
-    column!("stride_b", [], (STRIDE, B), problem.stride_b = value::strides),
-    column!("stride_c", [], (STRIDE, C), problem.stride_c = value::strides),
+    column!("lda", [], (PITCH, A), problem.lda = optional(value::whole)),
+    column!("ldb", [], (PITCH, B), problem.ldb = optional(value::whole)),
+    column!("ldc", [], (PITCH, C), problem.ldc = optional(value::whole)),
+    column!("stride_a", [], (STRIDE, A), problem.stride_a = optional(value::strides)),
+    column!("stride_b", [], (STRIDE, B), problem.stride_b = optional(value::strides)),
+    column!("stride_c", [], (STRIDE, C), problem.stride_c = optional(value::strides)),
     column!("accumulate", [], NO_COMPOUNDS, problem.accumulate = value::switch),
     Column { name: "scale_a", aliases: &["actscale", "activationscale"], compounds: (SCALE, A), read: |draft, text| scale(draft, text, Scale::Token).map(|it| draft.problem.scale_a = it) },
     Column { name: "scale_b", aliases: &[], compounds: (SCALE, B), read: |draft, text| scale(draft, text, Scale::Channel).map(|it| draft.problem.scale_b = it) },
-    column!("scale_dtype", ["scalebdtype", "weightscaledtype"], NO_COMPOUNDS, problem.scale_dtype = word::dtype),
-    column!("groups", [], (&["group", "groups"], &["n", "num", "count"]), problem.groups = value::whole),
+    column!("scale_dtype", ["scalebdtype", "weightscaledtype"], NO_COMPOUNDS, problem.scale_dtype = optional(word::dtype)),
+    column!("groups", [], (&["group", "groups"], &["n", "num", "count"]), problem.groups = optional(value::whole)),
     column!("group_axis", [], NO_COMPOUNDS, problem.group_axis = word::group_axis),
     Column { name: "group_type", aliases: &[], compounds: NO_COMPOUNDS, read: group_type },
     column!("group_list", [], NO_COMPOUNDS, problem.group_list = word::group_list),
     Column { name: "group_list_type", aliases: &[], compounds: NO_COMPOUNDS, read: group_list_type },
-    column!("group_rows", ["groupcounts", "tokensperexpert"], NO_COMPOUNDS, group_rows = routing::parse),
+    column!("group_rows", ["groupcounts", "tokensperexpert"], NO_COMPOUNDS, group_rows = optional(routing::parse)),
     Column { name: "epilogue", aliases: &["epilog", "fusedoptype", "postop"], compounds: (&["act", "activation"], &["", "type", "fn", "func", "function", "fused"]), read: epilogue },
     column!("batch_invariant", [], NO_COMPOUNDS, problem.batch_invariant = value::switch),
 ];
+
+/// For a column that may not apply to a row, and that an export then marks as `n/a` or `None`.
+fn optional<T>(parse: fn(&str) -> Result<T, String>) -> impl Fn(&str) -> Result<Option<T>, String> {
+    move |text| match value::is_missing(text) || ["none", "null"].contains(&fold(text).as_str()) {
+        true => Ok(None),
+        false => parse(text).map(Some),
+    }
+}
 
 fn name(text: &str) -> Result<String, String> {
     match text.contains('\0') {

@@ -132,7 +132,8 @@ impl<'a> Table<'a> {
         loop {
             let Record { mut cells, line, unclosed } = self.records.next()?;
             // Files joined end to end repeat their header.
-            if cells == self.header {
+            // Text pasted from Markdown ends in a fence.
+            if cells == self.header || cells.len() == 1 && cells[0].trim() == "```" {
                 continue;
             }
             cells.trim();
@@ -200,6 +201,10 @@ impl<'a> Table<'a> {
     }
 }
 
+pub(super) fn is_total_label(cell: &str) -> bool {
+    TOTAL_LABELS.contains(&fold(cell).as_str())
+}
+
 fn missing_sizes(header: &[String]) -> Vec<&'static str> {
     let headings = Vec::from_iter(header.iter().filter_map(|name| Heading::known(name, &[])));
     REQUIRED.into_iter().filter(|size| !headings.iter().any(|it| it.is(size))).collect()
@@ -224,6 +229,6 @@ impl Totals {
     fn are_in(&self, record: &StringRecord, sizes: [Option<u64>; 3]) -> bool {
         self.rows > 1
             && sizes.iter().zip(self.sums).all(|(size, sum)| size.is_none_or(|size| size == sum))
-            && record.iter().any(|cell| TOTAL_LABELS.contains(&fold(cell).as_str()))
+            && record.iter().any(is_total_label)
     }
 }

@@ -117,7 +117,14 @@ const FOREIGN: &[Foreign] = &[
         advice: "write scale_a=token",
     },
     Foreign {
-        names: "(has|use|with|is|enable)(scale[abcd]?|scaling|mx)|scaled|mx|scalealphavec(tor)?",
+        // Either cuBLASLt's factor `scaleD` or a switch, so a bare 1 could be on.
+        names: "scaled",
+        words: "",
+        is_harmless: |_, text| is_unused(text) || is_one(text) && text != "1",
+        advice: SCALES,
+    },
+    Foreign {
+        names: "(has|use|with|is|enable)(scale[abcd]?|scaling|mx)|mx|scalealphavec(tor)?",
         words: "perchannel|pertensor|rowwise|(de|re)?quant(i[sz](ed?|ation))?|qscheme",
         is_harmless: |problem, text| says(text, problem.scale_b != Scale::None),
         advice: "give the types in dtype and dtype_b, and the scales in scale_a and scale_b",
@@ -126,7 +133,7 @@ const FOREIGN: &[Foreign] = &[
         names: "",
         words: "(de|deq)?scales?|scaling|multiplier",
         is_harmless: |_, text| is_one(text),
-        advice: "scales are tensors, whose kinds go in scale_a and scale_b; C has none of its own",
+        advice: SCALES,
     },
     Foreign {
         names: "",
@@ -244,6 +251,8 @@ const FOREIGN: &[Foreign] = &[
     },
 ];
 
+const SCALES: &str =
+    "scales are tensors, whose kinds go in scale_a and scale_b; C has none of its own";
 const LAYOUTS: &str = "tensors are row-major; write trans_a=1 or trans_b=1 for a column-major \
     operand, and format_b=nz for NZ weights";
 

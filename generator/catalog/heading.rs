@@ -24,7 +24,7 @@ const NOTES: &[&str] = &[
     "来源",
 ];
 /// How alike a name and its hint must be, from 0 to 1, by the edits between them.
-const LEAST_LIKENESS: f64 = 0.7;
+const LEAST_LIKENESS: f64 = 0.75;
 
 #[derive(Clone, Copy)]
 pub(super) enum Heading {

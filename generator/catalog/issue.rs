@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::text::{counted, printable};
+use crate::text::{condensed, counted, printable};
 
 /// A line of a file, or a command-line argument.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -62,8 +62,11 @@ impl fmt::Display for BadCatalog {
             write!(f, "{only}")?;
         } else {
             write!(f, "the catalog has {}:", counted(self.issues.len(), "fault"))?;
-            self.issues.iter().try_for_each(|issue| write!(f, "\n{issue}"))?;
+            let issues = condensed(self.issues.iter().map(Issue::to_string).collect());
+            issues.iter().try_for_each(|issue| write!(f, "\n{issue}"))?;
         }
-        self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {}", printable(warning)))
+        condensed(self.warnings.clone())
+            .iter()
+            .try_for_each(|warning| write!(f, "\nwarning: {}", printable(warning)))
     }
 }

@@ -5,8 +5,11 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::case::Case;
+use super::collector::Catalog;
 use super::issue::BadCatalog;
-use crate::plan::{Plan, Target, plan};
+use super::share::Share;
+use crate::plan::{Plan, PlanError, Target, plan};
+use crate::text::condensed;
 use crate::text::describe::PlanFields;
 
 #[derive(Debug, Clone)]
@@ -15,14 +18,67 @@ pub(crate) struct Planned {
     pub plan: Plan,
 }
 
-/// Plans every case, in order, or reports every case that has no plan.
-pub(crate) fn plan_all(cases: Vec<Case>, target: &Target) -> Result<Vec<Planned>, BadCatalog> {
+/// A case that has no plan.
+pub(crate) struct Unplanned {
+    pub case: Case,
+    pub error: PlanError,
+}
+
+pub(crate) struct PlannedCatalog {
+    pub cases: Vec<Planned>,
+    /// Those of reading, then those of planning.
+    pub warnings: Vec<String>,
+    pub profile: Option<Share>,
+}
+
+/// The cases that have a plan and those that have none, each in order.
+pub(crate) fn plan_each(cases: Vec<Case>, target: &Target) -> (Vec<Planned>, Vec<Unplanned>) {
     let results = cases.into_par_iter().map(|case| match plan(&case.problem, &case.pins, target) {
         Ok(plan) => Ok(Planned { case, plan }),
-        Err(error) => Err(case.place.issue(None, format!("case `{}`: {error}", case.name))),
+        Err(error) => Err(Unplanned { case, error }),
     });
-    let (issues, planned): (Vec<_>, Vec<_>) = results.partition_map(Into::into);
-    if issues.is_empty() { Ok(planned) } else { Err(BadCatalog { issues, warnings: Vec::new() }) }
+    let (unplanned, planned) = results.partition_map(Into::into);
+    (planned, unplanned)
+}
+
+/// Plans every case, in order, or reports every case that has no plan.
+pub(crate) fn plan_all(cases: Vec<Case>, target: &Target) -> Result<Vec<Planned>, BadCatalog> {
+    let (planned, unplanned) = plan_each(cases, target);
+    if unplanned.is_empty() { Ok(planned) } else { Err(refusal(&unplanned, Vec::new())) }
+}
+
+pub(crate) fn refusal(unplanned: &[Unplanned], warnings: Vec<String>) -> BadCatalog {
+    let issue = |Unplanned { case, error }: &Unplanned| {
+        case.place.issue(None, format!("case `{}`: {error}", case.name))
+    };
+    BadCatalog { issues: unplanned.iter().map(issue).collect(), warnings }
+}
+
+impl Catalog {
+    /// As [`plan_all`], but nobody chose a profile's rows, so those whose form the target declines
+    /// are skipped.
+    pub fn plan(self, target: &Target) -> Result<PlannedCatalog, BadCatalog> {
+        let Self { cases, mut warnings, mut profile } = self;
+        let (cases, unplanned) = plan_each(cases, target);
+        let can_skip = |it: &Unplanned| {
+            let is_profiled = profile.is_some() && it.case.place.line.is_some();
+            is_profiled && !cases.is_empty() && !matches!(it.error, PlanError::Pins { .. })
+        };
+        let (skipped, refused): (Vec<_>, Vec<_>) = unplanned.into_iter().partition(can_skip);
+        if !refused.is_empty() {
+            return Err(refusal(&refused, warnings));
+        }
+        let mut notes = Vec::new();
+        for Unplanned { case, error } in skipped {
+            profile.iter_mut().for_each(|share| share.give_back(&case.problem, &error.to_string()));
+            notes.push(format!("{}: skipped case `{}`: {error}", case.place, case.name));
+        }
+        notes.extend(cases.iter().filter_map(|Planned { case, plan }| {
+            Some(format!("{}: case `{}`: {}", case.place, case.name, plan.note()?))
+        }));
+        warnings.extend(condensed(notes));
+        Ok(PlannedCatalog { cases, warnings, profile })
+    }
 }
 
 impl Serialize for Planned {

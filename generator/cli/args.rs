@@ -12,9 +12,9 @@ use strum::VariantNames;
 
 use super::output;
 use crate::bundle::Manifest;
-use crate::catalog::planned::{Planned, plan_all};
+use crate::catalog::planned::PlannedCatalog;
 use crate::catalog::value::whole;
-use crate::catalog::{self, Case, Reader};
+use crate::catalog::{self, Case, Catalog, Reader};
 use crate::plan::{Api, Policy, Target};
 use crate::run::Runner;
 use crate::text::nearest;
@@ -60,26 +60,26 @@ pub(super) struct CatalogArgs {
 }
 
 impl CatalogArgs {
-    /// Reads the cases and prints the warnings.
-    pub fn cases(&self) -> Result<Vec<Case>> {
+    fn read(&self) -> Result<Catalog> {
         let reader = Reader {
             max_rows: self.max_rows,
             max_bytes: self.max_catalog_bytes,
             ..self.pins.reader()
         };
-        let catalog = reader.read(self.catalog.as_deref(), &self.shape)?;
+        reader.read(self.catalog.as_deref(), &self.shape)
+    }
+
+    /// Reads the cases and prints the warnings.
+    pub fn cases(&self) -> Result<Vec<Case>> {
+        let catalog = self.read()?;
         catalog.warnings.iter().for_each(|warning| output::warn(warning));
         Ok(catalog.cases)
     }
 
     /// Reads and plans the cases, and prints the warnings of both steps.
-    pub fn planned(&self, target: &Target) -> Result<Vec<Planned>> {
-        let planned = plan_all(self.cases()?, target)?;
-        for Planned { case, plan } in &planned {
-            if let Some(note) = plan.note() {
-                output::warn(&format!("{}: case `{}`: {note}", case.place, case.name));
-            }
-        }
+    pub fn planned(&self, target: &Target) -> Result<PlannedCatalog> {
+        let planned = self.read()?.plan(target)?;
+        planned.warnings.iter().for_each(|warning| output::warn(warning));
         Ok(planned)
     }
 }

@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod calibrate;
+mod check;
 mod diff;
 mod exit;
 mod explain;

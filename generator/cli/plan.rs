@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::args::{CatalogArgs, Format, TargetArgs};
 use super::{Exit, output};
-use crate::catalog::pinned_csv;
 use crate::catalog::planned::Planned;
+use crate::catalog::{Share, pinned_csv};
 use crate::text::describe::{self, microseconds};
 use crate::text::table::Table;
 use crate::text::{self, counted};
@@ -29,20 +29,34 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
-    print(&args.catalog.planned(&args.target.target()?)?, args.format)?;
+    let catalog = args.catalog.planned(&args.target.target()?)?;
+    print(&catalog.cases, catalog.profile.as_ref(), args.format)?;
     Ok(Exit::Success)
 }
 
-pub(super) fn print(cases: &[Planned], format: Format) -> Result<()> {
+pub(super) fn print(cases: &[Planned], profile: Option<&Share>, format: Format) -> Result<()> {
     #[derive(Serialize)]
     struct Plans<'a> {
         cases: &'a [Planned],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        profile: Option<&'a Share>,
     }
     match format {
         Format::Table => output::print(&(table(cases).to_text() + &totals(cases))),
-        Format::Json => output::json(&Plans { cases }),
+        Format::Json => output::json(&Plans { cases, profile }),
         Format::Csv => output::print(&pinned_csv(cases)),
+    }?;
+    print_share(profile, format)
+}
+
+/// The line that follows a profile's results, unless they are JSON, which has the figures.
+pub(super) fn print_share(profile: Option<&Share>, format: Format) -> Result<()> {
+    match (profile, format) {
+        (Some(share), Format::Table) => output::print(&format!("{share}\n"))?,
+        (Some(share), Format::Csv) => output::note(share),
+        (None, _) | (_, Format::Json) => {}
     }
+    Ok(())
 }
 
 fn table(cases: &[Planned]) -> Table {

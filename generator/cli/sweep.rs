@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cubesmith_verify::Dtype;
 use serde_json::{Map, json};
 
@@ -11,7 +11,8 @@ use super::args::{Format, PinArgs, TargetArgs};
 use super::files::InputFiles;
 use super::{Exit, output};
 use crate::catalog::pinned_csv;
-use crate::catalog::planned::{Planned, plan_all};
+use crate::catalog::planned::{Planned, Unplanned, plan_each, refusal};
+use crate::plan::PlanError;
 use crate::run::write_file;
 use crate::text::table::Table;
 use crate::text::{counted, printable};
@@ -44,7 +45,18 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let inputs = InputFiles::default().with_chip(Some(&args.target.chip));
     inputs.refuse_to_replace([("--map", args.map.as_deref())])?;
     let target = args.target.target()?;
-    let planned = plan_all(args.pins.reader().pinned(sweep::cases(args.dtype))?, &target)?;
+    let cases = args.pins.reader().pinned(sweep::cases(args.dtype))?;
+    let total = cases.len();
+    let (planned, excluded) = plan_each(cases, &target);
+    let is_pinned_out = |it: &Unplanned| matches!(it.error, PlanError::Pins { .. });
+    ensure!(
+        !planned.is_empty() && excluded.iter().all(is_pinned_out),
+        refusal(&excluded, Vec::new())
+    );
+    if let Some(Unplanned { case, error }) = excluded.first() {
+        let cases = counted(excluded.len(), "case");
+        output::note(format_args!("the pins exclude {cases}, such as `{}`: {error}", case.name));
+    }
     let mut notes = planned.iter().filter_map(|it| Some((&it.case.name, it.plan.note()?)));
     if let Some((name, note)) = notes.next() {
         let others = counted(notes.count(), "other case");
@@ -57,24 +69,26 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         write_file(path, |file| file.write_all(map.as_bytes()))?;
     }
     match args.format {
-        Format::Table => output::print(&table(&planned).to_text()),
+        Format::Table => output::print(&table(&planned, total).to_text()),
         Format::Csv => output::print(&pinned_csv(&planned)),
         Format::Json => {
             let counts = sweep::counts(&planned).into_iter();
             let branches: Map<_, _> =
                 counts.map(|(branch, count)| (branch.to_string(), count.into())).collect();
-            output::json(&json!({ "total": planned.len(), "branches": branches }))
+            output::json(
+                &json!({ "total": total, "branches": branches, "excluded": excluded.len() }),
+            )
         }
     }?;
     Ok(Exit::Success)
 }
 
-fn table(planned: &[Planned]) -> Table {
-    let total = planned.len();
+fn table(planned: &[Planned], total: usize) -> Table {
     let mut table = Table::new(["branch", "cases", "share"]);
     let counts = sweep::counts(planned).into_iter();
     let rows = counts.map(|(branch, count)| (branch.to_string(), count));
-    for (name, count) in rows.chain([("total".to_owned(), total)]) {
+    let excluded = Some(("excluded".to_owned(), total - planned.len())).filter(|row| row.1 > 0);
+    for (name, count) in rows.chain(excluded).chain([("total".to_owned(), total)]) {
         table.push([name, count.to_string(), sweep::share(count, total)]);
     }
     table

@@ -89,7 +89,8 @@ impl Job {
         let least = match self.planned_steps() {
             Some(steps) => LEAST_INSTRUCTIONS_PER_STEP * steps,
             None => self.problem.flop() / 2.0 / most_macs,
-        };
+        }
+        .ceil();
         (least > limit as f64).then(|| RecordError::Limit {
             message: format!(
                 "this case needs at least {least:.0} instructions, and the limit is {limit}; raise \

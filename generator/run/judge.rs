@@ -98,11 +98,10 @@ impl Judge {
     fn too_large(&self, job: &Job) -> Option<Verdict> {
         let (bytes, limit) = (job.tensor_bytes(), self.options.max_tensor_bytes);
         (!self.options.timing_only && !job.problem.is_empty() && bytes > limit).then(|| {
+            let [bytes, limit] = text::bytes_apart([bytes, limit]);
             let message = format!(
-                "its tensors take {}, above the limit of {} for numerics; use --timing-only, which \
-                 runs every other check, or raise --max-tensor-bytes",
-                text::bytes(bytes),
-                text::bytes(limit)
+                "its tensors take {bytes}, above the limit of {limit} for numerics; use --timing-only, which \
+                 runs every other check, or raise --max-tensor-bytes"
             );
             Verdict::from_findings(vec![Finding::new(Code::Unsupported, message)], &self.options)
         })

@@ -30,3 +30,9 @@ pub(crate) fn nearest<'a>(
 pub(crate) fn bytes(count: u64) -> String {
     indicatif::BinaryBytes(count).to_string()
 }
+
+/// Two sizes, in whole bytes if rounding would make them read the same.
+pub(crate) fn bytes_apart(sizes: [u64; 2]) -> [String; 2] {
+    let rounded = sizes.map(bytes);
+    if rounded[0] == rounded[1] { sizes.map(|size| format!("{size} bytes")) } else { rounded }
+}

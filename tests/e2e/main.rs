@@ -1,6 +1,7 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
 mod calibrate;
+mod catalogs;
 mod device_code;
 mod diff;
 mod edited;

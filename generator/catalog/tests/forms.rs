@@ -11,9 +11,10 @@ use crate::catalog::{Case, Reader, pinned_csv};
 use crate::plan::Target;
 use crate::text::describe;
 
-/// The case of `keys`, on top of these sizes.
+/// The case of `keys`, which has these sizes unless it starts with its own.
 pub fn shape(keys: &str) -> Result<Case, String> {
-    let catalog = Reader::default().read(None, &[format!("m=64,n=96,k=128,{keys}")]);
+    let sizes = if keys.starts_with("m=") { "" } else { "m=64,n=96,k=128" };
+    let catalog = Reader::default().read(None, &[format!("{sizes},{keys}")]);
     catalog.map(|mut catalog| catalog.cases.remove(0)).map_err(|error| error.to_string())
 }
 
@@ -95,7 +96,7 @@ fn defaults_follow_the_form() {
         ("batch=2x3,ldc=100", "stride_c", json!("19200x6400")),
         ("groups=2,group_axis=k", "trans_a", json!(true)),
         ("groups=2", "group_list", json!("counts")),
-        ("", "groups", Value::Null),
+        ("groups=n/a,group_rows=-,lda=None", "groups", Value::Null),
     ] {
         assert_eq!(shape(keys).unwrap().problem.spelled_out()[field], default, "{keys}");
     }

@@ -1,5 +1,6 @@
 mod forms;
 mod other_libraries;
+mod profiles;
 
 use anyhow::Result;
 use cubesmith_verify::{Dtype, Problem};
@@ -64,6 +65,7 @@ fn files_as_people_save_them_read_as_the_clean_one() {
         format!("Name,B,M,N,K,DType,Trans B,Count\n{rows}"),
         format!("{header}\n{header}\n# decode, next\n{rows}"),
         format!("{CLEAN}Total,,129,4098,67,,,33\n"),
+        format!("```csv\n{CLEAN}```\n"),
         toml.to_owned(),
     ] {
         assert_eq!(summary(&read(&text)), summary(&read(CLEAN)), "{text}");
@@ -154,73 +156,13 @@ fn a_pinned_catalog_reads_back_to_the_same_cases_and_plans() {
     assert_eq!(pinned_csv(&plan_all(again.cases, &Target::default()).unwrap()), pinned_csv(&first));
 }
 
-fn profile(rows: &[[&str; 7]]) -> String {
-    let header = "OP Type,Task Duration(us),Input Shapes,Input Data Types,Input Formats,\
-                  Output Shapes,Output Data Types,Output Formats,HF32 Eligible\n";
-    let rows = rows.iter().map(|[op, time, inputs, dtypes, formats, output, out_dtype]| {
-        let format = formats.rsplit(';').next().unwrap();
-        format!("{op},{time},\"\"\"{inputs}\"\"\",{dtypes},{formats},\"\"\"{output}\"\"\",{out_dtype},{format},YES\n")
-    });
-    std::iter::once(header.to_owned()).chain(rows).collect()
-}
-
-#[test]
-fn a_profile_gives_its_matmuls_ranked_by_total_time() {
-    let half = "FLOAT16;FLOAT16";
-    let catalog = read(profile(&[
-        ["MatMulV2", "50", "32,96;40,96;40", "FLOAT;FLOAT;FLOAT", "ND;ND;ND", "32,40", "FLOAT"],
-        ["MemSet", "900", "", "", "", "", ""],
-        ["BatchMatMulV3", "30", "8,1,64,16;4,64,24;", half, "NCHW;NCL", "8,4,16,24", "FLOAT"],
-        ["BatchMatMulV3", "40", "8,1,64,16;4,64,24;", half, "NCHW;NCL", "8,4,16,24", "FLOAT"],
-        ["MatMul", "9", "20,100;7,3,16,16", half, "ND;FRACTAL_NZ", "3,2,16,16", "FLOAT16"],
-        ["MatMul", "N/A", "8,64;64,64", half, "ND;ND", "8,64", "FLOAT16"],
-        ["MatMul", "1", "8,64;64,32", "INT8;INT8", "ND;ND", "8,32", "INT32"],
-        ["MatMul", "1", "8,64;63,32", half, "ND;ND", "8,32", "FLOAT16"],
-        ["GroupedMatmul", "1", "8,64;64,32", half, "ND;ND", "8,32", "FLOAT16"],
-    ]));
-    let cases: Vec<_> = catalog
-        .cases
-        .iter()
-        .map(|case| (case.name.as_str(), case.count, case.measured_us))
-        .collect();
-    assert_eq!(
-        cases,
-        [
-            ("ba8x1_bb4_m16_n24_k64_fp16_fp32_ta", 2, Some(35.0)),
-            ("m32_n40_k96_hf32_tb_bias", 1, Some(50.0)),
-            ("m20_n48_k100_fp16_tb", 1, Some(9.0)),
-            ("m8_n64_k64_fp16", 1, None),
-        ]
-    );
-    for remark in [
-        "took 5 matmul rows as 4 cases, and left 1 row of other operators",
-        "1 row, first on line 6: FRACTAL_NZ tensors are planned as ND",
-        "1 row, first on line 6: FRACTAL_NZ padding hides a true size",
-        "1 row, first on line 7: the shapes cannot tell the transposes",
-        "1 row, first on line 8: skipped: the dtype INT8 is not supported",
-        "1 row, first on line 9: skipped: the shapes fit no choice of transposes",
-        "1 row, first on line 10: skipped: GroupedMatmul is not a plain batch matmul",
-    ] {
-        assert!(catalog.warnings.iter().any(|it| it.contains(remark)), "{:#?}", catalog.warnings);
-    }
-}
-
-#[test]
-fn a_damaged_profile_row_is_a_fault() {
-    let text = profile(&[["MatMul", "1", "8,6x;64,32", "FLOAT;FLOAT", "ND;ND", "8,32", "FLOAT"]]);
-    assert_eq!(
-        refusal(text),
-        "in.csv:2: column `Input Shapes`: `8,6x;64,32` is not a list of shapes"
-    );
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn mangled_text_never_panics(which in 0..3usize, at in any::<prop::sample::Index>(), cut in 0..6usize, junk in "[\",;\n\r\t0-9x=\\[\\]é\u{feff}-]{0,12}") {
         let nz = ["MatMul", "9", "20,100;7,3,16,16", "FLOAT;FLOAT", "ND;FRACTAL_NZ", "3,2,16,16", "FLOAT"];
-        let samples = [CLEAN.to_owned(), profile(&[nz]), "[[case]]\nm = 1\nn = 2\nk = 3\nb = [2]\n".into()];
+        let samples = [CLEAN.to_owned(), profiles::profile(&[nz]), "[[case]]\nm = 1\nn = 2\nk = 3\nb = [2]\n".into()];
         let mut bytes = samples[which].clone().into_bytes();
         let start = at.index(bytes.len());
         bytes.splice(start..(start + cut).min(bytes.len()), junk.bytes());
@@ -242,4 +184,22 @@ fn a_row_that_is_commented_out_is_skipped_or_warned_of() {
 fn a_pasted_space_in_toml_is_named() {
     let error = read_with(&Reader::default(), "in.toml", "[[case]]\nm\u{a0}= 1\n").unwrap_err();
     assert_eq!(error.to_string(), "in.toml:2: TOML takes only plain spaces");
+}
+
+#[test]
+fn many_bad_rows_give_the_first_of_each_kind_and_counts() {
+    let rows =
+        (0..5000).map(|row| if row % 5 == 0 { "1,1,-1\n".into() } else { format!("x{row},1,1\n") });
+    assert_eq!(
+        refusal(format!("m,n,k\n{}", String::from_iter(rows))),
+        "the catalog has 5000 faults:\n\
+         in.csv:2: column `k`: `-1` is negative (and 999 more like it)\n\
+         in.csv:3: column `m`: `x1` is not a whole number (and 3999 more like it)"
+    );
+    let warnings = read(format!(
+        "name,m,n,k\n{}",
+        String::from_iter((0..99).map(|row| format!("#{row},1,1,1\n")))
+    ))
+    .warnings;
+    assert!(warnings.len() == 1 && warnings[0].ends_with("(and 98 more like it)"), "{warnings:?}");
 }

@@ -16,7 +16,7 @@ use super::args::{BundleChipArgs, Format, RunArgs, select, size};
 use super::files::InputFiles;
 use super::{Exit, output};
 use crate::bundle::{Bundle, MANIFEST, Manifest};
-use crate::catalog::{Case, Place, Reader};
+use crate::catalog::{Case, Place, Reader, Share};
 use crate::run::{Edits, Job, Judge, Judged, Shard, not_judged, write_file};
 
 const FOREIGN: &str = "Anyone's kernel";
@@ -147,18 +147,25 @@ impl JudgeArgs {
         judge: &Judge,
         program: &Program,
         jobs: Vec<Job>,
+        profile: Option<&Share>,
         format: Format,
     ) -> Result<Exit> {
         let jobs = match self.shard {
             Some(shard) => shard.take(jobs, Job::cost),
             None => jobs,
         };
-        self.report(judge, &judge.all(&self.run.runner(), program, jobs)?, format)
+        self.report(judge, &judge.all(&self.run.runner(), program, jobs)?, profile, format)
     }
 
-    fn report(&self, judge: &Judge, judged: &[Judged], format: Format) -> Result<Exit> {
+    fn report(
+        &self,
+        judge: &Judge,
+        judged: &[Judged],
+        profile: Option<&Share>,
+        format: Format,
+    ) -> Result<Exit> {
         let unjudged = judge.edits.unjudged(judged.iter().flat_map(|case| &case.launched));
-        results::print(judged, judge, &unjudged, format, self.all_findings)?;
+        results::print(judged, judge, &unjudged, profile, format, self.all_findings)?;
         if let Some(path) = &self.junit {
             write_file(path, |file| junit::write(judged, not_judged(&unjudged), file))?;
         }
@@ -196,7 +203,7 @@ impl Args {
         }
         let program = bundle.program()?;
         let judge = Judge { edits: Edits::of(bundle)?, ..self.judge(Some(&bundle.manifest))? };
-        self.judging.run(&judge, &program, jobs, self.format)
+        self.judging.run(&judge, &program, jobs, None, self.format)
     }
 
     fn foreign(&self, launch: &str) -> Result<Exit> {
@@ -208,7 +215,7 @@ impl Args {
         program.column_blocks = self.column_blocks.unwrap_or_default();
         let jobs = select(self.shapes()?, &self.case, |job| &job.name)?;
         let judge = self.judge(None)?;
-        self.judging.run(&judge, &Program::File(program), jobs, self.format)
+        self.judging.run(&judge, &Program::File(program), jobs, None, self.format)
     }
 
     fn listing(&self, path: &Path) -> Result<Exit> {
@@ -227,7 +234,7 @@ impl Args {
         let mut case = Case::new(schedule.problem, Place::new(&path.to_string_lossy()));
         case.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let judged = judge.replay(Job::unlisted(&case), &schedule)?;
-        self.judging.report(&judge, &[judged], self.format)
+        self.judging.report(&judge, &[judged], None, self.format)
     }
 
     fn spare(&self, inputs: InputFiles) -> Result<()> {

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::diagnostics;
 use crate::bundle::BundlePath;
+use crate::catalog::Share;
 use crate::cli::args::Format;
 use crate::cli::{Exit, output};
 use crate::run::{Judge, Judged, not_judged};
@@ -40,6 +41,8 @@ struct CaseResult<'a> {
 struct Results<'a> {
     cases: Vec<CaseResult<'a>>,
     unjudged_files: &'a [BundlePath],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<&'a Share>,
 }
 
 pub(super) fn exit(judged: &[Judged]) -> Exit {
@@ -57,6 +60,7 @@ pub(super) fn print(
     judged: &[Judged],
     judge: &Judge,
     unjudged_files: &[BundlePath],
+    profile: Option<&Share>,
     format: Format,
     all_findings: bool,
 ) -> Result<()> {
@@ -79,7 +83,7 @@ pub(super) fn print(
         unjudged.iter().for_each(|sentence| output::warn(sentence));
     }
     match format {
-        Format::Json => output::json(&Results { cases, unjudged_files }),
+        Format::Json => output::json(&Results { cases, unjudged_files, profile }),
         Format::Csv => output::print(&csv(&cases)),
         Format::Table => output::print(
             &[

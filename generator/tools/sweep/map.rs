@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use askama::Template;
+use cubesmith_verify::Problem;
 
-use super::{LARGEST_BATCH, LARGEST_SIZE, POINTS, axis, counts, share};
+use super::{LARGEST_BATCH, LARGEST_SIZE, POINTS, axis, counts, problems, share};
 use crate::catalog::planned::Planned;
 use crate::plan::Branch;
 
@@ -52,13 +53,20 @@ struct BranchMap<'a> {
     largest_size: u64,
 }
 
-/// An SVG image of `planned`, which holds the sweep's cases in their order.
+/// An SVG image of `planned`, which holds the sweep's cases in their order. Those that it lacks
+/// stay blank.
 pub(crate) fn branch_map(planned: &[Planned], title: &str) -> askama::Result<String> {
+    let mut rest = planned.iter().peekable();
+    let branch_of = |problem: Problem| {
+        let sizes = |it: &Problem| (it.batch_a, it.m, it.n, it.k);
+        rest.next_if(|it| sizes(&it.case.problem) == sizes(&problem)).map(|it| it.plan.branch())
+    };
+    let grid = Vec::from_iter(problems().map(branch_of));
     let layers = counts(planned).into_iter().enumerate().map(|(row, (branch, count))| Layer {
         branch,
         colour: colour(branch),
-        share: share(count, planned.len()),
-        outline: outline(planned, branch),
+        share: share(count, grid.len()),
+        outline: outline(&grid, branch),
         legend_y: TOP + 24 * row,
     });
     let ticks = |largest, start| {
@@ -77,17 +85,16 @@ pub(crate) fn branch_map(planned: &[Planned], title: &str) -> askama::Result<Str
 }
 
 /// A path with one rectangle for each run of `branch` along N.
-fn outline(planned: &[Planned], branch: Branch) -> String {
+fn outline(grid: &[Option<Branch>], branch: Branch) -> String {
     let mut path = String::new();
-    for (index, plane) in planned.chunks(POINTS * POINTS).enumerate() {
+    for (index, plane) in grid.chunks(POINTS * POINTS).enumerate() {
         let y = TOP + index / POINTS * PANEL_PITCH + index % POINTS * CELL;
         for k in 0..POINTS {
-            let row: Vec<_> =
-                plane[k..].iter().step_by(POINTS).map(|it| it.plan.branch()).collect();
+            let row: Vec<_> = plane[k..].iter().step_by(POINTS).collect();
             let mut x = LEFT + k * PANEL_PITCH;
             for run in row.chunk_by(PartialEq::eq) {
                 let width = run.len() * CELL;
-                if run[0] == branch {
+                if *run[0] == Some(branch) {
                     let _ = write!(path, "M{x} {y}h{width}v{CELL}h-{width}z");
                 }
                 x += width;

@@ -20,19 +20,18 @@ fn axis(largest: u64) -> [u64; POINTS] {
     std::array::from_fn(|point| (largest as f64).powf(point as f64 / last).round() as u64)
 }
 
-/// Every case of the grid. The batch varies slowest, then M, N and K.
+/// Every point of the grid. The batch varies slowest, then M, N and K.
+fn problems() -> impl Iterator<Item = Problem> {
+    let (batches, sizes) = (axis(LARGEST_BATCH), axis(LARGEST_SIZE));
+    (0..POINTS.pow(4)).map(move |index| {
+        let [batch, m, n, k] = [3, 2, 1, 0].map(|place| index / POINTS.pow(place) % POINTS);
+        Problem::new(sizes[m], sizes[n], sizes[k]).with_batch(batches[batch])
+    })
+}
+
 pub(crate) fn cases(dtype: Dtype) -> Vec<Case> {
-    let (sizes, place) = (axis(LARGEST_SIZE), Place::new("the sweep"));
-    let mut cases = Vec::with_capacity(POINTS.pow(4));
-    for batch in axis(LARGEST_BATCH) {
-        for m in sizes {
-            for n in sizes {
-                let problems = sizes.map(|k| Problem::new(m, n, k).with_batch(batch));
-                cases.extend(problems.map(|it| Case::new(it.with_dtype(dtype), place.clone())));
-            }
-        }
-    }
-    cases
+    let place = Place::new("the sweep");
+    problems().map(|it| Case::new(it.with_dtype(dtype), place.clone())).collect()
 }
 
 /// How many of `planned` each branch took, those that took none included.

@@ -1,0 +1,189 @@
+//! msprof's `op_summary_*.csv` and torch_npu's `kernel_details.csv` as catalogs.
+//!
+//! They hold one row a launch. Launches of the same problem become one case with a `count`, and
+//! the cases are ranked by their total measured time.
+
+mod geometry;
+mod launch;
+mod operator;
+mod recorded;
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Result, bail};
+use csv::StringRecord;
+use cubesmith_verify::Problem;
+
+use self::launch::Launch;
+use self::operator::Operator;
+use self::recorded::{TensorColumns, Unusable, cell};
+use super::case::Case;
+use super::collector::Collector;
+use super::delimited::{Table, is_total_label};
+use super::issue::Place;
+use super::share::{self, Share};
+use super::spelling::fold;
+use super::value;
+use crate::text::counted;
+
+const TYPE: [&str; 2] = ["optype", "type"];
+const DURATION: [&str; 2] = ["taskdurationus", "durationus"];
+const CORE: [&str; 2] = ["tasktype", "acceleratorcore"];
+
+pub(super) fn is_header(folded: &[String]) -> bool {
+    let has = |names: &[&str]| folded.iter().any(|name| names.contains(&name.as_str()));
+    has(&TYPE) && (has(&DURATION) || has(&["inputshapes"]))
+}
+
+struct Columns {
+    op_type: usize,
+    duration: Option<usize>,
+    core: Option<usize>,
+    hf32: Option<usize>,
+    inputs: TensorColumns,
+    outputs: TensorColumns,
+    decimal_comma: bool,
+}
+
+impl Columns {
+    fn find(table: &Table) -> Result<Self> {
+        Ok(Self {
+            op_type: table.position(&TYPE).expect("a profile's header has a type column"),
+            duration: table.position(&DURATION),
+            core: table.position(&CORE),
+            hf32: table.position(&["hf32eligible"]),
+            inputs: TensorColumns::find(table, "Input")?,
+            outputs: TensorColumns::find(table, "Output")?,
+            decimal_comma: table.decimal_comma,
+        })
+    }
+
+    fn launch(&self, row: &StringRecord, op_type: &str) -> Result<Launch, Unusable> {
+        let operator = Operator::of(op_type).map_err(Unusable::Skipped)?;
+        let (inputs, outputs) = (self.inputs.read(row)?, self.outputs.read(row)?);
+        let is_hf32 = self.hf32.and_then(|it| cell(row, it)).map(value::switch) == Some(Ok(true));
+        launch::read(operator, &inputs, &outputs, is_hf32).map_err(Unusable::Skipped)
+    }
+
+    fn duration_us(&self, row: &StringRecord) -> Result<Option<f64>, Unusable> {
+        let Some(column) = self.duration else { return Ok(None) };
+        let time = cell(row, column).map(|text| value::microseconds(text, self.decimal_comma));
+        time.transpose().map_err(|cause| Unusable::Malformed { column, cause })
+    }
+
+    /// A matmul that communicates has a second row, of the same duration, for the AI CPU's part.
+    fn is_twin(&self, row: &StringRecord, op_type: &str) -> bool {
+        let core = self.core.and_then(|it| cell(row, it));
+        operator::communicates(op_type) && core.is_some_and(|core| fold(core) == "aicpu")
+    }
+}
+
+/// The launches of one problem.
+struct Launches {
+    first: Place,
+    count: u64,
+    timed: u64,
+    total_us: f64,
+}
+
+/// How many rows each remark is about, and the line of the first.
+#[derive(Default)]
+struct Remarks(BTreeMap<String, (usize, Place)>);
+
+impl Remarks {
+    fn add(&mut self, remark: String, place: &Place) {
+        self.0.entry(remark).or_insert_with(|| (0, place.clone())).0 += 1;
+    }
+
+    fn lines(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(remark, (rows, first))| {
+            let rows = counted(*rows, "row");
+            format!("{}: {rows}, first on line {}: {remark}", first.source, first.line.unwrap_or(1))
+        })
+    }
+}
+
+pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
+    let columns = Columns::find(&table)?;
+    let mut problems: HashMap<Problem, Launches> = HashMap::new();
+    let (mut remarks, mut share) = (Remarks::default(), Share::default());
+    let mut other_rows = 0;
+    while let Some(row) = table.next_row() {
+        let (place, row) = match row {
+            Ok(row) => row,
+            Err(issue) => {
+                collector.reject(issue)?;
+                continue;
+            }
+        };
+        let op_type = cell(&row, columns.op_type).unwrap_or_default();
+        let has_tensors = columns.inputs.are_in(&row);
+        // `Sum` is an operator too, but an operator has tensors.
+        if !has_tensors && row.iter().any(is_total_label) {
+            remarks.add("ignoring a row of totals".into(), &place);
+            continue;
+        }
+        let duration = columns.duration_us(&row);
+        let us = duration.as_ref().map_or(0.0, |us| us.unwrap_or(0.0));
+        if !operator::is_matmul(op_type) {
+            if duration.is_err() {
+                remarks.add("the duration is not a number, so the total lacks it".into(), &place);
+            }
+            share.add_other(us);
+            other_rows += 1;
+            continue;
+        }
+        if columns.is_twin(&row, op_type) {
+            continue;
+        }
+        match columns.launch(&row, op_type).and_then(|launch| Ok((launch, duration?))) {
+            Ok((Launch { problem, caveats }, duration)) => {
+                caveats.iter().for_each(|&caveat| remarks.add(caveat.into(), &place));
+                share.take(op_type, us, problem);
+                let fresh = Launches { first: place, count: 0, timed: 0, total_us: 0.0 };
+                let launches = problems.entry(problem).or_insert(fresh);
+                launches.count += 1;
+                launches.timed += u64::from(duration.is_some());
+                launches.total_us += us;
+            }
+            Err(Unusable::Skipped(reason)) => {
+                share.skip(op_type, us, &reason);
+                remarks.add(format!("skipped: {reason}"), &place);
+            }
+            Err(Unusable::Malformed { column, cause }) => {
+                collector.reject(place.issue(Some(table.column_name(column)), cause))?;
+            }
+        }
+    }
+
+    let source = &table.place.source;
+    if problems.is_empty() && collector.is_untouched() {
+        let remarks: String = remarks.lines().map(|line| format!("\n{line}")).collect();
+        bail!("{source} has no matmul rows that can be planned{remarks}");
+    }
+    let used: u64 = problems.values().map(|launches| launches.count).sum();
+    if used > 0 {
+        collector.warn(format!(
+            "{source}: took {} as {}, and left {} of other operators",
+            counted(used as usize, "matmul row"),
+            counted(problems.len(), "case"),
+            counted(other_rows, "row"),
+        ));
+    }
+    remarks.lines().for_each(|line| collector.warn(line));
+    collector.profile = Some(share);
+
+    let mut ranked: Vec<_> = problems.into_iter().collect();
+    ranked.sort_by(|(_, a), (_, b)| {
+        b.total_us.total_cmp(&a.total_us).then(a.first.line.cmp(&b.first.line))
+    });
+    ranked.into_iter().try_for_each(|(problem, launches)| {
+        let mean_us = share::rounded(launches.total_us / launches.timed as f64);
+        collector.add_case(Case {
+            name: String::new(),
+            count: launches.count,
+            measured_us: (launches.timed > 0).then_some(mean_us),
+            ..Case::new(problem, launches.first)
+        })
+    })
+}

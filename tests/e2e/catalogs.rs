@@ -1,0 +1,121 @@
+//! What the commands do with catalogs, profiles and the settings of a bundle.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, repository};
+
+/// A plain matmul, one that no kernel computes, one fused with communication, and a norm.
+const PROFILE: &str = "\
+Type,Duration(us),Input Shapes,Input Data Types,Output Shapes,Output Data Types
+MatMulV3,30,\"50,90;90,70\",FLOAT16;FLOAT16,\"50,70\",FLOAT16
+MatMulV3,4,\"8,64;64,32\",INT8;INT8,\"8,32\",INT32
+AllGatherMatmul,6,\"8,64;64,32\",FLOAT16;FLOAT16,\"16,32\",FLOAT16
+RmsNorm,60,\"8,64;64\",FLOAT16;FLOAT16,\"8,64\",FLOAT16
+";
+
+#[test]
+fn plan_and_generate_say_how_much_of_a_profile_they_cover() {
+    let scratch = Scratch::new();
+    scratch.write("p.csv", PROFILE.replace("INT8;INT8", "INT4;INT4"));
+    for command in ["plan p.csv", "generate p.csv --out k", "generate p.csv --out k --timing-only"]
+    {
+        let profile = &scratch.run(&format!("{command} --format json")).exits(0).json()["profile"];
+        let times = ["total_us", "matmul_us", "taken_us"].map(|key| profile[key].as_f64().unwrap());
+        assert_eq!(times, [100.0, 40.0, 30.0], "{command}");
+        assert_eq!(
+            (&profile["skipped"][1]["type"], &profile["skipped"][1]["us"]),
+            (&json!("MatMulV3"), &json!(4.0))
+        );
+        assert!(
+            scratch
+                .run(command)
+                .exits(0)
+                .stdout
+                .contains("(40%), and these cases 30.00 us of that (75%)")
+        );
+    }
+    assert_eq!(scratch.run("plan --shape m=1,n=1,k=1 --format json").json().get("profile"), None);
+}
+
+#[test]
+fn a_profiles_row_that_the_target_declines_is_skipped_and_a_catalogs_is_an_error() {
+    let scratch = Scratch::new();
+    scratch.write("p.csv", PROFILE);
+    let run =
+        scratch.run("plan p.csv --api matmul --format json").exits(0).says("p.csv:3: skipped case");
+    assert_eq!((run.cases().len(), &run.json()["profile"]["taken_us"]), (1, &json!(30.0)));
+    scratch.run("plan p.csv --api matmul --shape m=8,n=8,k=8,dtype=int8").exits(2);
+}
+
+#[test]
+fn check_names_the_settings_that_differ_and_gives_both_commands() {
+    for (generated, checked, named) in [
+        ("--chip 950pr_957b", "", "with --chip 950pr_957b, and this run has --chip 950pr"),
+        ("--chip lab.toml", "--chip=950dt", "with --chip lab.toml, and this run has --chip 950dt"),
+        ("", "--policy vendor --l2 warm", "with --policy best and --l2 cold, and"),
+        ("--project operator --pin cores=2", "", "with --project operator and --pin cores=2, and"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("lab.toml", "cube_cores = 24\n");
+        let generate = "generate --shape m=50,n=70,k=90 --out k";
+        scratch.run(&format!("{generate} {generated}")).exits(0);
+        let check = format!("{generate} --check {checked}");
+        let advice = scratch.run(&check).exits(1).says(named).stdout;
+        let commands =
+            Vec::from_iter(advice.lines().filter(|it| it.starts_with("  cubesmith generate")));
+        scratch.shell(commands[0]).exits(0).says("k is current");
+        scratch.shell(commands[1]).exits(0).says("warning: k was generated with --");
+        scratch.run(&check).exits(0);
+    }
+}
+
+#[test]
+fn a_manifest_with_a_problem_that_this_release_would_misread_is_refused() {
+    let scratch = Scratch::with_bundle();
+    let manifest: Value = serde_json::from_str(&scratch.read("out/manifest.json")).unwrap();
+    assert_eq!(manifest["format"], 1);
+    for (path, key, value, cause) in [
+        ("/cases/0/problem", "sparsity", json!("2:4"), "does not know the field `sparsity`"),
+        ("/cases/0/problem", "epilogue", json!("gelu"), "gelu"),
+        ("/cases/0", "group_rows", json!([1, 2]), "groups is not set"),
+    ] {
+        let mut edited = manifest.clone();
+        edited.pointer_mut(path).unwrap()[key] = value;
+        scratch.write("out/manifest.json", edited.to_string());
+        scratch.run("verify out").exits(2).says("manifest.json").says(cause);
+    }
+}
+
+#[test]
+fn a_sweep_counts_the_cases_that_its_pins_exclude() {
+    let scratch = Scratch::new();
+    let run = scratch
+        .run("sweep --pin branch=special --map map.svg --format json")
+        .exits(0)
+        .says("the pins exclude");
+    let (sweep, count) = (run.json(), |value: &Value| value.as_u64().unwrap());
+    let (special, excluded) = (count(&sweep["branches"]["special"]), count(&sweep["excluded"]));
+    assert!(special > 0 && excluded > 0);
+    assert_eq!(special + excluded, count(&sweep["total"]));
+    assert_eq!(scratch.read("map.svg").matches(" d=\"M").count(), 1);
+}
+
+#[test]
+fn a_size_just_over_its_limit_reads_as_larger() {
+    let scratch = Scratch::with_bundle();
+    let run = scratch.run("verify out --case square --max-tensor-bytes 163839").exits(3);
+    run.says("163840 bytes, above the limit of 163839 bytes");
+}
+
+#[test]
+fn git_ignores_what_the_readmes_commands_write() {
+    let [readme, ignored] =
+        ["README.md", ".gitignore"].map(|it| std::fs::read_to_string(repository(it)).unwrap());
+    let written = Vec::from_iter(
+        readme.split(" --out ").skip(1).filter_map(|it| it.split_whitespace().next()),
+    );
+    assert!(written.contains(&"kernels"));
+    for path in written {
+        assert!(ignored.lines().any(|line| line == format!("/{path}")), "{path}");
+    }
+}
