@@ -51,6 +51,36 @@ const FOREIGN: &[Foreign] = &[
         advice: "give the number of groups in groups, and a routing in group_rows",
     },
     Foreign {
+        names: "(n|num)experts?|experts?(num|count)",
+        words: "",
+        is_harmless: |problem, text| value::whole(text) == Ok(problem.groups.unwrap_or(1)),
+        advice: "if the experts are one launch, name the column groups",
+    },
+    Foreign {
+        names: "(use|is|enable)?(fp8|int8|fp4|int4|w8a8|w4a8|w8a16|w4a16)",
+        words: "",
+        is_harmless: |problem, text| says(text, problem.is_quantised()),
+        advice: TYPES,
+    },
+    Foreign {
+        names: "(use|is|enable)?(bf16|bfloat16)",
+        words: "",
+        is_harmless: |problem, text| says(text, problem.dtype == Dtype::Bf16),
+        advice: TYPES,
+    },
+    Foreign {
+        names: "round(ing)?mode",
+        words: "",
+        is_harmless: |_, text| is_unused(text) || ["rint", "rne"].contains(&fold(text).as_str()),
+        advice: "results round to nearest even",
+    },
+    Foreign {
+        names: "equation|einsum|dimensionnumbers|(lhs|rhs)contractingdim(s|ensions)",
+        words: "",
+        is_harmless: |_, text| is_unused(text),
+        advice: "give the axes' order as trans_a and trans_b, or as pitches and strides",
+    },
+    Foreign {
         names: "",
         words: "antiquant|weightonly|woq",
         is_harmless: |_, text| is_unused(text),
@@ -139,7 +169,7 @@ const FOREIGN: &[Foreign] = &[
         names: "",
         words: "n?bits|bitwidth",
         is_harmless: |problem, text| value::whole(text) == Ok(problem.b_type().bits()),
-        advice: "give the types in dtype and dtype_b",
+        advice: TYPES,
     },
     Foreign {
         names: "",
@@ -211,7 +241,7 @@ const FOREIGN: &[Foreign] = &[
         advice: "write epilogue=relu",
     },
     Foreign {
-        names: "x3|usee|fusedops?|fusion",
+        names: "x3|usee|fusedops?|fusion|(is)?gated",
         words: "(fast)?gelu|silu|swish|(swi|ge)?glu|sigmoid|tanh|softmax|activation|epilogue|postops?\
                 |residual|addend|amax|aux|bgrad",
         is_harmless: |_, text| is_unused(text),
@@ -219,7 +249,7 @@ const FOREIGN: &[Foreign] = &[
                  swiglu_quant",
     },
     Foreign {
-        names: "",
+        names: "(add|has|use|with)c|addtooutput",
         words: "inplace|atomic|accumulate",
         is_harmless: |problem, text| says(text, problem.accumulate),
         advice: "for C += A·B write accumulate=1",
@@ -251,6 +281,7 @@ const FOREIGN: &[Foreign] = &[
     },
 ];
 
+const TYPES: &str = "give the types in dtype and dtype_b";
 const SCALES: &str =
     "scales are tensors, whose kinds go in scale_a and scale_b; C has none of its own";
 const LAYOUTS: &str = "tensors are row-major; write trans_a=1 or trans_b=1 for a column-major \

@@ -86,6 +86,10 @@ const ARGUMENTS: &[(&str, &str, &str)] = &[
     ("no_bias", "1", "0"),
     ("bias_shape", "None", "64x96"),
     ("sparsity", "dense", "2:4"),
+    ("num_experts", "1", "8"),
+    ("use_fp8", "0", "1"),
+    ("round_mode", "rint", "floor"),
+    ("add_c", "false", "true"),
     ("uplo", "", "L"),
 ];
 
