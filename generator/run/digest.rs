@@ -27,7 +27,7 @@ pub(crate) fn digest(schedule: &Schedule) -> blake3::Hash {
     });
     let op_hashes: Vec<u64> = op_hashes.collect();
     let mut whole = Blake3(blake3::Hasher::new());
-    (schedule.problem, format!("{:?}", schedule.launch)).hash(&mut whole);
+    (schedule.problem, &schedule.controls, format!("{:?}", schedule.launch)).hash(&mut whole);
     schedule.raised.iter().for_each(|raised| (&raised.code, &raised.message).hash(&mut whole));
     let mut words = Vec::new();
     for core in &schedule.cores {

@@ -1,7 +1,8 @@
 //! One case to run, and what can be said of its size beforehand.
 
+use cubesmith_verify::problem::Work;
 use cubesmith_verify::record::RecordError;
-use cubesmith_verify::{Chip, Problem};
+use cubesmith_verify::{Chip, Controls, Problem};
 
 use crate::bundle::Manifest;
 use crate::catalog::Case;
@@ -17,6 +18,8 @@ pub(crate) struct Job {
     pub problem: Problem,
     /// The size of each group; `None` is an even split.
     pub group_rows: Option<Vec<u64>>,
+    /// What to record with, where that is not just `group_rows`.
+    pub controls: Option<Controls>,
     pub count: u64,
     pub measured_us: Option<f64>,
     /// Its index in the bundle's table. Without one, the host code is asked by shape.
@@ -31,6 +34,7 @@ impl Job {
             name: case.name.clone(),
             problem: case.problem,
             group_rows: case.group_rows.clone(),
+            controls: None,
             count: case.count,
             measured_us: case.measured_us,
             index: Some(index),
@@ -45,6 +49,7 @@ impl Job {
             name: case.name.clone(),
             problem,
             group_rows: case.group_rows.clone(),
+            controls: None,
             count,
             measured_us,
             index: None,
@@ -52,9 +57,28 @@ impl Job {
         }
     }
 
+    /// The same case, with the routing and the scales of `controls`.
+    pub fn with_controls(self, controls: Controls) -> Self {
+        let counts = |work: Work| work.groups().iter().map(|it| it.end - it.start).collect();
+        let group_rows =
+            controls.work(&self.problem).ok().filter(|_| self.problem.groups.is_some());
+        Self { group_rows: group_rows.map(counts), controls: Some(controls), ..self }
+    }
+
+    pub fn controls(&self) -> Result<Controls, RecordError> {
+        let usual = || Controls::new(&self.problem, self.group_rows.as_deref());
+        let controls = self.controls.clone().map_or_else(usual, Ok);
+        controls.map_err(|error| RecordError::Input(format!("{}: {error}", self.name)))
+    }
+
+    /// The problem under its routing. [`Self::controls`] refuses one that does not fit.
+    pub fn work(&self) -> Work {
+        Work::new(&self.problem, self.group_rows.as_deref())
+            .unwrap_or_else(|_| Work::even(&self.problem))
+    }
+
     pub fn tensor_bytes(&self) -> u64 {
-        let problem = &self.problem;
-        problem.a_bytes() + problem.b_bytes() + problem.c_bytes() + problem.bias_bytes()
+        self.problem.span_bytes()
     }
 
     /// The work of judging it, in arbitrary units, from the problem alone.

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cubesmith_verify::record::Program;
 use cubesmith_verify::schedule::Schedule;
-use cubesmith_verify::{Chip, Code, Finding, Options, Verdict, judge};
+use cubesmith_verify::{Chip, Code, Finding, Options, Status, Verdict, judge};
 
 use super::cache::Cache;
-use super::{Edits, Job, Launched, Runner};
+use super::{Edits, Job, Launched, Runner, routings};
 use crate::text;
 
 /// Below the 255 bytes that file systems allow a name.
@@ -22,6 +22,8 @@ pub(crate) struct Judge {
     /// `dump` is the folder of all the cases here.
     pub options: Options,
     pub use_cache: bool,
+    /// Whether a grouped case must pass on hostile routings too.
+    pub tries_routings: bool,
     pub schedule_file: Option<PathBuf>,
     pub trace_file: Option<PathBuf>,
     pub edits: Edits,
@@ -42,6 +44,7 @@ impl Judge {
             chip,
             options,
             use_cache: true,
+            tries_routings: false,
             schedule_file: None,
             trace_file: None,
             edits: Edits::default(),
@@ -56,22 +59,47 @@ impl Judge {
             jobs.len(),
             jobs[0].name
         );
+        let jobs = self.with_data(jobs)?;
         let refusals: Vec<_> = jobs.iter().map(|job| self.too_large(job)).collect();
         let within = jobs.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
-        let within: Vec<Job> = within.map(|(job, _)| job.clone()).collect();
+        let mut launches: Vec<Job> = within.map(|(job, _)| job.clone()).collect();
+        let cases = launches.len();
+        let trials =
+            launches.iter().enumerate().filter(|_| self.tries_routings).flat_map(|(at, job)| {
+                routings::trials(job, matches!(program, Program::Bundle(_)))
+                    .into_iter()
+                    .map(move |it| (at, it))
+            });
+        let trials = Vec::from_iter(trials);
+        launches.extend(trials.iter().map(|(_, trial)| trial.job.clone()));
         let cache = self.cache();
         let numerics_bytes = |job: &Job| {
             if self.options.timing_only { 0 } else { job.tensor_bytes() }
         };
-        let verdicts =
-            runner.record_each(program, &within, &self.chip, numerics_bytes, |at, recorded| {
+        let mut verdicts = runner.record_each(
+            program,
+            &launches,
+            &self.chip,
+            numerics_bytes,
+            |at, recorded| {
                 let launched = recorded.as_ref().ok().map(|it| self.edits.launched(it));
+                let case = (at < cases).then(|| &launches[at]);
                 let (verdict, cached) = match recorded {
-                    Ok(schedule) => self.verdict(&within[at], &schedule, cache.as_ref())?,
+                    Ok(schedule) => self.verdict(case, &schedule, cache.as_ref())?,
                     Err(error) => (Verdict::from_record_error(error, &self.options), false),
                 };
                 Ok((verdict, cached, launched))
-            })?;
+            },
+        )?;
+        for ((at, trial), (outcome, was_cached, _)) in trials.iter().zip(verdicts.split_off(cases))
+        {
+            // One routing that fails says enough.
+            if let (verdict @ Verdict { status: Status::Pass, .. }, cached, _) = &mut verdicts[*at]
+            {
+                *cached &= was_cached;
+                trial.amend(verdict, outcome, &self.options);
+            }
+        }
         let mut verdicts = verdicts.into_iter();
         let judged = jobs.into_iter().zip(refusals).map(|(job, refusal)| {
             let outcome = refusal.map(|verdict| (verdict, false, None)).or_else(|| verdicts.next());
@@ -85,13 +113,30 @@ impl Judge {
     pub fn replay(&self, job: Job, schedule: &Schedule) -> Result<Judged> {
         let (verdict, cached) = match self.too_large(&job) {
             Some(refusal) => (refusal, false),
-            None => self.verdict(&job, schedule, self.cache().as_ref())?,
+            None => self.verdict(Some(&job), schedule, self.cache().as_ref())?,
         };
         Ok(Judged { job, verdict, cached, launched: Some(self.edits.launched(schedule)) })
     }
 
+    /// The user's group list and per-tensor scales steer the kernel, so they are read before it runs.
+    fn with_data(&self, jobs: Vec<Job>) -> Result<Vec<Job>> {
+        let Some(folder) = &self.options.data else { return Ok(jobs) };
+        ensure!(
+            jobs.len() <= 1,
+            "--data takes one case, and there are {}; choose it with --case, such as --case {:?}",
+            jobs.len(),
+            jobs[0].name
+        );
+        let steered = |job: Job| {
+            let controls = job.controls()?.with_data(&job.problem, folder)?;
+            Ok(job.with_controls(controls))
+        };
+        jobs.into_iter().map(steered).collect()
+    }
+
     fn cache(&self) -> Option<Cache> {
-        let needs_a_real_run = self.options.dump.is_some() || self.trace_file.is_some();
+        let files = [&self.options.dump, &self.options.data, &self.trace_file];
+        let needs_a_real_run = files.iter().any(|file| file.is_some());
         (self.use_cache && !needs_a_real_run).then(|| Cache::open(&self.chip, &self.options))?
     }
 
@@ -107,13 +152,14 @@ impl Judge {
         })
     }
 
+    /// Files are written for a `case`, and not for its other routings.
     fn verdict(
         &self,
-        job: &Job,
+        case: Option<&Job>,
         schedule: &Schedule,
         cache: Option<&Cache>,
     ) -> Result<(Verdict, bool)> {
-        if let Some(path) = &self.schedule_file {
+        if let Some(path) = case.and(self.schedule_file.as_ref()) {
             write_file(path, |file| schedule.write_listing(file))?;
         }
         let slot = cache.map(|cache| cache.slot(schedule));
@@ -121,8 +167,17 @@ impl Judge {
             return Ok((verdict, true));
         }
         let mut options = self.options.clone();
-        options.dump = options.dump.map(|folder| folder.join(folder_name(&job.name)));
-        options.trace = self.trace_file.is_some();
+        options.dump =
+            options.dump.zip(case).map(|(folder, job)| folder.join(folder_name(&job.name)));
+        options.trace = case.is_some() && self.trace_file.is_some();
+        if let Some((dump, data)) = options.dump.as_ref().zip(options.data.as_ref()) {
+            let is_same = dump.canonicalize().is_ok_and(|it| data.canonicalize().ok() == Some(it));
+            ensure!(
+                !is_same,
+                "--dump would replace the files of --data {}; name another folder",
+                data.display()
+            );
+        }
         let mut verdict = judge(schedule, &self.chip, &options)?;
         let timeline = verdict.timing.as_mut().and_then(|timing| timing.timeline.take());
         if let Some((path, timeline)) = self.trace_file.as_ref().zip(timeline) {

@@ -7,6 +7,7 @@ mod judge;
 mod launched;
 mod pool;
 mod progress;
+mod routings;
 mod shard;
 mod values;
 
@@ -76,7 +77,9 @@ impl Runner {
             let recorded = match (refusal(job), &build) {
                 (Some(refusal), _) => Err(refusal),
                 (None, Some(Err(error))) => Err(error.clone()),
-                (None, Some(Ok(build))) => build.record(&job.problem, job.index, &self.limits),
+                (None, Some(Ok(build))) => job.controls().and_then(|controls| {
+                    build.record_with(&job.problem, &controls, job.index, &self.limits)
+                }),
                 (None, None) => unreachable!("a job within the limits has a build"),
             };
             if let Err(

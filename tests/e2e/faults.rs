@@ -108,6 +108,7 @@ fn write_bundle(kernels: &[Kernel], scratch: &Scratch) {
     scratch.write("tile.h", include_str!("../kernels/tile.h"));
     scratch.write("quantised.h", include_str!("../kernels/quantised.h"));
     scratch.write("matmul.h", include_str!("../kernels/matmul.h"));
+    scratch.write("groups.h", include_str!("../kernels/groups.h"));
     scratch.run("generate --shape m=0,n=0,k=0 --out real").exits(0);
     let entry = json!({"header": "real/include/cubesmith.h", "sources": ["driver.asc"], "include_dirs": ["real/include"]});
     let manifest =

@@ -75,7 +75,7 @@ fn tensors_in_column_blocks_are_judged_as_their_matrices() {
     scratch.run("verify k.schedule --no-cache").exits(0);
     scratch.run(&line("--column-blocks b=16")).exits(1).says("error[mismatch]: C[0, 0, 1]");
     scratch.run(&line("--column-blocks b=48")).exits(2).says("`b` has 128 columns");
-    scratch.run(&line("--column-blocks b=0")).exits(2).says("as in `b=16`");
+    scratch.run(&line("--column-blocks b=0")).exits(2).says("as in `c=1`");
 }
 
 #[test]

@@ -25,5 +25,6 @@ mod run_time_tiling;
 mod safety;
 mod support;
 mod sweep;
+mod tensors;
 mod timing;
 mod verify;

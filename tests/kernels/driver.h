@@ -1,5 +1,6 @@
 // The C API of a bundle whose cases are these kernels. The test runner fills in the three blanks.
 #include "cubesmith.h"
+#include "groups.h"
 #include "matmul.h"
 #include "quantised.h"
 #include "tile.h"
@@ -43,6 +44,7 @@ int cubesmith_case_launch_ex(uint32_t index, const cubesmith_tensors* tensors, v
     GM_ADDR c = address(tensors->c);
     GM_ADDR scale_a = address(tensors->scale_a);
     GM_ADDR scale_b = address(tensors->scale_b);
+    GM_ADDR group_list = address(tensors->group_list);
     GM_ADDR workspace = address(tensors->workspace);
     switch (index) {
         LAUNCHES

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::check::Checked;
-use crate::numerics::Numerics;
+use crate::numerics::{DataError, Numerics};
 use crate::schedule::{Buffer, Schedule};
 use crate::{Chip, Code, Finding, Options, Verdict, timing};
 
@@ -15,12 +15,16 @@ pub enum JudgeError {
     /// The tensors could not be written.
     #[error("cannot write the tensors to {}", .0.display())]
     Dump(PathBuf, #[source] io::Error),
+    /// The caller's tensors could not be used.
+    #[error(transparent)]
+    Data(#[from] DataError),
 }
 
 /// Runs every check on a schedule, computes and compares its output, and models its time. The work
 /// is shared among the threads of the current rayon pool.
 ///
-/// A schedule that hangs, or holds an instruction that cannot run, gets no numerics and no time.
+/// A schedule that hangs, holds an instruction that cannot run, or has a broken group list, gets no
+/// numerics and no time.
 pub fn judge(schedule: &Schedule, chip: &Chip, options: &Options) -> Result<Verdict, JudgeError> {
     let mut checked = Checked::new(schedule, chip);
     let mut findings = Vec::new();
@@ -57,6 +61,7 @@ fn run_numerics(
     if options.timing_only || (options.dump.is_none() && (is_empty || !runs)) {
         return Ok(is_empty);
     }
+    let Some(work) = schedule.work() else { return Ok(false) };
     let sizes = Buffer::ALL.map(|buffer| schedule.buffer_bytes(buffer));
     let (bytes, limit) = (sizes.into_iter().fold(0, u64::saturating_add), options.max_tensor_bytes);
     if bytes > limit {
@@ -66,7 +71,7 @@ fn run_numerics(
         findings.push(Finding::new(Code::Unsupported, message));
         return Ok(false);
     }
-    let mut numerics = Numerics::new(schedule, options);
+    let numerics = Numerics::new(schedule, &work, options)?;
     numerics.execute(&checked.execution, runs && !checked.has_race());
     if let Some(mismatch) = checked.expects_right_output().then(|| numerics.compare()).flatten() {
         checked.add_mismatch(mismatch);

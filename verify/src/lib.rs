@@ -25,6 +25,7 @@ mod numerics;
 #[doc(hidden)]
 pub mod problem;
 pub mod record;
+mod scales;
 #[doc(hidden)]
 pub mod schedule;
 #[doc(hidden)]
@@ -36,12 +37,13 @@ pub use chip::{Basis, TimingConstant, toml_cause};
 pub use chip::{Chip, ChipError, L2State};
 pub use finding::{Code, Finding, Label, Location, Severity};
 pub use judge::{JudgeError, judge};
+pub use numerics::DataError;
 #[doc(inline)]
 pub use problem::{
     Batch, Dtype, Epilogue, Format, GroupAxis, GroupList, Problem, ProblemError, Scale, Strides,
 };
 #[doc(inline)]
-pub use schedule::{Frame, Schedule};
+pub use schedule::{Controls, Frame, Schedule};
 #[doc(inline)]
 pub use timing::{Busy, ProfiledPipe, Timing, bound_us};
 pub use verdict::{Inputs, Options, Status, Verdict};

@@ -9,15 +9,15 @@ use crate::finding::{Code, Finding, Severity};
 use crate::record::RecordError;
 use crate::timing::Timing;
 
-/// The values that fill A, B and the bias.
+/// The values that fill the inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Inputs {
-    /// Small integers whose sums are exact in any order, compared for equality.
+    /// Values whose sums are exact in any order, compared for equality.
     #[default]
     Exact,
-    /// Floats between -1 and 1, compared under an error bound.
+    /// Uniform values, compared under an error bound.
     Random,
 }
 
@@ -33,7 +33,11 @@ pub struct Options {
     pub timing_only: bool,
     /// The most bytes of tensors to compute with. A larger case is `unsupported`.
     pub max_tensor_bytes: u64,
-    /// A directory to write this case's `a.npy`, `b.npy`, `bias.npy` and `c.npy` into.
+    /// A directory whose `NAME.bin` or `NAME.npy` files fill the inputs, in place of `inputs`. An
+    /// `expected` there replaces the reference. Record with
+    /// [`Controls::with_data`](crate::Controls::with_data) of the same directory.
+    pub data: Option<PathBuf>,
+    /// A directory to write this case's tensors into, as `NAME.bin` and `NAME.npy`.
     pub dump: Option<PathBuf>,
     /// Fail a case that has warnings.
     pub deny_warnings: bool,
@@ -51,6 +55,7 @@ impl Default for Options {
             seed: 0,
             timing_only: false,
             max_tensor_bytes: 4 << 30,
+            data: None,
             dump: None,
             deny_warnings: false,
             l2: L2State::Cold,

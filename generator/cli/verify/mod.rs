@@ -43,6 +43,9 @@ pub(super) struct Args {
     shape: Vec<String>,
     #[command(flatten)]
     chip: BundleChipArgs,
+    /// Take the one case's inputs from DIR/NAME.bin or .npy, and its result from any `expected` there
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["timing_only", "inputs", "seed"])]
+    data: Option<PathBuf>,
     /// Write the one case's instructions as a listing that `verify` can replay
     #[arg(long, value_name = "FILE")]
     schedule: Option<PathBuf>,
@@ -53,7 +56,7 @@ pub(super) struct Args {
     format: Format,
     #[command(flatten)]
     judging: JudgeArgs,
-    /// The launch, which may name a, b, c, bias, workspace, m, n, k and batch
+    /// The launch, which may name a, b, c, bias, scale_a, scale_b, scale_c, group_list, workspace, m, n, k, batch and groups
     #[arg(long, value_name = "CALL", requires = "shape", help_heading = FOREIGN)]
     launch: Option<String>,
     /// A folder to search for includes; repeatable
@@ -65,7 +68,7 @@ pub(super) struct Args {
     /// The size of `workspace`
     #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = size, help_heading = FOREIGN)]
     workspace: u64,
-    /// Tensors stored in column blocks, with their widths: b=16 for NZ, c=1 for column-major
+    /// Tensors stored in column blocks, with their widths and no padding: c=1 is column-major. For NZ, give --shape format_b=nz
     #[arg(long, value_name = "TENSOR=WIDTH,...", requires = "launch", help_heading = FOREIGN)]
     column_blocks: Option<ColumnBlocks>,
 }
@@ -74,10 +77,10 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Judging")]
 pub(super) struct JudgeArgs {
-    /// Compute no tensors; every check but `mismatch` still runs
+    /// Compute no tensors; every check but the comparison of values still runs
     #[arg(long)]
     timing_only: bool,
-    /// Small integers compared bit for bit, or floats under an error bound [default: exact]
+    /// Values with exact sums, compared bit for bit, or uniform ones under an error bound [default: exact]
     #[arg(long, value_parser = inputs(), ignore_case = true)]
     inputs: Option<Inputs>,
     /// The seed of the inputs [default: 0]
@@ -89,7 +92,10 @@ pub(super) struct JudgeArgs {
     /// Show every finding in full, not only the causes that fit one screen
     #[arg(long)]
     all_findings: bool,
-    /// Write DIR/<case>/{a,b,bias,c}.npy
+    /// Try a grouped case on its own routing alone, and on no hostile ones
+    #[arg(long)]
+    own_routing: bool,
+    /// Write each tensor's bytes as DIR/<case>/NAME.bin, and the values of a, b, bias and c as .npy
     #[arg(long, value_name = "DIR", conflicts_with = "timing_only")]
     dump: Option<PathBuf>,
     /// Write the verdicts as JUnit XML too
@@ -120,6 +126,7 @@ impl JudgeArgs {
         self.timing_only
             || self.deny_warnings
             || self.all_findings
+            || self.own_routing
             || valued.contains(&true)
             || files.contains(&true)
     }
@@ -138,7 +145,11 @@ impl JudgeArgs {
         options.max_tensor_bytes = self.max_tensor_bytes;
         options.dump.clone_from(&self.dump);
         options.l2 = l2;
-        Judge { use_cache: !self.no_cache, ..Judge::new(chip, options) }
+        Judge {
+            use_cache: !self.no_cache,
+            tries_routings: !self.own_routing,
+            ..Judge::new(chip, options)
+        }
     }
 
     /// Judges this shard's part of `jobs` and prints the results.
@@ -233,13 +244,18 @@ impl Args {
             })?;
         let mut case = Case::new(schedule.problem, Place::new(&path.to_string_lossy()));
         case.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let judged = judge.replay(Job::unlisted(&case), &schedule)?;
+        let judged = judge
+            .replay(Job::unlisted(&case).with_controls(schedule.controls.clone()), &schedule)?;
         self.judging.report(&judge, &[judged], None, self.format)
     }
 
     fn spare(&self, inputs: InputFiles) -> Result<()> {
         let own = [("--schedule", self.schedule.as_deref()), ("--trace", self.trace.as_deref())];
+        let data = self.data.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+        let is_tensor =
+            |path: &PathBuf| path.extension().is_some_and(|it| it == "bin" || it == "npy");
         inputs
+            .with(data.map(|entry| entry.path()).filter(is_tensor))
             .with_chip(self.chip.chip.as_ref())
             .refuse_to_replace(own.into_iter().chain([self.judging.output()]))
     }
@@ -257,10 +273,9 @@ impl Args {
 
     fn judge(&self, manifest: Option<&Manifest>) -> Result<Judge> {
         let (chip, l2) = self.chip.resolve(manifest)?;
-        Ok(Judge {
-            schedule_file: self.schedule.clone(),
-            trace_file: self.trace.clone(),
-            ..self.judging.judge(chip, l2)
-        })
+        let mut judge = self.judging.judge(chip, l2);
+        judge.options.data.clone_from(&self.data);
+        judge.tries_routings &= self.data.is_none();
+        Ok(Judge { schedule_file: self.schedule.clone(), trace_file: self.trace.clone(), ..judge })
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cubesmith_verify::schedule::Origin;
 use cubesmith_verify::timing::Timing;
-use cubesmith_verify::{Status, Verdict, bound_us};
+use cubesmith_verify::{Status, Verdict};
 use serde::Serialize;
 
 use super::diagnostics;
@@ -67,7 +67,7 @@ pub(super) fn print(
     let cases = judged.iter().map(|Judged { job, verdict, cached, launched }| CaseResult {
         name: &job.name,
         verdict,
-        bound_us: bound_us(&job.problem, &judge.chip, judge.options.l2),
+        bound_us: job.work().bound_us(&judge.chip, judge.options.l2),
         cached: *cached,
         branch: job.plan.get("branch"),
         origin: launched.as_ref().and_then(|it| it.origin),

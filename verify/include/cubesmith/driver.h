@@ -5,7 +5,7 @@
 
 namespace cubesmith_record {
 
-// A kernel argument. Its address is in no mapping, so the scalar unit cannot touch its data unseen.
+// A kernel argument. Only control tensors are mapped, so the scalar unit cannot touch other data unseen.
 struct Argument {
     template <typename T>
     operator T*() const { return reinterpret_cast<T*>(address); }

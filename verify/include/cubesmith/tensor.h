@@ -25,6 +25,8 @@ uint64_t BitsOf(const T& value)
 }
 
 [[noreturn]] void TensorData(const char* call);
+// The address of element `index` of a group list or a per-tensor scale. Other tensors have no data.
+void* ControlValue(const Tensor& tensor, uint64_t index, uint64_t bytes, const char* call);
 
 struct QueueBuffer;
 
@@ -126,9 +128,15 @@ public:
     }
     uint64_t GetSize() const { return bufferSize_; }
 
-    PrimType GetValue(const uint64_t) const { cubesmith_record::TensorData("GlobalTensor::GetValue"); }
+    PrimType GetValue(const uint64_t offset) const
+    {
+        return *static_cast<PrimType*>(cubesmith_record::ControlValue(recorded_, offset, sizeof(T), "GlobalTensor::GetValue"));
+    }
     PrimType CubesmithPrintedValue(const uint64_t) const { return {}; }
-    __gm__ PrimType& operator()(const uint64_t) const { cubesmith_record::TensorData("GlobalTensor::operator()"); }
+    __gm__ PrimType& operator()(const uint64_t offset) const
+    {
+        return *static_cast<PrimType*>(cubesmith_record::ControlValue(recorded_, offset, sizeof(T), "GlobalTensor::operator()"));
+    }
     void SetValue(const uint64_t, PrimType) { cubesmith_record::TensorData("GlobalTensor::SetValue"); }
 
     cubesmith_record::Tensor recorded_{0, 0, TPosition::GM, cubesmith_record::ELEMENT<T>, false, false};

@@ -6,7 +6,10 @@
 mod bounds;
 mod cause;
 mod clock;
+mod coverage;
 mod execution;
+mod extents;
+mod mismatch;
 mod modes;
 mod operands;
 mod output;
@@ -23,12 +26,13 @@ mod transfer;
 
 use self::cause::Stage;
 pub(crate) use self::execution::Execution;
+use self::extents::Extents;
+pub(crate) use self::mismatch::Mismatch;
 use self::output::Output;
 use self::program::Program;
 use self::race::Races;
 use self::regions::Regions;
 use self::report::{Report, locations};
-use crate::numerics::Mismatch;
 use crate::schedule::{Raised, Schedule};
 use crate::{Chip, Code, Finding, Severity};
 
@@ -46,6 +50,8 @@ impl<'a> Checked<'a> {
         let mut program = Program::new(schedule);
         operands::check(&mut program, chip, &mut report);
         bounds::check(&mut program, &mut report);
+        let extents = Extents::new(&program, &mut report);
+        extents.iter().for_each(|extents| coverage::check_strays(&program, extents, &mut report));
         let modes = modes::check(&program, &mut report);
         let regions = Regions::new(&program);
         let in_use = || program.ops.iter().filter(|facts| facts.uses() > 0);
@@ -65,8 +71,14 @@ impl<'a> Checked<'a> {
         };
         let execution =
             Execution { program, modes, rounds: run.rounds, buffer_sizes: regions.buffer_sizes };
-        let output = (is_executable && run.is_complete)
-            .then(|| output::check(&execution, &regions, &mut report));
+        let output = extents.filter(|_| is_executable && run.is_complete).map(|extents| {
+            let output = output::check(&execution, &regions, &extents, &mut report);
+            // A result that is missing or stale says more than the input that it lacks.
+            if !report.has_error(&[Code::Uninitialised, Code::Mismatch]) {
+                coverage::check_reads(&execution, &extents, &mut report);
+            }
+            output
+        });
         Self { execution, report, output }
     }
 
@@ -78,7 +90,12 @@ impl<'a> Checked<'a> {
     /// Whether no finding so far would explain a wrong output.
     pub fn expects_right_output(&self) -> bool {
         self.ran_to_the_end()
-            && !self.report.has_error(&[Code::Uninitialised, Code::Mismatch, Code::UnitFlag])
+            && !self.report.has_error(&[
+                Code::Uninitialised,
+                Code::Mismatch,
+                Code::UnitFlag,
+                Code::Mode,
+            ])
     }
 
     pub fn has_race(&self) -> bool {

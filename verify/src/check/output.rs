@@ -1,40 +1,54 @@
 //! Follows poison from stale memory to the output, and finds the output that nothing writes.
 //!
-//! On-chip buffers, the workspace and the output start stale. Stale padding may be copied and
-//! multiplied freely; it is a fault only if the output holds some of it when the kernel ends.
+//! On-chip buffers, the workspace and the output start stale, and so do the gaps of an input. Stale
+//! bytes may be copied and multiplied freely; it is a fault only if the output holds some of them
+//! when the kernel ends.
 
 use std::ops::Range;
 
 use super::execution::{Event, Execution};
+use super::extents::{Extents, Shortfall, element_name, place_name};
+use super::mismatch::Mismatch;
 use super::plane::{Area, Plane};
 use super::poison::Stain;
 use super::program::{Place, Program};
 use super::regions::Regions;
 use super::report::{Account, Fault, Report};
 use super::transfer::{Content, Origin, Origins, STALE, Transfers};
-use crate::numerics::Mismatch;
-use crate::schedule::{Access, AccessKind, Buffer, Memory};
-use crate::{Code, Problem};
+use crate::Code;
+use crate::problem::Role;
+use crate::schedule::{Access, AccessKind, Buffer, Memory, Placement};
 
-/// Bytes of the output or the workspace.
+/// Bytes of an output or the workspace.
 #[derive(Clone, Copy, Default)]
 struct Cell {
     /// The last store to them.
     store: Option<Place>,
     /// Their poison, or 0.
     label: u8,
+    /// Whether they had values at the launch.
+    is_input: bool,
 }
 
-/// Who stored each element of the output.
-pub(super) struct Output(Plane<Cell>);
+/// Who stored each byte, by buffer.
+pub(super) struct Output([Option<Plane<Cell>>; Buffer::ALL.len()]);
 
-pub(super) fn check(execution: &Execution, regions: &Regions, report: &mut Report) -> Output {
-    let program = &execution.program;
-    let mut flow = Flow {
-        transfers: Transfers::new(regions),
-        c: Plane::new(program, Buffer::C),
-        workspace: Plane::new(program, Buffer::Workspace),
-    };
+pub(super) fn check(
+    execution: &Execution,
+    regions: &Regions,
+    extents: &Extents,
+    report: &mut Report,
+) -> Output {
+    let (program, schedule) = (&execution.program, execution.program.schedule);
+    let plane = |buffer: Buffer| (!buffer.is_read_only()).then(|| Plane::new(program, buffer));
+    let output = Output(Buffer::ALL.map(plane));
+    let mut flow = Flow { transfers: Transfers::new(regions), extents, output };
+    if let (Some(c), true) = (&mut flow.output.0[Buffer::C as usize], schedule.problem.accumulate) {
+        extents
+            .taking_part(Role::C)
+            .iter()
+            .for_each(|it| c.update(it, 0, |_, it| it.is_input = true));
+    }
     let mut blocks = vec![Vec::new(); execution.block_count()];
     for turn in execution.rounds().iter().flatten() {
         let cells = &mut blocks[turn.block];
@@ -44,47 +58,55 @@ pub(super) fn check(execution: &Execution, regions: &Regions, report: &mut Repor
             *cells = Vec::new();
         }
     }
-    let mut output = Output(flow.c);
-    output.check(program, &flow.transfers.origins, report);
-    output
+    for placement in schedule.placements() {
+        flow.output.check(program, &placement, extents, &flow.transfers.origins, report);
+    }
+    flow.output
 }
 
 struct Flow<'a> {
     transfers: Transfers<'a>,
-    c: Plane<Cell>,
-    workspace: Plane<Cell>,
+    extents: &'a Extents,
+    output: Output,
 }
 
 impl Flow<'_> {
     fn step(&mut self, event: &Event, gm: Option<&Access>, cells: &mut [Content]) {
-        let (access, plane) = match gm.map(|access| (access, access.operand.memory)) {
-            Some((access, Memory::Gm(Buffer::C))) => (access, &mut self.c),
-            Some((access, Memory::Gm(Buffer::Workspace))) => (access, &mut self.workspace),
-            _ => {
-                self.transfers.apply(event, Vec::new(), cells);
-                return;
-            }
+        let Some((access, Memory::Gm(buffer))) = gm.map(|access| (access, access.operand.memory))
+        else {
+            self.transfers.apply(event, Vec::new(), cells);
+            return;
         };
         let (offset, origins) = (event.issue.gm_offset, &mut self.transfers.origins);
         let origin = Origin { memory: access.operand.memory, reader: event.op.site };
-        let mut read =
-            |cell: &Cell| if cell.store.is_some() { cell.label } else { origins.label(origin) };
         let shifted = |run: Range<u64>, by: i64| {
             run.start.wrapping_add_signed(by)..run.end.wrapping_add_signed(by)
         };
+        let mut loaded = Vec::new();
+        let mut load = |area: &Area, label| {
+            loaded.extend(area.runs().map(|run| Stain { bytes: shifted(run, -offset), label }));
+        };
+        let Some(plane) = &mut self.output.0[buffer as usize] else {
+            self.extents
+                .outside(buffer, &access.pattern, offset, |area| load(area, origins.label(origin)));
+            self.transfers.apply(event, disjoint(loaded), cells);
+            return;
+        };
+        let mut read = |cell: &Cell| match cell.store.is_some() || cell.is_input {
+            true => cell.label,
+            false => origins.label(origin),
+        };
         if access.kind == AccessKind::Read {
-            let mut loaded = Vec::new();
-            plane.update(&access.pattern, offset, |area, cell| match read(cell) {
+            plane.visit(&access.pattern, offset, |area, cell| match read(cell) {
                 0 => {}
-                label => loaded
-                    .extend(area.runs().map(|run| Stain { bytes: shifted(run, -offset), label })),
+                label => load(area, label),
             });
             self.transfers.apply(event, disjoint(loaded), cells);
             return;
         }
         let adds = event.issue.mode.atomic_add.is_some();
         plane.update(&access.pattern, offset, |_, cell| {
-            *cell = Cell { label: if adds { read(cell) } else { 0 }, store: Some(event.place) };
+            (cell.label, cell.store) = (if adds { read(cell) } else { 0 }, Some(event.place));
         });
         for stain in self.transfers.apply(event, Vec::new(), cells) {
             plane.update_run(shifted(stain.bytes.clone(), offset), &mut |_, cell| {
@@ -108,34 +130,41 @@ fn disjoint(mut stains: Vec<Stain>) -> Vec<Stain> {
 }
 
 impl Output {
-    fn check(&mut self, program: &Program, origins: &Origins, report: &mut Report) {
-        let problem = &program.schedule.problem;
-        let size = problem.out_dtype.bytes();
-        let (mut unwritten, mut first_unwritten) = (0, u64::MAX);
+    fn check(
+        &self,
+        program: &Program,
+        placement: &Placement,
+        extents: &Extents,
+        origins: &Origins,
+        report: &mut Report,
+    ) {
+        let role = placement.tensor.role;
+        let Some(plane) = &self.0[Buffer::from(role) as usize] else { return };
         let mut last_store = None;
-        self.0.update_run(0..problem.c_bytes(), &mut |area: &Area, cell| {
-            let first = area.first_run().start / size;
-            let Some(store) = cell.store else {
-                (unwritten, first_unwritten) =
-                    (unwritten + area.bytes(), first_unwritten.min(first));
-                return;
-            };
-            if cell.label == 0 {
-                return;
-            }
-            let (origin, site) = (origins.of(cell.label), program.site(store));
-            let fault = Fault::error(Code::Uninitialised, "output");
-            let fault = fault.between(site, origin.map_or(site, |origin| origin.reader));
-            let is_new = last_store.replace((store, cell.label)) != Some((store, cell.label));
-            report.add_times(fault, is_new.into(), || stale_output(program, origin, store, first));
-        });
-        if unwritten > 0 {
+        for pattern in extents.taking_part(role) {
+            plane.visit(pattern, 0, |area, cell| {
+                let Some(store) = cell.store.filter(|_| cell.label != 0) else { return };
+                let (origin, site) = (origins.of(cell.label), program.site(store));
+                let fault = Fault::error(Code::Uninitialised, "output");
+                let fault = fault.between(site, origin.map_or(site, |origin| origin.reader));
+                let is_new = last_store.replace((store, cell.label)) != Some((store, cell.label));
+                report.add_times(fault, is_new.into(), || {
+                    let element = element_name(placement, area.first_run().start);
+                    stale_output(program, origin, store, &element)
+                });
+            });
+        }
+        if let Some(unwritten) =
+            Shortfall::find(plane, extents.needed(role), |it| it.store.is_none())
+        {
             report.add(Fault::error(Code::Mismatch, "unwritten"), || {
+                let output =
+                    if role == Role::C { "the output".to_owned() } else { format!("`{role}`") };
                 Account::new(format!(
-                    "{} of the {} elements of the output are never written; the first is {}",
-                    unwritten.div_ceil(size),
-                    problem.c_elements(),
-                    stored_name(program, first_unwritten),
+                    "{} of the {} elements of {output} are never written; the first is {}",
+                    unwritten.elements(placement),
+                    placement.tensor.elements(),
+                    element_name(placement, unwritten.first),
                 ))
             });
         }
@@ -143,20 +172,21 @@ impl Output {
 
     /// Reports a wrong element, with the store that wrote it.
     pub fn blame(&mut self, program: &Program, mismatch: Mismatch, report: &mut Report) {
-        let problem = &program.schedule.problem;
-        let Mismatch { index, actual, expected, tolerance, count } = mismatch;
-        let place = program.schedule.blocked(Buffer::C).map_or(index, |it| it.stored(index));
-        let (mut store, byte) = (None, place * problem.out_dtype.bytes());
-        self.0.update_run(byte..byte + 1, &mut |_, cell| store = cell.store);
-        let within = if tolerance > 0.0 { format!(" ± {tolerance:.1e}") } else { String::new() };
+        let Mismatch { role, place: place @ [matrix, row, column], count, .. } = mismatch;
+        let plane = self.0[Buffer::from(role) as usize].as_mut();
+        let Some((placement, plane)) = program.schedule.placement(role).zip(plane) else { return };
+        let element = placement.tensor.matrix_offset(matrix) + placement.offset(row, column);
+        let (mut store, byte) = (None, placement.bytes_of(element));
+        plane.update_run(byte..byte + 1, &mut |_, cell| store = cell.store);
         let stored = store.map(|store| {
-            format!(", in {} from {}", block_name(program, store), program.core(store.core).id)
+            let block = block_name(program, &placement, store);
+            format!(", in {block} from {}", program.core(store.core).id)
         });
         let account = Account::new(format!(
-            "{} is {actual}, not {expected}{within}{}; {count} of {} elements are wrong",
-            element_name(problem, index),
+            "{} {mismatch}{}; {count} of {} elements are wrong",
+            place_name(role, place),
             stored.unwrap_or_default(),
-            problem.c_elements(),
+            placement.tensor.elements(),
         ));
         let side = |account: Account, store| {
             account.side(program.site(store), format!("{} stores it", program.actor(store)))
@@ -165,8 +195,7 @@ impl Output {
     }
 }
 
-fn stale_output(program: &Program, origin: Option<Origin>, store: Place, element: u64) -> Account {
-    let element = stored_name(program, element);
+fn stale_output(program: &Program, origin: Option<Origin>, store: Place, element: &str) -> Account {
     let account = match origin {
         Some(Origin { memory, reader }) => {
             Account::new(format!("stale bytes of {memory} reach the output at {element}"))
@@ -177,28 +206,11 @@ fn stale_output(program: &Program, origin: Option<Origin>, store: Place, element
     account.side(program.site(store), format!("{} stores the result", program.actor(store)))
 }
 
-/// The batch, row and column of an element of the output.
-fn coordinates(problem: &Problem, index: u64) -> [u64; 3] {
-    [index / problem.n / problem.m, index / problem.n % problem.m, index % problem.n]
-}
-
-fn element_name(problem: &Problem, index: u64) -> String {
-    let [batch, row, column] = coordinates(problem, index);
-    format!("C[{batch}, {row}, {column}]")
-}
-
-/// Names the element that is stored at `index`.
-fn stored_name(program: &Program, index: u64) -> String {
-    let blocked = program.schedule.blocked(Buffer::C);
-    element_name(&program.schedule.problem, blocked.map_or(index, |it| it.row_major(index)))
-}
-
 /// The block of the output that a store covers, by its first and last element.
-fn block_name(program: &Program, store: Place) -> String {
-    let (problem, offset) = (&program.schedule.problem, program.gm_offset(store));
+fn block_name(program: &Program, placement: &Placement, store: Place) -> String {
     let pattern = program.facts(store).gm().map(|access| &access.pattern);
     let ends = pattern.map_or([0; 2], |pattern| [pattern.start, pattern.end() - 1]);
     let [first, last] =
-        ends.map(|byte| stored_name(program, (byte + offset) as u64 / problem.out_dtype.bytes()));
+        ends.map(|byte| element_name(placement, (byte + program.gm_offset(store)) as u64));
     format!("the block {first} to {last}")
 }

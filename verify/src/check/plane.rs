@@ -9,7 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::program::Program;
-use crate::schedule::{Buffer, Memory, Pattern};
+use crate::schedule::{Axis, Buffer, Memory, Pattern};
 
 /// The bytes `row * pitch + column`.
 #[derive(Clone)]
@@ -66,53 +66,96 @@ impl<T: Clone + Default> Plane<T> {
 
     /// Visits the cells of `pattern`, moved by `offset`, after cutting them to fit it.
     pub fn update(&mut self, pattern: &Pattern, offset: i64, mut visit: impl FnMut(&Area, &mut T)) {
-        let mut starts = pattern.clone();
-        let down = starts.axes.iter().position(|axis| axis.stride == self.pitch);
-        let rows = down.map(|axis| starts.axes.remove(axis).count);
-        for start in starts.run_starts().map(|start| (start + offset) as u64) {
-            let Some(rows) = rows else {
-                self.update_run(start..start + pattern.run, &mut visit);
-                continue;
-            };
-            let (row, column) = (start / self.pitch, start % self.pitch);
-            let end = column + pattern.run;
-            self.update_area(row..row + rows, column..end.min(self.pitch), &mut visit);
-            self.update_area(
-                row + 1..row + 1 + rows,
-                0..end.saturating_sub(self.pitch),
-                &mut visit,
-            );
-        }
+        areas(self.pitch, pattern, offset, &mut |area| self.update_area(area, &mut visit));
     }
 
     pub fn update_run(&mut self, run: Range<u64>, visit: &mut impl FnMut(&Area, &mut T)) {
-        let (top, left) = (run.start / self.pitch, run.start % self.pitch);
-        let (bottom, right) = (run.end / self.pitch, run.end % self.pitch);
-        if top == bottom {
-            return self.update_area(top..top + 1, left..right, visit);
-        }
-        if left > 0 {
-            self.update_area(top..top + 1, left..self.pitch, visit);
-        }
-        self.update_area(top + u64::from(left > 0)..bottom, 0..self.pitch, visit);
-        self.update_area(bottom..bottom + 1, 0..right, visit);
+        areas_of_run(self.pitch, run, &mut |area| self.update_area(area, visit));
     }
 
-    fn update_area(
-        &mut self,
-        rows: Range<u64>,
-        columns: Range<u64>,
-        visit: &mut impl FnMut(&Area, &mut T),
-    ) {
-        if rows.is_empty() || columns.is_empty() {
-            return;
-        }
-        for (rows, band) in cut(&mut self.bands, rows) {
-            for (columns, cell) in cut(band, columns.clone()) {
+    fn update_area(&mut self, area: Area, visit: &mut impl FnMut(&Area, &mut T)) {
+        for (rows, band) in cut(&mut self.bands, area.rows) {
+            for (columns, cell) in cut(band, area.columns.clone()) {
                 visit(&Area { rows: rows.clone(), columns, pitch: self.pitch }, cell);
             }
         }
     }
+
+    /// Visits the part of each cell that lies under `pattern`, moved by `offset`.
+    pub fn visit(&self, pattern: &Pattern, offset: i64, mut visit: impl FnMut(&Area, &T)) {
+        areas(self.pitch, pattern, offset, &mut |area| {
+            for (rows, band) in under(&self.bands, area.rows) {
+                for (columns, cell) in under(band, area.columns.clone()) {
+                    visit(&Area { rows: rows.clone(), columns, pitch: self.pitch }, cell);
+                }
+            }
+        });
+    }
+
+    /// About how many areas `pattern` has here, which is what it costs to visit.
+    pub fn area_count(&self, pattern: &Pattern) -> u64 {
+        let down = pattern.axes.iter().find(|axis| axis.stride == self.pitch);
+        pattern.run_count() / down.map_or(1, |axis| axis.count)
+    }
+}
+
+/// Visits rectangles that together are `pattern`, moved by `offset`.
+fn areas(pitch: u64, pattern: &Pattern, offset: i64, visit: &mut impl FnMut(Area)) {
+    let mut starts = pattern.clone();
+    let down = starts.axes.iter().position(|axis| axis.stride == pitch);
+    let rows = down.map(|axis| starts.axes.remove(axis).count);
+    each_start(&starts.axes, (starts.start + offset) as u64, &mut |start| {
+        let Some(rows) = rows else {
+            return areas_of_run(pitch, start..start + pattern.run, visit);
+        };
+        let (row, column) = (start / pitch, start % pitch);
+        let end = column + pattern.run;
+        let parts = [
+            (row..row + rows, column..end.min(pitch)),
+            (row + 1..row + 1 + rows, 0..end.saturating_sub(pitch)),
+        ];
+        visit_parts(pitch, parts, visit);
+    });
+}
+
+/// A tensor has more axes than any one instruction.
+fn each_start(axes: &[Axis], start: u64, visit: &mut impl FnMut(u64)) {
+    let Some((outer, inner)) = axes.split_last() else { return visit(start) };
+    (0..outer.count).for_each(|index| each_start(inner, start + index * outer.stride, visit));
+}
+
+fn areas_of_run(pitch: u64, run: Range<u64>, visit: &mut impl FnMut(Area)) {
+    let (top, left) = (run.start / pitch, run.start % pitch);
+    let (bottom, right) = (run.end / pitch, run.end % pitch);
+    if top == bottom {
+        return visit_parts(pitch, [(top..top + 1, left..right)], visit);
+    }
+    let whole = top + u64::from(left > 0);
+    let parts =
+        [(top..whole, left..pitch), (whole..bottom, 0..pitch), (bottom..bottom + 1, 0..right)];
+    visit_parts(pitch, parts, visit);
+}
+
+fn visit_parts<const N: usize>(
+    pitch: u64,
+    parts: [(Range<u64>, Range<u64>); N],
+    visit: &mut impl FnMut(Area),
+) {
+    for (rows, columns) in parts {
+        if !rows.is_empty() && !columns.is_empty() {
+            visit(Area { rows, columns, pitch });
+        }
+    }
+}
+
+/// The entries that `range` meets, each with its part of the range.
+fn under<V>(map: &BTreeMap<u64, V>, range: Range<u64>) -> impl Iterator<Item = (Range<u64>, &V)> {
+    let first = map.range(..=range.start).next_back().map_or(0, |(&start, _)| start);
+    let mut entries = map.range(first..range.end).peekable();
+    std::iter::from_fn(move || {
+        let (&start, value) = entries.next()?;
+        Some((start.max(range.start)..entries.peek().map_or(range.end, |next| *next.0), value))
+    })
 }
 
 /// Splits the entries that hold the ends of `range`, and yields those inside it with their extents.
@@ -152,7 +195,7 @@ mod tests {
                 }
             }
             let mut seen = vec![u32::MAX; bytes.len()];
-            plane.update_run(0..bytes.len() as u64, &mut |area, cell| {
+            plane.visit(&Pattern::new(0, bytes.len() as u64, &[]).unwrap(), 0, |area, cell| {
                 area.runs().for_each(|run| seen[run.start as usize..run.end as usize].fill(*cell));
             });
             assert_eq!(seen, bytes, "pitch {pitch}");

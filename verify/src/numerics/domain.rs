@@ -31,8 +31,7 @@ fn widen_into(element: Element, src: &[u8], dst: &mut Vec<f32>) {
 }
 
 impl Domain for Numbers<'_> {
-    /// A NaN in most float types, so that it shows in a dump.
-    const GARBAGE: u8 = 0xff;
+    const GARBAGE: u8 = super::shared::GARBAGE;
 
     fn constant(bits: u64) -> [u8; 8] {
         bits.to_le_bytes()

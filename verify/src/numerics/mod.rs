@@ -3,12 +3,16 @@
 mod arithmetic;
 mod convert;
 mod cube;
+mod data;
 mod domain;
 mod dump;
 mod float;
 mod inputs;
+mod matrix;
+mod npy;
 mod product;
 mod reference;
+mod shared;
 mod small_float;
 mod tensors;
 mod tolerance;
@@ -18,39 +22,66 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+pub use self::data::DataError;
+use self::data::Folder;
 use self::domain::Numbers;
-pub(crate) use self::reference::Mismatch;
+use self::inputs::Generator;
+use self::reference::Reference;
 use self::tensors::Tensors;
-use crate::check::Execution;
-use crate::machine::Machine;
-use crate::schedule::{Blocked, Schedule};
+use self::tolerance::Knowledge;
+use crate::check::{Execution, Mismatch};
+use crate::machine::{Bytes, Machine};
+use crate::problem::{Role, Work};
+use crate::schedule::{Placement, Schedule};
 use crate::{Inputs, Options};
 
 /// The tensors of one case.
 pub(crate) struct Numerics<'a> {
-    schedule: &'a Schedule,
-    inputs: Inputs,
+    work: &'a Work,
+    knowledge: Knowledge,
     tensors: Tensors,
+    expected: Option<Bytes>,
 }
 
 impl<'a> Numerics<'a> {
-    /// Fills the inputs. The output and the workspace hold garbage.
-    pub fn new(schedule: &'a Schedule, options: &Options) -> Self {
-        let (problem, workspace) = (&schedule.problem, schedule.launch.workspace_bytes);
-        let tensors = inputs::tensors(problem, options.inputs, options.seed, workspace);
-        Self { schedule, inputs: options.inputs, tensors }
-    }
-
-    /// Runs the kernel. The tensors are row-major before and after.
-    pub fn execute(&mut self, execution: &Execution, in_parallel: bool) {
-        self.tensors.rearrange(self.schedule, Blocked::row_major);
-        self.run_blocks(execution, in_parallel);
-        self.tensors.rearrange(self.schedule, Blocked::stored);
+    /// Fills the inputs. The workspace holds garbage, and so does an output that is not added to.
+    pub fn new(schedule: &Schedule, work: &'a Work, options: &Options) -> Result<Self, DataError> {
+        let (problem, controls) = (&schedule.problem, &schedule.controls);
+        let control = |placement: &Placement| {
+            let bytes = controls.bytes(problem, placement.tensor.role)?;
+            let mut aligned = Bytes::default();
+            aligned.resized(bytes.len()).copy_from_slice(&bytes);
+            Some(aligned)
+        };
+        let Some(folder) = options.data.as_deref().map(Folder) else {
+            let mut generator =
+                Generator::new(work, options.inputs, options.seed, options.dump.is_some());
+            let tensors =
+                Tensors::new(schedule, |it| Ok(control(it).or_else(|| generator.tensor(it))))?;
+            let knowledge = match options.inputs {
+                Inputs::Exact => Knowledge::Exact,
+                Inputs::Random => Knowledge::Independent,
+            };
+            return Ok(Self { work, knowledge, tensors, expected: None });
+        };
+        if controls.clone().with_data(problem, folder.0)? != *controls {
+            let message = "the schedule was recorded with another group list or per-tensor scale";
+            return Err(folder.error(message.to_owned()));
+        }
+        let tensors = Tensors::new(schedule, |placement| match placement.tensor.role {
+            Role::ScaleC => Ok(None),
+            Role::C if problem.accumulate => folder.require(dump::C_BEFORE, placement).map(Some),
+            Role::C => folder.find(dump::C_BEFORE, placement),
+            role if problem.is_control(role) => Ok(control(placement)),
+            role => folder.require(role.into(), placement).map(Some),
+        })?;
+        let expected = folder.find("expected", tensors.placement(Role::C))?;
+        Ok(Self { work, knowledge: Knowledge::Nothing, tensors, expected })
     }
 
     /// Runs the blocks of each round in parallel, or, where their order could show in the result,
     /// one after another.
-    fn run_blocks(&self, execution: &Execution, in_parallel: bool) {
+    pub fn execute(&self, execution: &Execution, in_parallel: bool) {
         let mut parked: Vec<Option<Box<Machine<Numbers>>>> = Vec::new();
         parked.resize_with(execution.block_count(), || None);
         for round in execution.rounds() {
@@ -70,10 +101,11 @@ impl<'a> Numerics<'a> {
     }
 
     pub fn compare(&self) -> Option<Mismatch> {
-        reference::compare(&self.schedule.problem, &self.tensors, self.inputs)
+        let Self { work, knowledge, ref tensors, ref expected } = *self;
+        Reference { work, tensors, knowledge, expected: expected.as_deref() }.compare()
     }
 
     pub fn dump(&self, folder: &Path) -> io::Result<()> {
-        dump::write(folder, &self.schedule.problem, &self.tensors)
+        dump::write(folder, &self.work.problem, &self.tensors)
     }
 }

@@ -71,7 +71,8 @@ words! {
 
 impl Epilogue {
     /// Whether it makes one column of C from two of the product.
-    pub(super) fn is_gated(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_gated(self) -> bool {
         matches!(self, Self::Swiglu | Self::SwigluQuant)
     }
 }

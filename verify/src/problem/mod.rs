@@ -14,6 +14,7 @@ mod tensor;
 mod tests;
 mod types;
 mod validate;
+mod work;
 
 pub use api::ApiValue;
 pub use batch::{Batch, MAX_AXES, Strides};
@@ -25,3 +26,4 @@ pub use steps::Step;
 pub use tensor::{Layout, Role, Tensor};
 pub use types::{Combination, QUANTISED};
 pub use validate::OVERLAP_SEARCH_STEPS;
+pub use work::{Piece, Product, Work};

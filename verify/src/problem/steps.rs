@@ -22,7 +22,8 @@ pub enum Step {
     Relu,
     /// `silu(left) * right`, in fp32.
     Swiglu,
-    /// Divided by a scale that is found from the values, and that goes to `scale_c`.
+    /// Divided by a scale that is found from the values, and that goes to `scale_c`. For MX, the
+    /// values are rounded to bf16 first.
     Quantise,
     /// Plus what C held at the launch.
     AddToOutput,

@@ -240,6 +240,21 @@ impl Problem {
         }
     }
 
+    /// Whether a kernel may read this tensor with the scalar unit, and be steered by it.
+    pub fn is_control(&self, role: Role) -> bool {
+        match role {
+            Role::ScaleA => self.scale_a == Scale::Tensor,
+            Role::ScaleB => self.scale_b == Scale::Tensor,
+            Role::GroupList => self.groups.is_some(),
+            Role::A | Role::B | Role::Bias | Role::C | Role::ScaleC => false,
+        }
+    }
+
+    /// The bytes that all its tensors take in GM.
+    pub fn span_bytes(&self) -> u64 {
+        self.tensors().map(|tensor| tensor.span_bytes()).sum()
+    }
+
     pub fn a(&self) -> Tensor {
         let matrix = stored(self.m, self.k, !self.trans_a);
         Tensor::dense(Role::A, self.dtype, self.batch_a, matrix).pitched(self.lda, self.stride_a)

@@ -15,7 +15,8 @@ use super::symbols::{Executable, tidy};
 use super::{BundleProgram, FileProgram, Program, RecordError, RecordLimits};
 use super::{embedded, run, unmodelled};
 use crate::Problem;
-use crate::schedule::{Buffer, Schedule, UnitFiles};
+use crate::problem::Work;
+use crate::schedule::{Buffer, Controls, Schedule, UnitFiles};
 
 /// What messages call the launch text, as if it were a file.
 const LAUNCH_FILE: &str = "--launch";
@@ -54,12 +55,24 @@ impl Build {
         case: Option<u32>,
         limits: &RecordLimits,
     ) -> Result<Schedule, RecordError> {
+        self.record_with(problem, &Controls::of(&Work::even(problem)), case, limits)
+    }
+
+    /// [`Build::record`] with a routing, or per-tensor scales, of the caller's.
+    pub fn record_with(
+        &self,
+        problem: &Problem,
+        controls: &Controls,
+        case: Option<u32>,
+        limits: &RecordLimits,
+    ) -> Result<Schedule, RecordError> {
+        controls.check(problem).map_err(RecordError::Input)?;
         match &self.0 {
-            Built::Bundle(executable) => run::record(executable, problem, case, limits),
+            Built::Bundle(executable) => run::record(executable, problem, controls, case, limits),
             Built::File(file) => {
                 file.column_blocks.check(problem).map_err(RecordError::Input)?;
                 let executable = Job::of_file(file, problem).build()?;
-                let mut schedule = run::record(&executable, problem, None, limits)?;
+                let mut schedule = run::record(&executable, problem, controls, None, limits)?;
                 schedule.launch.column_blocks = file.column_blocks;
                 Ok(schedule)
             }

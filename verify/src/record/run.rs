@@ -9,13 +9,14 @@ use super::endless::{LoopWatch, enclosing_loop};
 use super::stream::{self, Ending, Recording};
 use super::symbols::Executable;
 use super::{RecordError, RecordLimits, cache};
-use crate::schedule::{Provenance, Schedule, SiteId};
+use crate::schedule::{Buffer, Controls, Provenance, Schedule, SiteId};
 use crate::{Location, Problem};
 
 /// The program enforces its own limits, so that it can say where it was when it reached one.
 pub(super) fn record(
     executable: &Arc<Executable>,
     problem: &Problem,
+    controls: &Controls,
     case: Option<u32>,
     limits: &RecordLimits,
 ) -> Result<Schedule, RecordError> {
@@ -28,7 +29,8 @@ pub(super) fn record(
         .env(
             "CUBESMITH_LIMITS",
             format!("{} {seconds} {}", limits.instructions, limits.memory_bytes),
-        );
+        )
+        .env("CUBESMITH_CONTROLS", spell_controls(problem, controls));
     let recording = run(&mut command, Some(&LoopWatch::new(problem, limits)))?;
     if let Some((sites, core)) = recording.endless.as_ref().zip(recording.cores.last()) {
         let (count, core) = (core.steps.len(), core.id);
@@ -55,6 +57,7 @@ pub(super) fn record(
     }
     Ok(Schedule {
         problem: *problem,
+        controls: controls.clone(),
         launch: recording.launch,
         ops: recording.ops,
         cores: recording.cores,
@@ -92,4 +95,14 @@ fn locate_loop(
     let stacks = repeated.iter().filter_map(|site| stuck.stacks.get(site.0 as usize));
     let stacks: Vec<_> = stacks.map(|stack| executable.frames(stack)).collect();
     executable.located(&enclosing_loop(inside, &stacks, |file| executable.source(file)))
+}
+
+/// What `runtime/controls.cpp` reads: for each tensor its buffer, its size and its bytes.
+fn spell_controls(problem: &Problem, controls: &Controls) -> String {
+    let spell = |role| {
+        let bytes = controls.bytes(problem, role)?;
+        let head = [Buffer::from(role) as usize, bytes.len()].into_iter();
+        Some(head.chain(bytes.into_iter().map(usize::from)).map(|number| format!(" {number}")))
+    };
+    problem.tensors().filter_map(|tensor| spell(tensor.role)).flatten().collect()
 }

@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Words, plain_fields, write_field};
-use super::{ColumnBlocks, Schedule, SiteId, Sites, Step};
+use super::{ColumnBlocks, Controls, Schedule, SiteId, Sites, Step};
 use super::{Core, CoreId, CoreKind, Frame, Instruction, KernelKind, Launch, Op, Pipe, Raised};
 use crate::Problem;
 
 const MAGIC: &str = "cubesmith-schedule";
-const VERSION: u32 = 1;
+/// Version 2 is for a problem with fields that readers of version 1 would ignore.
+const VERSIONS: std::ops::RangeInclusive<u32> = 1..=2;
 const MAX_LINE_BYTES: u64 = 1 << 16;
 const MAX_BLOCKS: u32 = 65535;
 /// Comes before the call stack, and between its frames.
@@ -48,7 +49,10 @@ impl Schedule {
         let mut out = io::BufWriter::new(out);
         let Launch { kind, blocks, workspace_bytes, column_blocks } = self.launch;
         let blocked = fmt::from_fn(|f| write_field(f, "column_blocks", &column_blocks, 0));
-        writeln!(out, "{MAGIC} {VERSION}\nproblem {}", serde_json::to_string(&self.problem)?)?;
+        let problem = self.problem.canonical();
+        let version = if problem.extensions().is_empty() { 1 } else { 2 };
+        writeln!(out, "{MAGIC} {version}\nproblem {}", serde_json::to_string(&problem)?)?;
+        self.controls.lines().try_for_each(|line| writeln!(out, "control {line}"))?;
         writeln!(
             out,
             "launch kind={kind} blocks={blocks} workspace_bytes={workspace_bytes}{blocked}"
@@ -164,6 +168,7 @@ struct Reader {
     /// How many more instructions may follow.
     room: u64,
     problem: Option<Problem>,
+    controls: Controls,
     launch: Launch,
     core_ids: Vec<CoreId>,
     cores: Vec<Core>,
@@ -190,7 +195,9 @@ impl Reader {
         }
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         match (self.expect, word) {
-            (Expect::Magic, MAGIC) if rest.trim().parse() == Ok(VERSION) => {
+            (Expect::Magic, MAGIC)
+                if rest.trim().parse().is_ok_and(|it| VERSIONS.contains(&it)) =>
+            {
                 self.expect = Expect::Problem
             }
             (Expect::Magic, MAGIC) if rest.contains('\r') => {
@@ -198,12 +205,13 @@ impl Reader {
             }
             (Expect::Magic, MAGIC) => {
                 return Err(format!(
-                    "this is a listing of version `{rest}`, and only {VERSION} can be read"
+                    "this is a listing of version `{rest}`, and only 1 and 2 can be read"
                 ));
             }
-            (Expect::Magic, _) => return Err(format!("a listing begins with `{MAGIC} {VERSION}`")),
+            (Expect::Magic, _) => return Err(format!("a listing begins with `{MAGIC} 1`")),
             (Expect::Problem, "problem") => self.problem(rest)?,
             (Expect::Problem, _) => return Err("expected `problem`".into()),
+            (Expect::Launch, "control") => self.controls.read_line(rest)?,
             (Expect::Launch, "launch") => self.launch(rest)?,
             (Expect::Launch, _) => return Err("expected `launch`".into()),
             (Expect::Body, "core") => self.core(rest)?,
@@ -230,7 +238,10 @@ impl Reader {
         let (kind, blocks) = (words.take("kind")?, words.take("blocks")?);
         let workspace_bytes = words.take("workspace_bytes")?;
         let column_blocks: ColumnBlocks = words.take("column_blocks")?;
-        self.problem.iter().try_for_each(|problem| column_blocks.check(problem))?;
+        if let Some(problem) = &self.problem {
+            column_blocks.check(problem)?;
+            self.controls.check(problem)?;
+        }
         self.launch = Launch { kind, blocks, workspace_bytes, column_blocks };
         if blocks > MAX_BLOCKS {
             return Err(format!("a launch has at most {MAX_BLOCKS} blocks"));
@@ -306,10 +317,11 @@ impl Reader {
     }
 
     fn finish(self) -> Result<Schedule, String> {
-        let Self { launch, ops, cores, raised, .. } = self;
+        let Self { controls, launch, ops, cores, raised, .. } = self;
         match (self.expect, self.problem) {
             (Expect::Nothing, Some(problem)) => Ok(Schedule {
                 problem,
+                controls,
                 launch,
                 ops,
                 cores,

@@ -8,6 +8,7 @@
 
 mod buffer;
 mod column_blocks;
+mod controls;
 mod element;
 mod field;
 mod footprint;
@@ -15,6 +16,7 @@ mod instruction;
 mod listing;
 mod operand;
 mod pattern;
+mod placement;
 mod provenance;
 mod quant;
 mod site;
@@ -25,8 +27,8 @@ mod vector_op;
 use std::fmt;
 
 pub use buffer::Buffer;
-pub(crate) use column_blocks::Blocked;
 pub use column_blocks::ColumnBlocks;
+pub use controls::Controls;
 pub use element::{Element, Round};
 pub use footprint::{Access, AccessKind};
 pub use instruction::*;
@@ -34,6 +36,7 @@ pub use listing::ListingError;
 pub(crate) use operand::L0_BYTES_PER_SCALE;
 pub use operand::{Memory, Operand, Pipe};
 pub use pattern::{Axis, Pattern};
+pub use placement::Placement;
 pub(crate) use provenance::UnitFiles;
 pub use provenance::{Origin, Provenance};
 pub use quant::Quant;
@@ -42,6 +45,7 @@ pub use site::{Frame, SiteId, Sites};
 pub use vector_op::{Repeat, VectorOp};
 
 use crate::Problem;
+use crate::problem::{Role, Work};
 
 /// One launch of one kernel on one problem.
 #[derive(Debug)]
@@ -49,6 +53,8 @@ use crate::Problem;
 pub struct Schedule {
     /// What the kernel should compute. It fixes the sizes of the tensors.
     pub problem: Problem,
+    /// The group list and the per-tensor scales that it was recorded with.
+    pub controls: Controls,
     /// How the kernel was started.
     #[doc(hidden)]
     pub launch: Launch,
@@ -85,9 +91,21 @@ impl Schedule {
         }
     }
 
-    /// How a kernel argument is stored, unless that is row-major.
-    pub(crate) fn blocked(&self, buffer: Buffer) -> Option<Blocked> {
-        self.launch.column_blocks.of(buffer, &self.problem)
+    /// Where the elements of a tensor lie, if the problem has it.
+    #[doc(hidden)]
+    pub fn placement(&self, role: Role) -> Option<Placement> {
+        Some(Placement::new(self.problem.tensor(role)?, self.launch.column_blocks.width(role)))
+    }
+
+    /// The same for every tensor.
+    pub(crate) fn placements(&self) -> impl Iterator<Item = Placement> {
+        self.problem.tensors().filter_map(|tensor| self.placement(tensor.role))
+    }
+
+    /// What the launch should compute; nothing is defined for a broken group list.
+    #[doc(hidden)]
+    pub fn work(&self) -> Option<Work> {
+        self.controls.work(&self.problem).ok()
     }
 
     /// The sources whose code this recording ran, some more than once. It reads debug information.

@@ -1,6 +1,6 @@
 //! Schedules for tests.
 
-use super::{Core, Instruction, KernelKind, Launch, Op, Schedule, SiteId, Sites, Step};
+use super::{Controls, Core, Instruction, KernelKind, Launch, Op, Schedule, SiteId, Sites, Step};
 use crate::Problem;
 
 /// A schedule under construction, written in the words of a listing.
@@ -14,8 +14,17 @@ impl Kernel {
         let launch = Launch { kind, blocks, workspace_bytes: 1 << 20, ..Launch::default() };
         let cores = launch.core_ids().map(|id| Core { id, steps: Vec::new() }).collect();
         let (ops, raised, sites) = (Vec::new(), Vec::new(), Sites::default());
-        let schedule =
-            Schedule { problem, launch, ops, cores, raised, sites, provenance: Default::default() };
+        let controls = Controls::new(&problem, None).unwrap();
+        let schedule = Schedule {
+            problem,
+            controls,
+            launch,
+            ops,
+            cores,
+            raised,
+            sites,
+            provenance: Default::default(),
+        };
         Self { schedule, known: Default::default() }
     }
 

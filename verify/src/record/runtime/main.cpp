@@ -69,9 +69,7 @@ void OnFault(int signal, siginfo_t* info, void* context)
     const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
     const char* message = signal == SIGFPE ? "division by zero" : "the program aborts";
     if (signal == SIGSEGV || signal == SIGBUS) {
-        if ((address >> BUFFER_SHIFT) - 1 < BUFFER_COUNT) {
-            Stop(Ending::UNSUPPORTED, start, "scalar access to tensor data through a `__gm__` pointer");
-        }
+        ExplainScalarAccess(address, start);
         const bool onStack = address + STACK_SLACK >= stackPointer && address < stackTop;
         message = onStack ? "the stack overflows" : "access through a null or invalid pointer";
     }
@@ -146,6 +144,7 @@ int __wrap_main(int argc, char** argv)
     Request request;
     __builtin_memcpy(&request, fields, sizeof request);
     outermostFrame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+    MapControls();
     Start(request);
     Finish();
 }

@@ -1,4 +1,5 @@
 // The recorder as one translation unit, which compiles several times faster than its parts would.
+#include "controls.cpp"
 #include "copy.cpp"
 #include "cube.cpp"
 #include "fixpipe.cpp"

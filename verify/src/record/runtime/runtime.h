@@ -43,6 +43,12 @@ uint64_t Operand(const Tensor& tensor);
 
 inline uint64_t Text(const char* literal) { return reinterpret_cast<uintptr_t>(literal); }
 
+// --- controls.cpp
+
+void MapControls();
+// Stops the recording if `address`, which the scalar unit could not access, is in or near a tensor.
+void ExplainScalarAccess(uintptr_t address, StackStart start);
+
 // --- launch.cpp
 
 // Set while a kernel is run only to learn which cores it wants.
