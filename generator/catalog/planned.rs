@@ -8,7 +8,7 @@ use super::case::Case;
 use super::collector::Catalog;
 use super::issue::BadCatalog;
 use super::share::Share;
-use crate::plan::{Plan, PlanError, Target, plan};
+use crate::plan::{Plan, PlanError, Target, plan_routed};
 use crate::text::condensed;
 use crate::text::describe::PlanFields;
 
@@ -33,9 +33,11 @@ pub(crate) struct PlannedCatalog {
 
 /// The cases that have a plan and those that have none, each in order.
 pub(crate) fn plan_each(cases: Vec<Case>, target: &Target) -> (Vec<Planned>, Vec<Unplanned>) {
-    let results = cases.into_par_iter().map(|case| match plan(&case.problem, &case.pins, target) {
-        Ok(plan) => Ok(Planned { case, plan }),
-        Err(error) => Err(Unplanned { case, error }),
+    let results = cases.into_par_iter().map(|case| {
+        match plan_routed(&case.problem, case.group_rows.as_deref(), &case.pins, target) {
+            Ok(plan) => Ok(Planned { case, plan }),
+            Err(error) => Err(Unplanned { case, error }),
+        }
     });
     let (unplanned, planned) = results.partition_map(Into::into);
     (planned, unplanned)

@@ -47,7 +47,8 @@ pub(crate) fn pinned_csv(cases: &[Planned]) -> String {
         Vec::from_iter(problem_cells(&case.problem).chain(routing))
     }));
     let columns = needed_columns(&cells);
-    let header = [&["name"][..], &columns, &["count"], Pins::KEYS, &RESULT_COLUMNS].concat();
+    let keys = Pins::keys_for(cases.iter().map(|planned| planned.plan.pins()));
+    let header = [&["name"][..], &columns, &["count"], &keys, &RESULT_COLUMNS].concat();
     let mut table = Table::new(header.into_iter().chain(measured.then_some("measured_us")));
     for (Planned { case, plan }, cells) in cases.iter().zip(cells) {
         let mut row = vec![case.name.clone()];
@@ -56,7 +57,7 @@ pub(crate) fn pinned_csv(cases: &[Planned]) -> String {
         row.push(case.count.to_string());
         let pins = plan.pins();
         let mut pins = pins.entries().peekable();
-        row.extend(Pins::KEYS.iter().map(|key| match pins.next_if(|pin| pin.0 == *key) {
+        row.extend(keys.iter().map(|key| match pins.next_if(|pin| pin.0 == *key) {
             Some((_, text)) => text,
             None if *key == "branch" => plan.branch().to_string(),
             None => String::new(),

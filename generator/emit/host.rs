@@ -12,7 +12,7 @@ use super::files::{Files, copy};
 use super::table::{self, Row};
 use super::types::{self, Types};
 use super::{literal, rules};
-use crate::plan::policy::analysis::figures_of;
+use crate::plan::figures::figures_of;
 use crate::plan::request::resources_of;
 use crate::plan::{Api, Variant};
 

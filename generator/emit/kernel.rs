@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 use cubesmith_verify::Chip;
+use include_dir::{Dir, include_dir};
 
 use super::entry::Entry;
 use super::matmul;
 use crate::plan::Variant;
-use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
-use crate::rules::special::{VECTOR_MAX_COLS, VECTOR_MAX_ELEMENTS};
-use crate::rules::split::REDUCE_MAX_ELEMENTS;
 
 #[derive(Template)]
 #[template(path = "kernel/variant.asc", escape = "none")]
@@ -25,46 +23,13 @@ struct Common<'a> {
     chip: &'a Chip,
 }
 
-#[derive(Template)]
-#[template(path = "kernel/block_vector.h", escape = "none")]
-struct BlockVector;
-
-#[derive(Template)]
-#[template(path = "kernel/special.h", escape = "none")]
-struct Special;
-
-/// The headers that have no fields, by name.
-macro_rules! fixed_headers {
-    ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../../templates/kernel/", $name)))),*]
-    };
-}
-
-const FIXED_HEADERS: &[(&str, &str)] = fixed_headers![
-    "asw.h",
-    "batch_groups.h",
-    "block_batch.h",
-    "block_cube.h",
-    "block_reduce.h",
-    "block_stream.h",
-    "config.h",
-    "iter_batch.h",
-    "iter_batch_streamed.h",
-    "l1_stages.h",
-    "merge_batch.h",
-    "operand_ring.h",
-    "stream_k.h",
-    "tile_cube.h",
-    "tile_gm.h"
-];
+static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/kernel");
 
 /// The text of one of the layers; `None` for a header that is printed elsewhere.
 fn layer(name: &str, chip: &Chip) -> Option<String> {
     match name {
         "common.h" => Some(Common { chip }.to_string()),
-        "block_vector.h" => Some(BlockVector.to_string()),
-        "special.h" => Some(Special.to_string()),
-        _ => FIXED_HEADERS.iter().find(|header| header.0 == name).map(|header| header.1.to_owned()),
+        _ => TEMPLATES.get_file(name)?.contents_utf8().map(str::to_owned),
     }
 }
 

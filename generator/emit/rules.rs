@@ -8,7 +8,7 @@ use askama::Template;
 use super::abi::{self, Layout};
 use super::error::EmitError;
 use super::files::Files;
-use super::printer::{Item, Refusal, Rules, Side, Source};
+use super::printer::{Item, ItemKind, Refusal, Rules, Side, Source};
 
 macro_rules! source {
     ($file:literal) => {
@@ -22,13 +22,19 @@ macro_rules! source {
 pub(super) const TILING: Source = source!("tiling.rs");
 const ARITH: Source = source!("arith.rs");
 const ORDER: Source = source!("order.rs");
+const SHAPE: Source = source!("shape.rs");
+const VECTOR: Source = source!("vector.rs");
+const GROUP_WALK: Source = source!("group_walk.rs");
 const LIBRARY: Source = source!("matmul_api.rs");
 const SOURCES: &[Source] = &[
     TILING,
     ARITH,
     ORDER,
-    source!("shape.rs"),
+    SHAPE,
     source!("family.rs"),
+    VECTOR,
+    GROUP_WALK,
+    source!("grouped.rs"),
     source!("layout.rs"),
     source!("choice.rs"),
     source!("memory.rs"),
@@ -44,12 +50,15 @@ const SOURCES: &[Source] = &[
     LIBRARY,
 ];
 
-/// What the kernels use besides `arith.rs` and `order.rs`.
-const DEVICE_ROOTS: &[&str] =
-    &["VECTOR_MAX_ROWS", "VECTOR_MAX_COLS", "VECTOR_MAX_ELEMENTS", "REDUCE_MAX_ELEMENTS"];
 /// What `templates/host/tiling.cpp` calls.
-const HOST_ROOTS: &[&str] =
-    &["stored_layout", "tiling_key", "workspace_bytes", "analysis_choice", "general_choice"];
+const HOST_ROOTS: &[&str] = &[
+    "has_launch",
+    "stored_layout",
+    "tiling_key",
+    "workspace_bytes",
+    "analysis_choice",
+    "general_choice",
+];
 
 struct Printed {
     tiling_data: String,
@@ -63,11 +72,10 @@ struct Printed {
 static PRINTED: LazyLock<Result<Printed, Refusal>> = LazyLock::new(|| {
     let rules = Rules::parse(SOURCES)?;
     let is_in = |item: &Item, source: Source| item.source.path == source.path;
+    let is_constant = |item: &Item| matches!(item.kind, ItemKind::Constant(_));
     let on_device = |item: &Item| {
-        item.name.starts_with("STEP_")
-            || is_in(item, ARITH)
-            || is_in(item, ORDER)
-            || DEVICE_ROOTS.contains(&item.name.as_str())
+        [ARITH, ORDER, GROUP_WALK].into_iter().any(|source| is_in(item, source))
+            || is_constant(item) && (is_in(item, SHAPE) || is_in(item, VECTOR))
     };
     let on_host = |item: &Item| HOST_ROOTS.contains(&item.name.as_str());
     let shared = rules.print(|item| is_in(item, TILING), &BTreeSet::new(), Side::Host)?;

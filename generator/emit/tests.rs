@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::contents::Contents;
 use super::library;
-use crate::plan::policy::analysis::figures_of;
+use crate::plan::figures::figures_of;
 use crate::plan::request::Request;
 use crate::plan::{Pins, Plan, Policy, Target, Variant, plan};
 use crate::rules::analysis::general_choice;

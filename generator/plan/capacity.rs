@@ -2,27 +2,31 @@
 //! assumes of its tiling.
 
 use super::pin::Pin;
-use super::rejection::{Buffer, Rejection, fits};
+use super::rejection::{Buffer, Rejection, declines, fits};
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::layout::{MAX_FIXPIPE_STRIDE, shares_fixpipe};
 use crate::rules::memory::{
-    l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, stacked_products,
+    l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, most_epilogue_cols, stacked_products,
 };
 use crate::rules::order::{block_count, blocks_per_batch};
-use crate::rules::shape::{ACCUMULATOR_BYTES, grain_k, grain_m, grain_n, input_bytes};
+use crate::rules::shape::{
+    ACCUMULATOR_BYTES, grain_k, grain_m, grain_n, halves, hands_over, input_bytes, must_stream,
+};
 use crate::rules::tiling::L1Ring;
+use crate::rules::vector::HANDED_OVER_BYTES;
 
 /// The most that an Mmad's m, n and k, a Fixpipe's columns and a copy's matrices can be.
 pub(crate) const FIELD_LIMIT: u64 = 4095;
-/// The UB that the vector kernels' fixed buffer maps take.
-pub(crate) const VECTOR_KERNEL_UB_BYTES: u64 = 212 * 1024;
 
 /// What every family on the cube must meet.
 pub(crate) fn check_cube(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     if choice.shape.k == 0 {
         return Err(Rejection::ZeroK);
     }
+    let moves_batches = choice.family.holds_batches || choice.family.merges_batches;
+    declines(moves_batches && must_stream(&choice.shape), "quantised or gated forms")?;
     check_l0(choice, resources)?;
+    check_epilogue(choice)?;
     check_rings(choice)?;
     fits(Buffer::L1, l1_bytes(choice), resources.l1)?;
     if choice.unit_flag && (choice.family.merges_batches || choice.tiling.batch_l0 > 1) {
@@ -74,6 +78,23 @@ fn check_l0(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     }
 }
 
+fn check_epilogue(choice: &Choice) -> Result<(), Rejection> {
+    let (shape, tiling) = (&choice.shape, &choice.tiling);
+    let limit = most_epilogue_cols(shape, FIELD_LIMIT);
+    if tiling.base_n > limit {
+        return Err(Rejection::FieldRange { what: "base_n", value: tiling.base_n, limit });
+    }
+    if hands_over(shape) {
+        fits(Buffer::Ub, l0c_bytes(choice) / 2, HANDED_OVER_BYTES)?;
+        declines(halves(shape) > 1 && tiling.b.whole == 1, "a resident B with a gated epilogue")?;
+    }
+    let (value, unit) = (tiling.scales.k, tiling.a.k.min(tiling.b.k));
+    if shape.mx && value < longest_k(choice) && !value.is_multiple_of(unit) {
+        return Err(Rejection::NotMultiple { pin: Pin::KL1Scale, value, unit });
+    }
+    Ok(())
+}
+
 fn check_rings(choice: &Choice) -> Result<(), Rejection> {
     let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
     let axes = [layout.axis0, layout.axis1, layout.axis2, layout.axis3];
@@ -107,6 +128,7 @@ fn check_ring(choice: &Choice, ring: &L1Ring, pin: Pin, unchanging: bool) -> Res
         return Err(Rejection::NotMultiple { pin, value: ring.k, unit: tiling.base_k });
     }
     let one_block_a_core = !choice.family.deals_batches
+        && !choice.family.reads_groups
         && tiling.split.blocks == 0
         && block_count(tiling) <= tiling.cores;
     let filled_once = (unchanging || one_block_a_core) && ring.slots >= k.div_ceil(ring.k);

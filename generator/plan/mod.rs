@@ -8,6 +8,7 @@ pub(crate) mod branch;
 pub(crate) mod capacity;
 pub(crate) mod cost;
 pub(crate) mod family;
+pub(crate) mod figures;
 pub(crate) mod outcome;
 pub(crate) mod pin;
 pub(crate) mod pins;
@@ -34,11 +35,21 @@ use request::Request;
 
 /// Plans one problem.
 pub fn plan(problem: &Problem, pins: &Pins, target: &Target) -> Result<Plan, PlanError> {
+    plan_routed(problem, None, pins, target)
+}
+
+/// The same, estimated and bounded for one routing of its groups. The plan serves any.
+pub(crate) fn plan_routed(
+    problem: &Problem,
+    group_rows: Option<&[u64]>,
+    pins: &Pins,
+    target: &Target,
+) -> Result<Plan, PlanError> {
     problem.validate()?;
     let problem = &problem.canonical();
-    let request = Request::new(problem, pins, target);
+    let request = Request { group_rows, ..Request::new(problem, pins, target) };
     let refused = |reason: rejection::Rejection| PlanError::Form { reason: reason.to_string() };
-    family::serves(problem).and(request.backend.takes(problem)).map_err(refused)?;
+    family::serves(&request).and(request.backend.takes(problem)).map_err(refused)?;
     if problem.is_empty() {
         return Ok(Plan::empty(&request));
     }

@@ -1,6 +1,6 @@
 //! A finished plan.
 
-use cubesmith_verify::{Problem, bound_us};
+use cubesmith_verify::Problem;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use strum::VariantArray;
 
@@ -42,7 +42,7 @@ impl Plan {
             api: target.api,
             choice: None,
             estimate: Estimate::default(),
-            bound_us: bound_us(request.problem, &target.chip, target.l2),
+            bound_us: request.work().bound_us(&target.chip, target.l2),
             note: None,
         }
     }
@@ -102,7 +102,10 @@ impl Serialize for Plan {
         let pins = self.pins().with(Pin::Branch, self.branch() as u64);
         let mut map = serializer.serialize_map(None)?;
         for &pin in Pin::VARIANTS {
-            // Every plan has every field; one that does not apply reads as 0, false or `none`.
+            if pin.is_optional() && pins.get(pin).is_none() {
+                continue;
+            }
+            // Every plan has every other field; one that does not apply reads as 0, false or `none`.
             let unset = u64::from(pin == Pin::GridK);
             map.serialize_entry(<&str>::from(pin), &pin.json(pins.get(pin).unwrap_or(unset)))?;
         }

@@ -62,6 +62,8 @@ pub(crate) enum Pin {
     SliceK,
     #[strum(to_string = "l2_bypass")]
     L2Bypass,
+    #[strum(to_string = "k_l1_scale")]
+    KL1Scale,
 }
 
 /// The values that a pin takes.
@@ -80,6 +82,11 @@ const TENSOR_SETS: &[&str] = &["none", "a", "b", "ab", "c", "ac", "bc", "abc"];
 pub(crate) const BOTH_OPERANDS: u64 = 3;
 
 impl Pin {
+    /// Whether only some forms have it, and plans of the others leave it out.
+    pub fn is_optional(self) -> bool {
+        self == Self::KL1Scale
+    }
+
     fn domain(self) -> Domain {
         match self {
             Self::Branch => Domain::Words(Branch::NAMES),
@@ -154,6 +161,7 @@ impl Pin {
             Self::BaseK => Some(tiling.base_k),
             Self::KL1A => Some(tiling.a.k),
             Self::KL1B => Some(tiling.b.k),
+            Self::KL1Scale => choice.shape.mx.then_some(tiling.scales.k),
             Self::L1Stages => Some(tiling.l1_stages),
             Self::UnitFlag => Some(choice.unit_flag.into()),
             Self::DbL0c => Some(tiling.db_l0c),

@@ -27,6 +27,14 @@ impl Pins {
     /// Every pin's name, in the order in which plans list them.
     pub const KEYS: &'static [&'static str] = <Pin as VariantNames>::VARIANTS;
 
+    /// The same without those that only some forms have, unless one of `plans` has them.
+    pub(crate) fn keys_for(plans: impl Iterator<Item = Self> + Clone) -> Vec<&'static str> {
+        let all = <Pin as VariantArray>::VARIANTS.iter().copied();
+        let used = all
+            .filter(|&pin| !pin.is_optional() || plans.clone().any(|pins| pins.get(pin).is_some()));
+        used.map(Into::into).collect()
+    }
+
     /// Pins `key` to `text`, spelled as in a catalog.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), PinError> {
         let pin: Pin = key.parse().map_err(|_| PinError::UnknownKey(key.to_owned()))?;

@@ -1,5 +1,6 @@
 //! What the planner is asked.
 
+use cubesmith_verify::problem::Work;
 use cubesmith_verify::{Chip, Problem};
 
 use super::backend::backend_of;
@@ -17,6 +18,8 @@ use crate::rules::tiling::Layout;
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
     pub problem: &'a Problem,
+    /// A routing of its groups to plan for; without one, an even split.
+    pub group_rows: Option<&'a [u64]>,
     pub pins: &'a Pins,
     pub target: &'a Target,
     pub backend: &'static dyn Backend,
@@ -34,6 +37,7 @@ impl<'a> Request<'a> {
     pub fn new(problem: &'a Problem, pins: &'a Pins, target: &'a Target) -> Self {
         Self {
             problem,
+            group_rows: None,
             pins,
             target,
             backend: backend_of(target.api),
@@ -43,6 +47,10 @@ impl<'a> Request<'a> {
             resources: resources_of(&target.chip, pins.get(Pin::Cores)),
             is_wide: pins.limit_blocks(),
         }
+    }
+
+    pub fn work(&self) -> Work {
+        Work::new(self.problem, self.group_rows).unwrap_or_else(|_| Work::even(self.problem))
     }
 
     pub fn stored_layout(&self) -> Layout {

@@ -1,7 +1,7 @@
 //! A problem in the terms that the rules take.
 
 use cubesmith_verify::problem::{Role, Step, Tensor};
-use cubesmith_verify::{Dtype, Problem, problem};
+use cubesmith_verify::{Dtype, GroupAxis, GroupList, Problem, Scale, problem};
 
 use crate::rules::arith::padded;
 use crate::rules::layout::Storage;
@@ -13,10 +13,15 @@ use crate::rules::tiling::BatchAxis;
 
 pub(crate) fn shape_of(problem: &Problem) -> Shape {
     let steps = problem.steps().map(step_bit).fold(0, |steps, bit| steps | bit);
+    let in_fixpipe = steps & STEP_SCALE_IN_FIXPIPE != 0;
+    let column_words = in_fixpipe && problem.scale_b == Scale::Channel;
     Shape {
         m: problem.m,
         n: problem.n,
         k: problem.k,
+        groups: problem.groups.unwrap_or(0),
+        cumulative: problem.group_list == GroupList::Cumulative,
+        groups_along_k: problem.group_axis == GroupAxis::K,
         dtype: problem.dtype as u64,
         form_code: form_code(problem),
         in_bits: problem.dtype.bits(),
@@ -27,6 +32,10 @@ pub(crate) fn shape_of(problem: &Problem) -> Shape {
         trans_b: problem.trans_b,
         nz_b: matches!(problem.b().layout, problem::Layout::Nz { .. }),
         bias: steps & STEP_START_FROM_BIAS != 0,
+        mx: problem.scale_a == Scale::Mx,
+        token_scales: problem.scale_a == Scale::Token,
+        needs_fixpipe: column_words || in_fixpipe && problem.out_dtype.bits() == 8,
+        column_words,
     }
 }
 
@@ -67,12 +76,24 @@ fn form_code(problem: &Problem) -> u64 {
 
 pub(crate) fn storage_of(problem: &Problem) -> Storage {
     let (a, b, c) = (problem.a(), problem.b(), problem.c());
-    let counts = c.batch.padded();
+    // Groups along M are an axis of B alone.
+    let counts = if problem.groups.is_some() && problem.group_axis == GroupAxis::M {
+        b.batch
+    } else {
+        c.batch
+    }
+    .padded();
+    let [scales_a, scales_b] = [Role::ScaleA, Role::ScaleB].map(|role| {
+        let scales = (problem.scale_a == Scale::Mx).then(|| problem.tensor(role)).flatten();
+        scales.map_or([0; 4], |scales| scales.strides)
+    });
     let axis = |at: usize| BatchAxis {
         count: counts[at],
         stride_a: a.strides[at],
         stride_b: b.strides[at],
         stride_c: c.strides[at],
+        stride_scale_a: scales_a[at],
+        stride_scale_b: scales_b[at],
     };
     Storage {
         pitch_a: pitch(&a),

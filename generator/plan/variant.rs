@@ -7,7 +7,8 @@ use super::family;
 use super::shape::shape_of;
 use super::target::Api;
 use crate::rules::choice::tiling_key;
-use crate::rules::family::{ASW, Family, SPECIAL};
+use crate::rules::family::{ASW, Family, GROUPED, SPECIAL};
+use crate::rules::shape::must_stream;
 
 /// One compiled kernel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,10 +32,15 @@ impl Variant {
         Self { key, api, family, form, unit_flag: family.on_cube && unit_flag }
     }
 
-    /// The kernels that between them serve every size and batch of `problem`'s form: asw, and the
-    /// vector kernel for K = 0.
+    /// The kernels that between them serve every size and batch of `problem`'s form: asw or grouped,
+    /// and the vector kernel for K = 0 where it takes the form.
     pub fn general(problem: &Problem, api: Api) -> Vec<Self> {
-        [ASW, SPECIAL].map(|family| Self::new(problem, family, true, api)).into()
+        let shape = shape_of(problem);
+        let families = [
+            Some(if shape.groups > 0 { GROUPED } else { ASW }),
+            (!must_stream(&shape)).then_some(SPECIAL),
+        ];
+        families.into_iter().flatten().map(|family| Self::new(problem, family, true, api)).collect()
     }
 
     pub fn key(&self) -> u64 {

@@ -8,8 +8,9 @@ use super::analysis_merge::{FEWEST_MERGED, merged_batches, merging_choice};
 use super::analysis_stream::{slice_count, slicing_choice};
 use super::analysis_terms::{Condition, Figures, at_most};
 use super::choice::{BRANCH_TO_MATMUL, Choice, Resources};
+use super::grouped::full_grouped_choice;
 use super::layout::{can_fold, folded};
-use super::shape::Shape;
+use super::shape::{Shape, must_stream};
 use super::special::{has_plain_vectors, special_choice};
 use super::tiling::Layout;
 
@@ -38,6 +39,9 @@ pub fn analysis_choice(
     resources: &Resources,
     figures: &Figures,
 ) -> Choice {
+    if shape.groups > 0 {
+        return full_grouped_choice(shape, stored, resources, figures);
+    }
     if vector_k(shape, figures).met && has_plain_vectors(shape, stored) {
         return special_choice(shape, stored, resources);
     }
@@ -47,7 +51,7 @@ pub fn analysis_choice(
         return merging_choice(shape, &layout, resources, merged);
     }
     let form = l1_form(&iter_conditions(shape, &layout, resources, figures));
-    if form != L1_FORM_NONE {
+    if form != L1_FORM_NONE && !must_stream(shape) {
         return iterating_choice(shape, &layout, resources, figures, form);
     }
     let grid_k = slice_count(&full_block_choice(shape, &layout, resources), resources, figures);
@@ -62,14 +66,17 @@ pub fn analysis_choice(
     choice
 }
 
-/// A choice that needs only the general kernels: asw with UnitFlag, or the vector kernel if K is 0.
-/// The output must not be empty.
+/// A choice that needs only the general kernels: asw or grouped with UnitFlag, or the vector kernel
+/// if K is 0. The output must not be empty.
 pub fn general_choice(
     shape: &Shape,
     stored: &Layout,
     resources: &Resources,
     figures: &Figures,
 ) -> Choice {
+    if shape.groups > 0 {
+        return full_grouped_choice(shape, stored, resources, figures);
+    }
     if shape.k == 0 {
         return special_choice(shape, stored, resources);
     }

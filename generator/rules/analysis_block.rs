@@ -2,7 +2,10 @@
 
 use super::arith::{max, min, round_down};
 use super::choice::{Choice, Resources, deepest_base_k, plain_choice};
-use super::shape::{ACCUMULATOR_BYTES, Shape, grain_k, input_bytes, padded_k, padded_m, padded_n};
+use super::memory::{DEEPEST_SCALES, deepest_scales, scale_stage_bytes};
+use super::shape::{
+    ACCUMULATOR_BYTES, Shape, grain_k, grain_m, grain_n, input_bytes, padded_k, padded_m, padded_n,
+};
 use super::tiling::Layout;
 
 /// The side of a full block, whose accumulators fill the L0C of a 950.
@@ -10,11 +13,12 @@ pub const FULL_BLOCK_SIDE: u64 = 256;
 /// The most whole fractals that an instruction's 12-bit size field can count, in elements.
 pub const MAX_FIELD_ELEMENTS: u64 = 4080;
 
-/// The most K elements for which two L1 stages of such a block fit, with their biases.
+/// The most K elements for which two L1 stages of such a block fit, with their biases and scales.
 fn two_stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -> u64 {
     let stage = resources.l1 / 2;
-    let bias = if shape.bias { min(stage, cols * shape.bias_bytes) } else { 0 };
-    (stage - bias) / input_bytes(shape, rows + cols)
+    let bias = if shape.bias { cols * shape.bias_bytes } else { 0 };
+    let scales = scale_stage_bytes(shape, rows, cols, min(shape.k, DEEPEST_SCALES));
+    (stage - min(stage, bias + scales)) / input_bytes(shape, rows + cols)
 }
 
 /// K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
@@ -47,6 +51,7 @@ pub fn deepened(choice: &Choice, resources: &Resources, rows: u64, cols: u64) ->
     deep.tiling.base_k = mmad_depth(&choice.shape, resources, rows, cols);
     deep.tiling.a.k = stage_depth(&choice.shape, resources, rows, cols);
     deep.tiling.b.k = deep.tiling.a.k;
+    deep.tiling.scales.k = deepest_scales(&deep, resources);
     deep
 }
 
@@ -54,14 +59,18 @@ pub fn deepened(choice: &Choice, resources: &Resources, rows: u64, cols: u64) ->
 pub fn full_block_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> Choice {
     let mut rows = min(padded_m(shape, layout.m), FULL_BLOCK_SIDE);
     let mut cols = min(padded_n(shape, layout.n), FULL_BLOCK_SIDE);
-    // Smaller buffers get a smaller block. One fractal fits every chip.
+    // Smaller buffers get a smaller block. One fractal of a wide type fits every chip.
     while rows * cols * ACCUMULATOR_BYTES > resources.l0c
         || mmad_depth(shape, resources, rows, cols) == 0
     {
-        if rows >= cols {
+        if rows >= cols && rows > grain_m(shape) {
+            rows = padded_m(shape, rows / 2);
+        } else if cols > grain_n(shape) {
+            cols = padded_n(shape, cols / 2);
+        } else if rows > grain_m(shape) {
             rows = padded_m(shape, rows / 2);
         } else {
-            cols = padded_n(shape, cols / 2);
+            break;
         }
     }
     deepened(&plain_choice(shape, layout, resources, rows, cols), resources, rows, cols)

@@ -9,7 +9,7 @@ use super::choice::{BRANCH_MERGE_BATCH, Choice, Resources, l0c_buffers, plain_ch
 use super::family::MERGE_BATCH;
 use super::layout::shares_fixpipe;
 use super::memory::placed_in_l1;
-use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes};
+use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes, must_stream};
 use super::tiling::{DEAL_RUNS, Layout};
 
 /// Merging starts at two batches.
@@ -78,6 +78,7 @@ pub fn merged_batches(
     let mut merged = 1;
     while merged < layout.axis0.count
         && shares_fixpipe(layout)
+        && !must_stream(shape)
         && merge_holds(&merge_conditions(shape, layout, resources, figures, merged + 1))
     {
         merged += 1;

@@ -9,8 +9,9 @@ use super::choice::{Choice, Resources};
 use super::memory::placed_in_l1;
 use super::order::block_count;
 use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes};
-use super::split::{REDUCE_MAX_ELEMENTS, slice_length, split_along_k};
+use super::split::{may_split_k, slice_length, split_along_k};
 use super::tiling::Layout;
+use super::vector::{REDUCE_MAX_ELEMENTS, ub_bytes};
 
 /// Rows shorter than this waste the bus.
 pub const MIN_SLICE_BYTES: u64 = 256;
@@ -55,7 +56,7 @@ pub fn stream_conditions(
 
 /// The most slices for which the conditions hold; 1 if there are none.
 pub fn slice_count(whole: &Choice, resources: &Resources, figures: &Figures) -> u64 {
-    if !figures.vector_buffers_fit {
+    if resources.ub < ub_bytes(&whole.shape) || !may_split_k(&whole.shape) {
         return 1;
     }
     let most = min(resources.cores, REDUCE_MAX_ELEMENTS / whole.tiling.base_n);

@@ -39,7 +39,15 @@ pub fn cube_ratios(shape: &Shape, figures: &Figures) -> CubeRatios {
     if shape.dtype == DTYPE_FP32 {
         return figures.fp32;
     }
-    if shape.dtype == DTYPE_HF32 { figures.hf32 } else { figures.narrow }
+    if shape.dtype == DTYPE_HF32 {
+        return figures.hf32;
+    }
+    // The cube takes a narrower type as much faster as it is narrower.
+    let faster = 16 / shape.in_bits;
+    CubeRatios {
+        flop_per_byte: faster * figures.narrow.flop_per_byte,
+        reduce_steps: faster * figures.narrow.reduce_steps,
+    }
 }
 
 pub const RELATION_AT_LEAST: u64 = 0;

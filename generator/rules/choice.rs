@@ -5,8 +5,11 @@ use serde::Serialize;
 use super::arith::{max, min, round_down};
 use super::family::{ASW, Family};
 use super::order::block_count;
-use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k, padded_k};
-use super::tiling::{DEAL_TURNS, L1Ring, L2Bypass, Layout, Order, SWIZZLE_WINDOW, Split, Tiling};
+use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k, grain_m, grain_n, padded_k};
+use super::tiling::{
+    DEAL_TURNS, Grain, Groups, L1Ring, L2Bypass, Layout, Order, SWIZZLE_WINDOW, ScaleStages, Split,
+    Tiling,
+};
 
 pub const BRANCH_SPECIAL: u64 = 0;
 pub const BRANCH_TO_MATMUL: u64 = 1;
@@ -15,6 +18,7 @@ pub const BRANCH_MERGE_BATCH: u64 = 3;
 pub const BRANCH_ASW: u64 = 4;
 pub const BRANCH_STREAM_K: u64 = 5;
 pub const BRANCH_ASW_REDUCED: u64 = 6;
+pub const BRANCH_GROUPED: u64 = 7;
 
 /// The cores that a plan may use, and the bytes in each buffer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -104,6 +108,19 @@ pub fn plain_choice(
         split: Split { blocks: 0, grid_m: 1, grid_n: 1, grid_k: 1, slice_k: layout.k },
         reduce_rows: 0,
         bypass: L2Bypass { a: 0, b: 0, c: 0 },
+        grain: Grain { rows: grain_m(shape), cols: grain_n(shape) },
+        scales: ScaleStages { k: 0, address: 0, stride: 0, offset_b: 0 },
+        groups: Groups {
+            count: 0,
+            cumulative: 0,
+            along_k: 0,
+            unit: 0,
+            band: 0,
+            least_rows: 0,
+            row_bytes: 0,
+            weight_bytes: 0,
+            round_bytes: 0,
+        },
     };
     tiling.cores = min(resources.cores, block_count(&tiling));
     Choice { shape: *shape, branch: BRANCH_ASW, family: ASW, unit_flag: true, tiling }

@@ -17,6 +17,8 @@ pub struct Family {
     pub merges_batches: bool,
     /// Whether an operand may stay in L1 from one block to the next.
     pub keeps_operands: bool,
+    /// Whether its blocks depend on a group list, and so are known only on the device.
+    pub reads_groups: bool,
 }
 
 /// Blocks dealt to the cores, each streamed along K.
@@ -28,6 +30,7 @@ pub const ASW: Family = Family {
     holds_batches: false,
     merges_batches: false,
     keeps_operands: true,
+    reads_groups: false,
 };
 
 /// The same, with the last blocks cut along K.
@@ -39,6 +42,7 @@ pub const STREAM_K: Family = Family {
     holds_batches: false,
     merges_batches: false,
     keeps_operands: false,
+    reads_groups: false,
 };
 
 /// Batches dealt to the cores, and whole in L1.
@@ -50,6 +54,7 @@ pub const ITER_BATCH: Family = Family {
     holds_batches: true,
     merges_batches: false,
     keeps_operands: false,
+    reads_groups: false,
 };
 
 /// Batches dealt to the cores, with one operand or both streamed along K.
@@ -61,6 +66,7 @@ pub const ITER_BATCH_STREAMED: Family = Family {
     holds_batches: false,
     merges_batches: false,
     keeps_operands: true,
+    reads_groups: false,
 };
 
 /// Several batches in one Mmad.
@@ -72,6 +78,7 @@ pub const MERGE_BATCH: Family = Family {
     holds_batches: false,
     merges_batches: true,
     keeps_operands: false,
+    reads_groups: false,
 };
 
 /// K of 0 or 1, on the vector cores.
@@ -83,4 +90,17 @@ pub const SPECIAL: Family = Family {
     holds_batches: false,
     merges_batches: false,
     keeps_operands: false,
+    reads_groups: false,
+};
+
+/// Groups along M or K, which each core shares out from the list.
+pub const GROUPED: Family = Family {
+    id: 7,
+    on_cube: true,
+    splits_k: false,
+    deals_batches: false,
+    holds_batches: false,
+    merges_batches: false,
+    keeps_operands: false,
+    reads_groups: true,
 };

@@ -1,6 +1,7 @@
 //! From a problem's sizes to the strides that a kernel walks.
 
-use super::shape::Shape;
+use super::arith::ceil_div;
+use super::shape::{MX_PAIR, Shape};
 use super::tiling::{BatchAxis, Layout};
 
 /// Where a problem's tensors lie: the pitches of their rows, and the four axes of the broadcast
@@ -17,7 +18,14 @@ pub struct Storage {
 }
 
 pub fn unused_axis() -> BatchAxis {
-    BatchAxis { count: 1, stride_a: 0, stride_b: 0, stride_c: 0 }
+    BatchAxis {
+        count: 1,
+        stride_a: 0,
+        stride_b: 0,
+        stride_c: 0,
+        stride_scale_a: 0,
+        stride_scale_b: 0,
+    }
 }
 
 /// Adds `axis` inside the others. Two axes that one stride can walk become one.
@@ -32,6 +40,8 @@ pub fn with_inner_axis(layout: &Layout, axis: &BatchAxis) -> Layout {
     if outer.stride_a == axis.count * axis.stride_a
         && outer.stride_b == axis.count * axis.stride_b
         && outer.stride_c == axis.count * axis.stride_c
+        && outer.stride_scale_a == axis.count * axis.stride_scale_a
+        && outer.stride_scale_b == axis.count * axis.stride_scale_b
     {
         grown.axis0.count *= outer.count;
     } else {
@@ -92,7 +102,12 @@ pub fn matrices_of_b(layout: &Layout) -> u64 {
 
 /// Whether the innermost axis shares one B, and its matrices of A and C follow on as further rows.
 pub fn can_fold(shape: &Shape, layout: &Layout) -> bool {
+    let scales_in_row = if shape.mx { 2 * ceil_div(shape.k, MX_PAIR) } else { 0 };
     !shape.trans_a
+        && !shape.token_scales
+        && shape.groups == 0
+        && layout.axis0.stride_scale_a == layout.m * scales_in_row
+        && layout.axis0.stride_scale_b == 0
         && layout.axis0.count > 1
         && layout.axis0.stride_b == 0
         && layout.axis0.stride_a == layout.m * layout.pitch_a

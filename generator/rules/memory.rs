@@ -1,10 +1,13 @@
 //! How much on-chip memory a choice needs, and where its buffers go.
 
-use super::arith::{ceil_div, min, padded};
+use super::arith::{ceil_div, max, min, padded};
 use super::choice::{Choice, Resources};
 use super::order::block_count;
-use super::shape::{ACCUMULATOR_BYTES, input_bytes, padded_k, padded_m, padded_n};
+use super::shape::{
+    ACCUMULATOR_BYTES, MX_PAIR, Shape, hands_over, input_bytes, padded_k, padded_m, padded_n,
+};
 use super::tiling::L1Ring;
+use super::vector::VECTOR_MAX_COLS;
 
 /// Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
 pub fn mmad_rows(choice: &Choice) -> u64 {
@@ -65,11 +68,67 @@ pub fn stage_bias_bytes(choice: &Choice) -> u64 {
     cols * choice.shape.bias_bytes
 }
 
+/// Bytes in a word of Fixpipe's scales, and the most columns that its buffer has words for.
+const SCALE_WORD_BYTES: u64 = 8;
+const MAX_SCALED_COLS: u64 = 512;
+/// K elements whose MX scales make a row of 128 bytes. A deeper stage of them gains nothing.
+pub const DEEPEST_SCALES: u64 = 4096;
+
+/// The most columns in a block that this form's epilogue takes, apart from its bias.
+pub fn most_epilogue_cols(shape: &Shape, unlimited: u64) -> u64 {
+    if shape.column_words {
+        return MAX_SCALED_COLS;
+    }
+    if hands_over(shape) { VECTOR_MAX_COLS } else { unlimited }
+}
+
+fn mx_scale_bytes(extent: u64, k: u64) -> u64 {
+    extent * ceil_div(k, MX_PAIR) * 2
+}
+
+/// Bytes in a stage of scales for a block of this size, where MX scales cover `k`.
+pub fn scale_stage_bytes(shape: &Shape, rows: u64, cols: u64, k: u64) -> u64 {
+    if shape.column_words {
+        return cols * SCALE_WORD_BYTES;
+    }
+    if shape.mx { mx_scale_bytes(rows + cols, k) } else { 0 }
+}
+
+/// Bytes in each of the two stages of scales.
+pub fn stage_scale_bytes(choice: &Choice) -> u64 {
+    if choice.shape.in_bits >= 16 {
+        return 0;
+    }
+    scale_stage_bytes(&choice.shape, mmad_rows(choice), mmad_cols(choice), choice.tiling.scales.k)
+}
+
+/// K elements of MX scales in a stage: whole stages of the operands, at most `most` if one is, and
+/// even along K.
+pub fn scale_depth(choice: &Choice, most: u64) -> u64 {
+    let k = longest_k(choice);
+    let stage = max(1, min(min(choice.tiling.a.k, choice.tiling.b.k), k));
+    let stages = ceil_div(k, stage);
+    let rounds = ceil_div(stages, max(1, most / stage));
+    if choice.shape.mx { ceil_div(stages, rounds) * stage } else { 0 }
+}
+
+/// The same, as deep as L1 has room for beside the rest.
+pub fn deepest_scales(choice: &Choice, resources: &Resources) -> u64 {
+    if !choice.shape.mx {
+        return 0;
+    }
+    let rest = l1_bytes(choice) - 2 * stage_scale_bytes(choice);
+    let room = (resources.l1 - min(rest, resources.l1)) / 2;
+    let pairs = room / mx_scale_bytes(mmad_rows(choice) + mmad_cols(choice), MX_PAIR);
+    scale_depth(choice, min(pairs * MX_PAIR, DEEPEST_SCALES))
+}
+
 /// Bytes of L1 in use.
 pub fn l1_bytes(choice: &Choice) -> u64 {
     choice.tiling.a.slots * slot_bytes_a(choice)
         + choice.tiling.b.slots * slot_bytes_b(choice)
         + choice.tiling.l1_stages * stage_bias_bytes(choice)
+        + 2 * stage_scale_bytes(choice)
 }
 
 fn placed_ring(ring: &L1Ring, address: u64, odd_offset: u64, pair_stride: u64) -> L1Ring {
@@ -88,7 +147,9 @@ pub fn placed_in_l1(choice: &Choice, resources: &Resources) -> Choice {
     let even_a = ceil_div(a.slots, 2) * slot_a;
     let even_b = ceil_div(b.slots, 2) * slot_b;
     placed.tiling.bias_stride = stage_bias_bytes(choice);
-    if even_a + even_b + choice.tiling.l1_stages * placed.tiling.bias_stride <= half {
+    let biases = choice.tiling.l1_stages * placed.tiling.bias_stride;
+    let scales = stage_scale_bytes(choice);
+    if even_a + even_b + biases + 2 * scales <= half {
         placed.tiling.a = placed_ring(&a, 0, half, slot_a);
         placed.tiling.b = placed_ring(&b, even_a, half, slot_b);
         placed.tiling.bias_address = even_a + even_b;
@@ -96,6 +157,11 @@ pub fn placed_in_l1(choice: &Choice, resources: &Resources) -> Choice {
         placed.tiling.a = placed_ring(&a, 0, slot_a, 2 * slot_a);
         placed.tiling.b = placed_ring(&b, a.slots * slot_a, slot_b, 2 * slot_b);
         placed.tiling.bias_address = a.slots * slot_a + b.slots * slot_b;
+    }
+    if scales > 0 {
+        placed.tiling.scales.address = placed.tiling.bias_address + biases;
+        placed.tiling.scales.stride = scales;
+        placed.tiling.scales.offset_b = mx_scale_bytes(mmad_rows(choice), choice.tiling.scales.k);
     }
     placed
 }

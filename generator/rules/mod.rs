@@ -14,6 +14,9 @@ pub(crate) mod analysis_terms;
 pub(crate) mod arith;
 pub(crate) mod choice;
 pub(crate) mod family;
+#[allow(dead_code, reason = "only the kernels walk the groups")]
+pub(crate) mod group_walk;
+pub(crate) mod grouped;
 pub(crate) mod layout;
 pub(crate) mod matmul_api;
 pub(crate) mod memory;
@@ -24,6 +27,7 @@ pub(crate) mod shape;
 pub(crate) mod special;
 pub(crate) mod split;
 pub(crate) mod tiling;
+pub(crate) mod vector;
 
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,9 @@
 //! Which block comes when, and on which core.
 
-use super::arith::{ceil_div, min, padded};
-use super::tiling::{DEAL_RUNS, Layout, Order, SWIZZLE_DIAGONAL, SWIZZLE_WINDOW, Tiling};
+use super::arith::{aligned, ceil_div, max, min, padded};
+use super::tiling::{
+    BatchAxis, DEAL_RUNS, Layout, Order, SWIZZLE_DIAGONAL, SWIZZLE_WINDOW, Tiling,
+};
 
 /// A place in the grid of blocks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,7 +117,7 @@ pub fn cut_share_of(tiling: &Tiling, core: u64) -> Share {
     Share { first: whole + turn, end: piece_count(tiling), step: tiling.cores }
 }
 
-/// Piece `index` of `piece_count`. Pieces start on fractals, so one of an edge block may be empty.
+/// Piece `index` of `piece_count`. Pieces start on grains, so one of an edge block may be empty.
 pub fn piece_at(tiling: &Tiling, index: u64) -> Block {
     let whole = block_count(tiling) - tiling.split.blocks;
     if index < whole {
@@ -124,8 +126,8 @@ pub fn piece_at(tiling: &Tiling, index: u64) -> Block {
     let pieces = tiling.split.grid_m * tiling.split.grid_n;
     let block = block_at(tiling, whole + (index - whole) / pieces);
     let piece = (index - whole) % pieces;
-    let height = padded(ceil_div(block.rows, tiling.split.grid_m));
-    let width = padded(ceil_div(block.cols, tiling.split.grid_n));
+    let height = aligned(ceil_div(block.rows, tiling.split.grid_m), tiling.grain.rows);
+    let width = aligned(ceil_div(block.cols, tiling.split.grid_n), tiling.grain.cols);
     let top = min(piece % tiling.split.grid_m * height, block.rows);
     let left = min(piece / tiling.split.grid_m * width, block.cols);
     Block {
@@ -146,14 +148,20 @@ pub struct Rotation {
     pub round: u64,
 }
 
+/// K elements that rotate as one: a stage of the operands, or of their scales if that is deeper.
+pub fn rotated_chunk(tiling: &Tiling) -> u64 {
+    max(tiling.a.k, tiling.scales.k)
+}
+
 /// For a K of `k`. Its divisions are slow on the scalar unit, so it is worked out once a block.
 pub fn rotation_of(tiling: &Tiling, core: u64, k: u64) -> Rotation {
     if tiling.stagger == 1 {
         return Rotation { start: 0, round: 0 };
     }
-    let chunks = k / tiling.a.k;
+    let chunk = rotated_chunk(tiling);
+    let chunks = k / chunk;
     let first = core % tiling.stagger * chunks / tiling.stagger;
-    Rotation { start: first * tiling.a.k, round: chunks * tiling.a.k }
+    Rotation { start: first * chunk, round: chunks * chunk }
 }
 
 /// Where the chunk is read that is summed `done` elements into K.
@@ -167,7 +175,8 @@ pub fn rotated_k(rotation: &Rotation, done: u64) -> u64 {
 
 /// Elements of workspace for one slice of a block that is cut along K.
 pub fn slice_elements(tiling: &Tiling) -> u64 {
-    min(tiling.base_m, padded(tiling.layout.m)) * min(tiling.base_n, padded(tiling.layout.n))
+    min(tiling.base_m, padded(tiling.layout.m))
+        * min(tiling.base_n, aligned(tiling.layout.n, tiling.grain.cols))
 }
 
 /// Groups of `batch_l1` batches. A group stays within the innermost axis, where strides are even.
@@ -195,27 +204,31 @@ pub struct Offsets {
     pub a: u64,
     pub b: u64,
     pub c: u64,
+    pub scale_a: u64,
+    pub scale_b: u64,
+}
+
+fn moved_along(offsets: &Offsets, axis: &BatchAxis, index: u64) -> Offsets {
+    Offsets {
+        a: offsets.a + index * axis.stride_a,
+        b: offsets.b + index * axis.stride_b,
+        c: offsets.c + index * axis.stride_c,
+        scale_a: offsets.scale_a + index * axis.stride_scale_a,
+        scale_b: offsets.scale_b + index * axis.stride_scale_b,
+    }
 }
 
 pub fn batch_offsets(layout: &Layout, batch: u64) -> Offsets {
-    let i0 = batch % layout.axis0.count;
+    let mut offsets = Offsets { a: 0, b: 0, c: 0, scale_a: 0, scale_b: 0 };
+    offsets = moved_along(&offsets, &layout.axis0, batch % layout.axis0.count);
     let outer = batch / layout.axis0.count;
-    let mut offsets = Offsets {
-        a: i0 * layout.axis0.stride_a,
-        b: i0 * layout.axis0.stride_b,
-        c: i0 * layout.axis0.stride_c,
-    };
     // Most problems have one axis, and division is slow on the scalar unit.
     if outer > 0 {
-        let i1 = outer % layout.axis1.count;
-        let i2 = outer / layout.axis1.count % layout.axis2.count;
-        let i3 = outer / layout.axis1.count / layout.axis2.count;
-        offsets.a +=
-            i1 * layout.axis1.stride_a + i2 * layout.axis2.stride_a + i3 * layout.axis3.stride_a;
-        offsets.b +=
-            i1 * layout.axis1.stride_b + i2 * layout.axis2.stride_b + i3 * layout.axis3.stride_b;
-        offsets.c +=
-            i1 * layout.axis1.stride_c + i2 * layout.axis2.stride_c + i3 * layout.axis3.stride_c;
+        offsets = moved_along(&offsets, &layout.axis1, outer % layout.axis1.count);
+        offsets =
+            moved_along(&offsets, &layout.axis2, outer / layout.axis1.count % layout.axis2.count);
+        offsets =
+            moved_along(&offsets, &layout.axis3, outer / layout.axis1.count / layout.axis2.count);
     }
     offsets
 }

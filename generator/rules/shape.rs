@@ -15,6 +15,12 @@ pub const STEP_RELU: u64 = 32;
 pub const STEP_SWIGLU: u64 = 64;
 pub const STEP_QUANTISE: u64 = 128;
 pub const STEP_ADD_TO_OUTPUT: u64 = 256;
+/// The steps that Fixpipe cannot take.
+pub const STEPS_ON_VECTOR_CORES: u64 =
+    STEP_SCALE_BY_B | STEP_SCALE_BY_A | STEP_ADD_BIAS | STEP_SWIGLU | STEP_QUANTISE;
+
+/// MX scales come in pairs along K, each pair for this many elements.
+pub const MX_PAIR: u64 = 64;
 
 /// L0C holds fp32 or int32.
 pub const ACCUMULATOR_BYTES: u64 = 4;
@@ -28,6 +34,11 @@ pub struct Shape {
     pub m: u64,
     pub n: u64,
     pub k: u64,
+    /// The length of the group list; 0 if there is none.
+    pub groups: u64,
+    /// Whether the list holds running totals, and not counts.
+    pub cumulative: bool,
+    pub groups_along_k: bool,
     /// A's `cubesmith_dtype`.
     pub dtype: u64,
     /// Tells apart the forms that the other digits of a tiling key do not.
@@ -44,6 +55,46 @@ pub struct Shape {
     pub nz_b: bool,
     /// Whether the cube's sum starts from a bias.
     pub bias: bool,
+    /// Whether the operands have MX scales, which the cube applies.
+    pub mx: bool,
+    /// Whether A has a scale for each row, which all its batches share.
+    pub token_scales: bool,
+    /// Whether Fixpipe's scale is one that only Fixpipe can apply: a word for each column, or one
+    /// that gives an 8-bit output.
+    pub needs_fixpipe: bool,
+    /// Whether those words pass through L1, one for each column.
+    pub column_words: bool,
+}
+
+pub fn has_step(shape: &Shape, any_of: u64) -> bool {
+    shape.steps & any_of != 0
+}
+
+/// Whether sums go from L0C to the vector cores.
+pub fn hands_over(shape: &Shape) -> bool {
+    has_step(shape, STEPS_ON_VECTOR_CORES)
+}
+
+/// The product's columns that make one column of C.
+pub fn halves(shape: &Shape) -> u64 {
+    if has_step(shape, STEP_SWIGLU) { 2 } else { 1 }
+}
+
+/// Whether only the families that stream one block at a time take this form.
+pub fn must_stream(shape: &Shape) -> bool {
+    shape.in_bits < 16 || hands_over(shape) || shape.groups > 0
+}
+
+/// Whether the halves of a gated B start where a copy can: on a byte, and in NZ on a fractal.
+pub fn has_aligned_halves(shape: &Shape) -> bool {
+    let on_bytes = if shape.in_bits == 4 && !shape.trans_b { 4 } else { 1 };
+    let unit = if shape.nz_b { grain_n(shape) } else { on_bytes };
+    halves(shape) == 1 || shape.n / unit * unit == shape.n
+}
+
+/// Whether a bundle that has this form can launch it at these sizes. The cube cannot sum nothing.
+pub fn has_launch(shape: &Shape) -> bool {
+    (shape.k > 0 || !must_stream(shape)) && has_aligned_halves(shape)
 }
 
 /// Bytes in so many elements of an input on the chip.
@@ -63,7 +114,7 @@ fn block_grain(shape: &Shape) -> u64 {
 
 /// K is cut at multiples of this.
 pub fn grain_k(shape: &Shape) -> u64 {
-    block_grain(shape)
+    if shape.mx { MX_PAIR } else { block_grain(shape) }
 }
 
 /// M is cut at multiples of this. A contiguous axis must be cut between data blocks.
@@ -71,14 +122,14 @@ pub fn grain_m(shape: &Shape) -> u64 {
     if shape.trans_a { block_grain(shape) } else { FRACTAL }
 }
 
-/// N is cut at multiples of this.
+/// N is cut at multiples of this, so that each half of a gated block is whole grains.
 pub fn grain_n(shape: &Shape) -> u64 {
-    if shape.trans_b { FRACTAL } else { block_grain(shape) }
+    halves(shape) * (if shape.trans_b { FRACTAL } else { block_grain(shape) })
 }
 
-/// Whether a slice of K must start on a grain too. A copy from ND rows can start anywhere.
+/// Whether a slice of K must start on a grain too. A copy from wide ND rows can start anywhere.
 pub fn slices_on_grains(shape: &Shape) -> bool {
-    shape.nz_b
+    shape.nz_b || shape.in_bits < 16
 }
 
 /// `k` as it lies on the chip.

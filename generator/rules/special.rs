@@ -4,21 +4,15 @@ use super::arith::{ceil_div, max, min, padded};
 use super::choice::{BRANCH_SPECIAL, Choice, Resources, plain_choice};
 use super::family::SPECIAL;
 use super::order::{blocks_per_batch, group_count};
-use super::shape::Shape;
+use super::shape::{Shape, must_stream};
 use super::tiling::{Layout, SWIZZLE_NONE};
-
-/// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
-pub const VECTOR_MAX_ROWS: u64 = 248;
-/// The widest block of the vector kernel; an instruction's row stride ends at 2040 floats.
-pub const VECTOR_MAX_COLS: u64 = 1024;
-/// Elements in a block of the vector kernel, padding included. Its UB map rests on this.
-pub const VECTOR_MAX_ELEMENTS: u64 = 4096;
+use super::vector::{VECTOR_MAX_COLS, VECTOR_MAX_ELEMENTS, VECTOR_MAX_ROWS};
 
 /// Whether the vector kernel can read the operands, which it takes as runs of elements.
 pub fn has_plain_vectors(shape: &Shape, layout: &Layout) -> bool {
     let is_run_a = shape.trans_a || layout.m == 1 || layout.pitch_a == 1;
     let is_run_b = !shape.trans_b || layout.n == 1 || layout.pitch_b == 1;
-    shape.k == 0 || (is_run_a && is_run_b && !shape.nz_b)
+    !must_stream(shape) && (shape.k == 0 || (is_run_a && is_run_b && !shape.nz_b))
 }
 
 /// The vector kernel for K of 0 or 1, on a non-empty output.

@@ -5,13 +5,14 @@ use super::choice::{BRANCH_STREAM_K, Choice, Resources};
 use super::family::STREAM_K;
 use super::memory::mmad_cols;
 use super::order::{block_count, slice_elements};
-use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k, padded_k, slices_on_grains};
-use super::special::VECTOR_MAX_ROWS;
+use super::shape::{
+    ACCUMULATOR_BYTES, STEP_QUANTISE, Shape, elements_in, grain_k, has_step, padded_k,
+    slices_on_grains,
+};
+use super::vector::{REDUCE_MAX_ELEMENTS, VECTOR_MAX_ROWS};
 
 /// A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
 const SECTOR_BYTES: u64 = 128;
-/// Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
-pub const REDUCE_MAX_ELEMENTS: u64 = 20480;
 
 /// K elements in each of `grid_k` slices, on the coarsest boundary that leaves no slice empty.
 pub fn slice_length(shape: &Shape, grid_k: u64) -> u64 {
@@ -46,8 +47,18 @@ pub fn split_along_k(choice: &Choice, resources: &Resources, blocks: u64, slice_
     split
 }
 
-/// Bytes of GM for the partial sums: one padded block for each slice.
+/// Whether the vector cores can finish this form from slices.
+pub fn may_split_k(shape: &Shape) -> bool {
+    !shape.needs_fixpipe && !has_step(shape, STEP_QUANTISE)
+}
+
+/// Bytes of GM for the partial sums, one padded block for each slice, or for values that wait to be
+/// quantised.
 pub fn workspace_bytes(choice: &Choice) -> u64 {
+    let layout = choice.tiling.layout;
+    if has_step(&choice.shape, STEP_QUANTISE) {
+        return layout.batches * layout.m * (layout.n / 2) * ACCUMULATOR_BYTES;
+    }
     if !choice.family.splits_k {
         return 0;
     }

@@ -3,10 +3,17 @@ use std::collections::BTreeSet;
 use cubesmith_verify::Problem;
 
 use super::choice::{l0c_buffers, window_rows};
-use super::order::{GridPlace, place_in_grid};
+use super::group_walk::{
+    Group, GroupLoad, at_next_work, block_at_cursor, entering_group, first_cursor, group_after,
+    past_block, strips_of, with_group,
+};
+use super::order::{Block, GridPlace, place_in_grid};
 use super::split::slice_length;
-use super::tiling::{DEAL_TURNS, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW};
+use super::tiling::{DEAL_TURNS, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW, Tiling};
+use crate::plan::pins::Pins;
+use crate::plan::plan;
 use crate::plan::shape::shape_of;
+use crate::plan::target::Target;
 
 fn walk(swizzle: u64, span: (u64, u64), rows: u64, cols: u64) -> Vec<GridPlace> {
     let order = Order { swizzle, rows: span.0, cols: span.1, deal: DEAL_TURNS };
@@ -82,4 +89,62 @@ fn slices_start_on_the_coarsest_boundary_that_leaves_none_empty() {
     assert_eq!(length(200, 4), 64);
     assert_eq!(length(100, 4), 32);
     assert_eq!(length(7, 4), 2);
+}
+
+/// The blocks of each core, as the grouped kernel finds them.
+fn group_blocks(tiling: &Tiling, list: &[u64]) -> Vec<Vec<Block>> {
+    let mut group = Group { index: 0, first: 0, size: 0 };
+    let groups = Vec::from_iter((0..).zip(list).map(|(index, &entry)| {
+        group = group_after(tiling, &group, index, entry);
+        group
+    }));
+    let none = GroupLoad { size: 0, strips: 0, cost: 0, kept_bytes: 0 };
+    let load = groups.iter().fold(none, |load, group| with_group(tiling, &load, group.size));
+    let of_core = |core| {
+        let (mut cursor, mut blocks) = (first_cursor(tiling, &load, core), Vec::new());
+        for group in &groups {
+            cursor = at_next_work(tiling, &entering_group(tiling, &cursor, group.size));
+            while cursor.start < cursor.group_end {
+                let block = block_at_cursor(tiling, &cursor, group);
+                cursor = at_next_work(tiling, &past_block(tiling, &cursor, &block));
+                blocks.push(block);
+            }
+        }
+        blocks
+    };
+    (0..tiling.cores).map(of_core).collect()
+}
+
+#[test]
+fn the_cores_cover_every_routing_once_and_share_it_evenly() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..200 {
+        let most = 1 << random.u32(1..12);
+        let list = Vec::from_iter((0..random.u8(1..40)).map(|_| random.u64(0..most)));
+        let rows: u64 = list.iter().sum();
+        let mut problem = Problem::new(rows + 1, random.u64(1..9000), 1 << random.u32(6..15));
+        problem.groups = Some(list.len() as u64);
+        let planned = plan(&problem, &Pins::default(), &Target::default()).unwrap();
+        let tiling = planned.tiling().unwrap();
+        let cores = group_blocks(tiling, &list);
+
+        let mut blocks = cores.concat();
+        blocks.sort_by_key(|block| (block.row, block.col));
+        let (mut row, mut col) = (0, 0);
+        for block in blocks {
+            assert_eq!((block.row, block.col), (row, col), "{problem:?} {list:?}");
+            assert!(block.rows <= tiling.base_m && block.cols <= tiling.base_n);
+            col = (col + block.cols) % problem.n;
+            row += if col == 0 { block.rows } else { 0 };
+        }
+        assert_eq!((row, col), (rows, 0));
+
+        let cost = |block: &Block| {
+            strips_of(tiling, list[block.batch as usize]).unit_cost
+                * block.cols.div_ceil(tiling.groups.unit)
+        };
+        let loads = Vec::from_iter(cores.iter().map(|blocks| blocks.iter().map(cost).sum::<u64>()));
+        let mean = loads.iter().sum::<u64>() / tiling.cores;
+        assert!(loads.iter().all(|&load| load <= mean + mean / 8 + tiling.base_m), "{loads:?}");
+    }
 }

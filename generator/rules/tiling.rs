@@ -21,6 +21,9 @@ pub struct BatchAxis {
     pub stride_a: u64,
     pub stride_b: u64,
     pub stride_c: u64,
+    /// Of MX scales; other scales have no batches.
+    pub stride_scale_a: u64,
+    pub stride_scale_b: u64,
 }
 
 /// The problem as the kernel sees it, after any folding of batches into M.
@@ -35,7 +38,7 @@ pub struct Layout {
     pub pitch_c: u64,
     /// Output matrices: the product of the axes.
     pub batches: u64,
-    /// The innermost axis. Unused axes are the outer ones, and have a count of 1.
+    /// The innermost axis, or the groups. Groups along M have one output matrix between them. Unused axes are the outer ones, and have a count of 1.
     pub axis0: BatchAxis,
     pub axis1: BatchAxis,
     pub axis2: BatchAxis,
@@ -93,6 +96,46 @@ pub struct L2Bypass {
     pub c: u64,
 }
 
+/// Blocks are cut into pieces at multiples of these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Grain {
+    pub rows: u64,
+    pub cols: u64,
+}
+
+/// The two stages of L1 through which scales flow; all 0 if none do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct ScaleStages {
+    /// K elements that a stage's MX scales cover.
+    pub k: u64,
+    /// Stage i starts at byte `address + i * stride`, and has B's MX scales `offset_b` into it.
+    pub address: u64,
+    pub stride: u64,
+    pub offset_b: u64,
+}
+
+/// How a group list reads, and the figures by which cores share its work; all 0 if there is none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Groups {
+    pub count: u64,
+    /// 1 if the list holds running totals.
+    pub cumulative: u64,
+    /// 1 if the groups divide K, and 0 if M.
+    pub along_k: u64,
+    /// Columns are shared out in units of this many.
+    pub unit: u64,
+    /// Units in a band, whose weights stay in L2 while all the group's rows pass.
+    pub band: u64,
+    /// A block with fewer rows than this takes as long, since it waits for its weights.
+    pub least_rows: u64,
+    /// Bytes that a group keeps in L2: for each row (or step along K), and for its weights if it
+    /// reads them more than once.
+    pub row_bytes: u64,
+    pub weight_bytes: u64,
+    /// The most of those that one round may need.
+    pub round_bytes: u64,
+}
+
 /// Everything that a kernel needs to know at run time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Tiling {
@@ -128,4 +171,7 @@ pub struct Tiling {
     /// Rows that a vector core sums at a time, when K is split.
     pub reduce_rows: u64,
     pub bypass: L2Bypass,
+    pub grain: Grain,
+    pub scales: ScaleStages,
+    pub groups: Groups,
 }

@@ -6,7 +6,7 @@ use cubesmith_verify::{Chip, Controls, Problem};
 
 use crate::bundle::Manifest;
 use crate::catalog::Case;
-use crate::rules::special::VECTOR_MAX_ELEMENTS;
+use crate::rules::vector::VECTOR_MAX_ELEMENTS;
 use crate::text::describe::PlanFields;
 
 /// A step comes with at least a copy and a pair of flags each way.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::catalog::planned::Planned;
 use crate::plan::policy::best::{ranked, survey};
 use crate::plan::request::Request;
-use crate::plan::{Plan, Policy, Target, plan};
+use crate::plan::{Plan, Policy, Target, plan_routed};
 use crate::run::Runner;
 
 /// How many of the closed form's favourites are simulated, from the usual search and a wide one.
@@ -21,7 +21,10 @@ fn rivals(planned: &Planned, target: &Target) -> Vec<Plan> {
     if problem.is_empty() {
         return plans;
     }
-    let request = Request::new(problem, pins, target);
+    let request = Request {
+        group_rows: planned.case.group_rows.as_deref(),
+        ..Request::new(problem, pins, target)
+    };
     let mut surveys = vec![survey(&request)];
     if !request.is_wide {
         surveys.push(survey(&Request { is_wide: true, ..request }));
@@ -30,7 +33,9 @@ fn rivals(planned: &Planned, target: &Target) -> Vec<Plan> {
     let favourites = favourites.map(|candidate| Plan::new(&request, candidate.choice));
     let listed =
         [Policy::Vendor, Policy::Analysis].map(|policy| Target { policy, ..target.clone() });
-    let listed = listed.iter().filter_map(|target| plan(problem, pins, target).ok());
+    let listed = listed
+        .iter()
+        .filter_map(|target| plan_routed(problem, request.group_rows, pins, target).ok());
     for rival in favourites.chain(listed.filter(|plan| plan.note().is_none())) {
         if plans.iter().all(|known| known.choice != rival.choice) {
             plans.push(rival);

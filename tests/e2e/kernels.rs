@@ -34,7 +34,7 @@ pub fn batches(random: &mut Rng, most: u64) -> String {
     format!("batch_a={a1}x{a0},batch_b={b1}x{b0}")
 }
 
-fn one_of<'a>(random: &mut Rng, options: &[&'a str]) -> &'a str {
+pub fn one_of<'a>(random: &mut Rng, options: &[&'a str]) -> &'a str {
     options[random.usize(..options.len())]
 }
 
@@ -137,7 +137,7 @@ fn axes(case: &str, key: &str, default: u64) -> Vec<u64> {
 
 /// Pitches and strides for a case: gaps between rows and matrices, matrices that share their rows'
 /// pitch, and inputs that overlap.
-fn spaced(random: &mut Rng, case: &str, may_change_folding: bool) -> String {
+pub fn spaced(random: &mut Rng, case: &str, may_change_folding: bool) -> String {
     let [m, n, k, trans_a, trans_b] =
         ["m", "n", "k", "trans_a", "trans_b"].map(|key| axes(case, key, 0)[0]);
     let (a, b) = (axes(case, "batch_a", 1), axes(case, "batch_b", 1));
@@ -173,17 +173,15 @@ fn spaced(random: &mut Rng, case: &str, may_change_folding: bool) -> String {
 }
 
 /// Generates and verifies the shapes, and returns each one's verdict.
-fn verdicts(shapes: &[String], options: &str) -> Vec<Value> {
-    let mut line = String::from("generate --out bundle");
-    for (index, shape) in shapes.iter().enumerate() {
-        write!(line, " --shape name=case{index},{shape}").unwrap();
-    }
+pub fn verdicts(shapes: &[String], options: &str) -> Vec<Value> {
+    let named =
+        shapes.iter().enumerate().map(|(index, shape)| format!("--shape=name=case{index},{shape}"));
     let scratch = Scratch::new();
-    scratch.run(&line).exits(0);
+    scratch.run_with("generate --out bundle", named).exits(0);
     scratch.run(&format!("verify bundle --format json {options}")).cases()
 }
 
-fn assert_all_pass(shapes: &[String], options: &str) {
+pub fn assert_all_pass(shapes: &[String], options: &str) {
     let verdicts = verdicts(shapes, options);
     assert_eq!(verdicts.len(), shapes.len());
     for (shape, verdict) in shapes.iter().zip(verdicts) {

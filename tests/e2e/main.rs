@@ -9,6 +9,7 @@ mod emitted;
 mod explain;
 mod faults;
 mod foreign;
+mod form_kernels;
 mod generate;
 mod host_code;
 mod kernels;

@@ -21,7 +21,7 @@ use std::collections::BTreeSet;
 
 use source::outside_subset;
 pub(crate) use source::{Refusal, Side, Source};
-pub(crate) use symbols::{Item, Rules};
+pub(crate) use symbols::{Item, ItemKind, Rules};
 pub(crate) use types::Type;
 
 /// C++ for some of the rules.

@@ -60,6 +60,10 @@ impl Backend for MatmulLibrary {
             split: _,
             reduce_rows: _,
             bypass: _,
+            grain: _,
+            // Only forms that `takes` refuses have these.
+            scales: _,
+            groups: _,
             // These go into the TCubeTiling.
             base_m: _,
             base_n: _,

@@ -11,6 +11,7 @@ use crate::plan::search::refine::Candidate;
 use crate::rules::arith::FRACTAL;
 use crate::rules::choice::Choice;
 use crate::rules::order::{block_count, piece_count};
+use crate::rules::shape::{grain_m, grain_n};
 
 const SHORTLIST: usize = 10;
 const CUT_SHORTLIST: usize = 3;
@@ -48,7 +49,8 @@ pub(super) fn candidates(
         let (full, left) = (size.count / cores, size.count % cores);
         let is_ragged = full > 0 && left > 0 && request.pins.leave_last_wave_free();
         if is_ragged && cut.has_room_for(screen.least(&size.cost, size.count)) {
-            let fractals = size.rows / FRACTAL * (size.cols / FRACTAL);
+            let fractals =
+                size.rows / grain_m(&blocks.view.shape) * (size.cols / grain_n(&blocks.view.shape));
             let fitting = PIECES
                 .into_iter()
                 .filter(|parts| *parts <= fractals && left * parts <= MOST_ROUNDS * cores);

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::rules::choice::{
-    BRANCH_ASW, BRANCH_ASW_REDUCED, BRANCH_ITER_BATCH, BRANCH_MERGE_BATCH, BRANCH_SPECIAL,
-    BRANCH_STREAM_K, BRANCH_TO_MATMUL, Choice,
+    BRANCH_ASW, BRANCH_ASW_REDUCED, BRANCH_GROUPED, BRANCH_ITER_BATCH, BRANCH_MERGE_BATCH,
+    BRANCH_SPECIAL, BRANCH_STREAM_K, BRANCH_TO_MATMUL, Choice,
 };
 
 /// A way to spread a problem over the cores.
@@ -42,10 +42,12 @@ pub enum Branch {
     StreamK = BRANCH_STREAM_K,
     /// Output blocks dealt to fewer cores than there are.
     AswReduced = BRANCH_ASW_REDUCED,
+    /// Groups, shared out on the device.
+    Grouped = BRANCH_GROUPED,
 }
 
 impl Branch {
-    /// Every branch. Of two that cost the same, the earlier wins.
+    /// Every branch for problems without groups. Of two that cost the same, the earlier wins.
     pub(crate) const ALL: &'static [Self] = &[
         Self::Special,
         Self::ToMatmul,

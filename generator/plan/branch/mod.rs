@@ -1,7 +1,8 @@
-//! The seven branches. Each file says which shapes its branch serves and offers candidates.
+//! The branches. Each file says which shapes its branch serves and offers candidates.
 
 mod asw;
 mod asw_reduced;
+mod grouped;
 mod iter_batch;
 pub(crate) mod kind;
 mod merge_batch;
@@ -65,6 +66,7 @@ fn offers_as_read(request: &Request) -> Vec<Offer> {
         _ if request.pins.get(Pin::Branch).is_some_and(|pinned| pinned != branch as u64) => {
             Err(Rejection::OtherBranch)
         }
+        Branch::Grouped => grouped::offer(request),
         Branch::Special => special::offer(request),
         _ if request.problem.k == 0 => Err(Rejection::ZeroK),
         Branch::ToMatmul => to_matmul::offer(request),
@@ -74,5 +76,6 @@ fn offers_as_read(request: &Request) -> Vec<Offer> {
         Branch::MergeBatch => merge_batch::offer(request, blocks?),
         Branch::StreamK => stream_k::offer(request, blocks?),
     };
-    Branch::ALL.iter().map(|&branch| Offer { branch, candidates: candidates(branch) }).collect()
+    let branches = if request.shape.groups > 0 { &[Branch::Grouped] } else { Branch::ALL };
+    branches.iter().map(|&branch| Offer { branch, candidates: candidates(branch) }).collect()
 }

@@ -4,13 +4,13 @@
 use super::kind::Branch;
 use crate::plan::cost::screen::Rounds;
 use crate::plan::pin::Pin;
-use crate::plan::rejection::Rejection;
+use crate::plan::rejection::{Rejection, declines};
 use crate::plan::request::Request;
 use crate::plan::search::blocks::{Blocks, Shortlist};
 use crate::plan::search::refine::Candidate;
 use crate::rules::order::block_count;
-use crate::rules::shape::input_bytes;
-use crate::rules::split::{slice_length, split_along_k};
+use crate::rules::shape::{hands_over, input_bytes};
+use crate::rules::split::{may_split_k, slice_length, split_along_k};
 
 const SHORTLIST: usize = 5;
 /// A shorter slice is not copied at the full rate.
@@ -32,18 +32,25 @@ pub(super) fn candidates(
     if pinned_grid == Some(1) {
         return Err(Rejection::SplitForbidden);
     }
+    declines(
+        !may_split_k(&request.shape),
+        "scales that only Fixpipe applies, or a quantised result",
+    )?;
     let required = pinned_grid.is_some() || pins.get(Pin::Branch) == Some(Branch::StreamK as u64);
     let most = (input_bytes(&request.shape, k) / LEAST_SLICE_BYTES).min(cores);
     if most < 2 && !required {
         return Err(Rejection::KTooShort { k, grid_k: 2 });
     }
-    let last_wave =
-        |count: u64| pins.get(Pin::SplitBlocks).unwrap_or((count - 1) % cores + 1).min(count);
+    // The vector cores finish either slices or whole blocks, so a pinned split then cuts them all.
+    let cuts_all = required && hands_over(&request.shape);
+    let usual = |count: u64| if cuts_all { count } else { (count - 1) % cores + 1 };
+    let last_wave = |count: u64| pins.get(Pin::SplitBlocks).unwrap_or(usual(count)).min(count);
 
     let mut shortlist = Shortlist::new(request, blocks, SHORTLIST);
     for size in &blocks.sizes {
         let cut = last_wave(size.count);
-        let is_free = cut < cores && (cut == size.count || pins.leave_last_wave_free());
+        let is_free = cut < cores
+            && (cut == size.count || pins.leave_last_wave_free() && !hands_over(&request.shape));
         if !required
             && (!is_free || !shortlist.has_room_for(blocks.screen.least(&size.cost, size.count)))
         {

@@ -2,10 +2,11 @@
 
 use cubesmith_verify::{Chip, Dtype};
 
-use crate::rules::arith::{FRACTAL, padded};
+use super::vector::handed_over;
+use crate::rules::arith::{FRACTAL, aligned, padded};
 use crate::rules::choice::Choice;
 use crate::rules::memory::{longest_k, mmad_cols, mmad_rows, stacked_products};
-use crate::rules::shape::elements_in;
+use crate::rules::shape::{ACCUMULATOR_BYTES, MX_PAIR, Shape, elements_in, hands_over};
 
 /// Instructions in one step along K besides the Mmads: two loads and four flags.
 const INSTRUCTIONS_PER_STEP: f64 = 6.0;
@@ -14,6 +15,12 @@ const BARRIER_FRACTALS: u64 = 10;
 
 pub(super) fn macs_per_cycle(chip: &Chip, dtype_code: u64) -> f64 {
     chip.macs_per_cycle(<Dtype as strum::VariantArray>::VARIANTS[dtype_code as usize])
+}
+
+/// MTE1's cycles for one element of an operand, with its share of any MX scale.
+pub(super) fn load_cycles(shape: &Shape, chip: &Chip) -> f64 {
+    let scales = if shape.mx { 2.0 / MX_PAIR as f64 / chip.bias_bytes_per_cycle } else { 0.0 };
+    shape.in_bits as f64 / 8.0 / chip.mte1_bytes_per_cycle + scales
 }
 
 /// How long the cube waits for Fixpipe between blocks of `choice`, in cycles.
@@ -47,28 +54,33 @@ pub(super) struct Work {
     pub cols: u64,
     pub k: u64,
     pub output_bytes: u64,
+    pub is_handed_over: bool,
 }
 
 impl Work {
     /// The largest block of `choice`, over `k`, written in elements of `out_bytes`.
     pub fn largest(choice: &Choice, k: u64, out_bytes: u64) -> Self {
         let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
+        // Sums go to the two UBs at once, each at the rate of a store to GM.
+        let is_handed_over = hands_over(&choice.shape) && !choice.family.splits_k;
+        let out_bytes = if is_handed_over { ACCUMULATOR_BYTES / 2 } else { out_bytes };
         let row_bytes = (tiling.base_n.min(layout.n) * out_bytes).next_multiple_of(32);
         let output_bytes = tiling.batch_l0 * tiling.base_m.min(layout.m) * row_bytes;
-        Self { rows: mmad_rows(choice), cols: mmad_cols(choice), k, output_bytes }
+        Self { rows: mmad_rows(choice), cols: mmad_cols(choice), k, output_bytes, is_handed_over }
     }
 }
 
 impl BlockCost {
     pub fn of(choice: &Choice, chip: &Chip, work: Work) -> Self {
-        let (tiling, bytes) = (&choice.tiling, choice.shape.in_bits as f64 / 8.0);
+        let tiling = &choice.tiling;
         let stacked = stacked_products(choice) as f64;
         let (rows, cols) = (padded(work.rows) as f64, padded(work.cols) as f64);
-        let depth = work.k.next_multiple_of(elements_in(&choice.shape, 32)) as f64;
+        let unit = if choice.shape.mx { MX_PAIR } else { elements_in(&choice.shape, 32) };
+        let depth = aligned(work.k, unit) as f64;
         let steps = work.k.div_ceil(tiling.base_k) as f64;
         let rate = macs_per_cycle(chip, choice.shape.dtype);
         let mmad = stacked * (rows * cols * depth / rate + steps * chip.mmad_gap_cycles);
-        let mte1 = stacked * (rows + cols) * depth * bytes / chip.mte1_bytes_per_cycle;
+        let mte1 = stacked * (rows + cols) * depth * load_cycles(&choice.shape, chip);
         let fixpipe =
             (work.output_bytes as f64 / chip.fixpipe_bytes_per_cycle).max(chip.fixpipe_min_cycles);
 
@@ -93,6 +105,14 @@ impl BlockCost {
             (false, 2) => fixpipe.max((k_loop + handed_back) / 2.0),
             (false, _) => k_loop + handed_back,
         };
+        // UB holds one block, so the next waits for the vector cores to finish this one.
+        let finishing =
+            if work.is_handed_over { handed_over(choice, chip, work.rows, work.cols) } else { 0.0 };
+        let period = if work.is_handed_over {
+            period.max(fixpipe + finishing + chip.cross_core_cycles)
+        } else {
+            period
+        };
         Self {
             mmad,
             mte1,
@@ -101,7 +121,7 @@ impl BlockCost {
             stall: (period - k_loop).max(0.0),
             lead: mte1 / steps + chip.mte1_latency_cycles + 2.0 * chip.flag_cycles,
             drain_lead: (tiling.l0_stages as f64 * first_mmad).min(k_loop),
-            tail: written - if choice.unit_flag { last_mmad.min(fixpipe) } else { 0.0 },
+            tail: finishing + written - if choice.unit_flag { last_mmad.min(fixpipe) } else { 0.0 },
         }
     }
 }

@@ -4,7 +4,7 @@ use cubesmith_verify::{Chip, L2State};
 
 use crate::plan::target::Target;
 use crate::rules::arith::padded;
-use crate::rules::shape::{Shape, elements_in};
+use crate::rules::shape::{MX_PAIR, Shape, elements_in, halves};
 use crate::rules::tiling::Layout;
 
 /// What a read waits for GM beyond L2, in cycles.
@@ -18,6 +18,8 @@ pub(crate) struct Source {
     pub k_inner: bool,
     /// The columns in a block, if it is NZ.
     c0: Option<u64>,
+    /// A chunk comes from this many places along M or N.
+    halves: u64,
     bits: u64,
     pitch: u64,
 }
@@ -27,10 +29,11 @@ impl Source {
     pub fn of(shape: &Shape, layout: &Layout) -> [Self; 2] {
         let bits = shape.in_bits;
         [
-            Self { k_inner: !shape.trans_a, c0: None, bits, pitch: layout.pitch_a },
+            Self { k_inner: !shape.trans_a, c0: None, halves: 1, bits, pitch: layout.pitch_a },
             Self {
                 k_inner: shape.trans_b,
                 c0: shape.nz_b.then(|| elements_in(shape, 32)),
+                halves: halves(shape),
                 bits,
                 pitch: layout.pitch_b,
             },
@@ -43,7 +46,11 @@ impl Source {
 
     /// For a chunk of `x` of its rows of M or N, `k` deep, where such chunks start `step` rows apart.
     pub(super) fn charge(&self, chip: &Chip, x: u64, k: u64, step: u64) -> Charge {
-        let (rows, row, step) = if self.k_inner { (x, k, k) } else { (k, x, step) };
+        let (rows, row, step) = if self.k_inner {
+            (x, k, k)
+        } else {
+            (k, x.div_ceil(self.halves), step.div_ceil(self.halves))
+        };
         let Some(c0) = self.c0 else {
             return Charge::of(
                 chip,
@@ -58,6 +65,21 @@ impl Source {
         let charge = Charge::of(chip, blocks, run, self.bytes(self.pitch * c0), run);
         let padding = (blocks * run) as f64 / self.bytes(rows * row) as f64;
         Charge { core: charge.core * padding, l2: charge.l2 * padding, gm: charge.gm * padding }
+    }
+
+    /// For the MX scales of such a chunk, in a matrix of `extent` by `all_k`. They are always ND.
+    pub(super) fn scale_charge(
+        &self,
+        chip: &Chip,
+        x: u64,
+        extent: u64,
+        k: u64,
+        all_k: u64,
+    ) -> Charge {
+        let [pairs, all_pairs] = [k, all_k].map(|k| k.div_ceil(MX_PAIR));
+        let (rows, row, pitch) =
+            if self.k_inner { (x, pairs, all_pairs) } else { (pairs, x, extent) };
+        Charge::of(chip, rows, 2 * row, 2 * pitch, 2 * row)
     }
 
     /// The instructions that copy such a chunk of `count` matrices.

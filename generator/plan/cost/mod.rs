@@ -6,6 +6,7 @@ pub(crate) mod copy;
 pub(crate) mod cube;
 pub(crate) mod estimate;
 mod gm;
+pub(crate) mod groups;
 pub(crate) mod job;
 pub(crate) mod operand;
 pub(crate) mod screen;

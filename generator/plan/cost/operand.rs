@@ -5,7 +5,8 @@ use cubesmith_verify::Chip;
 use super::copy::Source;
 use crate::rules::choice::Choice;
 use crate::rules::layout::{matrices_of_a, matrices_of_b};
-use crate::rules::order::block_count;
+use crate::rules::order::{block_count, rotated_chunk};
+use crate::rules::shape::MX_PAIR;
 use crate::rules::tiling::{
     BatchAxis, DEAL_RUNS, L1Ring, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
 };
@@ -171,6 +172,10 @@ impl Side<'_> {
 /// Whether each element of A, and of B, is copied by one core only, and once.
 pub(crate) fn reads_once(choice: &Choice) -> [bool; 2] {
     let tiling = &choice.tiling;
+    if choice.family.reads_groups {
+        // The kernel itself tells which groups read their weights once.
+        return [false, !choice.shape.groups_along_k];
+    }
     let [a, b] = sides(choice);
     [(a, tiling.split.grid_n), (b, tiling.split.grid_m)].map(|(side, pieces)| {
         let is_held =
@@ -233,6 +238,18 @@ impl<'a> Operand<'a> {
             let last = chunk(k % depth);
             sums = [0, 1, 2].map(|at| sums[at] + last[at]);
         }
+        if choice.shape.mx {
+            let scales = side.source.scale_charge(
+                chip,
+                extent,
+                side.extent,
+                choice.tiling.scales.k.min(k),
+                choice.tiling.layout.k,
+            );
+            let bytes = (extent * k.div_ceil(MX_PAIR) * 2) as f64;
+            let more = [scales.core / chip.mte2_bytes_per_cycle, scales.l2, scales.gm];
+            sums = [0, 1, 2].map(|at| sums[at] + bytes * more[at]);
+        }
         let bytes = side.source.bytes(count * extent * k) as f64;
         let [cycles, l2_bytes, gm_bytes] = sums;
         let [at_l2, at_gm] = if extent == self.extent { self.edge_factors(chip) } else { [1.0; 2] };
@@ -290,7 +307,7 @@ impl<'a> Operand<'a> {
     pub fn readers(&self, cores: f64) -> f64 {
         let (tiling, split) = (&self.choice.tiling, &self.choice.tiling.split);
         let slices = if split.blocks == block_count(tiling) { split.grid_k } else { 1 };
-        let starts = tiling.stagger.min(tiling.layout.k / slices / tiling.a.k).max(1);
+        let starts = tiling.stagger.min(tiling.layout.k / slices / rotated_chunk(tiling)).max(1);
         cores / (self.panels_per_wave * (slices * starts) as f64)
     }
 

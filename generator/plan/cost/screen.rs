@@ -3,7 +3,7 @@
 
 use cubesmith_verify::L2State;
 
-use super::block::macs_per_cycle;
+use super::block::{load_cycles, macs_per_cycle};
 use super::copy::Source;
 use crate::plan::target::Target;
 use crate::rules::layout::{matrices_of_a, matrices_of_b};
@@ -94,8 +94,7 @@ impl<'a> Screen<'a> {
             matrices: [matrices_of_a(layout), matrices_of_b(layout)],
             cores,
             multiply: k / macs_per_cycle(chip, shape.dtype),
-            load: k * shape.in_bits as f64 / 8.0 * (1.0 + chip.l1_contention)
-                / chip.mte1_bytes_per_cycle,
+            load: k * load_cycles(shape, chip) * (1.0 + chip.l1_contention),
             store: chip.fixpipe_bytes_per_cycle.recip(),
             per_l2_byte,
             output: (layout.batches * layout.m * layout.n * shape.out_bytes) as f64 * per_l2_byte,

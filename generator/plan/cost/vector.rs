@@ -8,8 +8,11 @@ use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::memory::mmad_cols;
 use crate::rules::order::{blocks_per_batch, group_count};
-use crate::rules::shape::{ACCUMULATOR_BYTES, input_bytes};
+use crate::rules::shape::{
+    ACCUMULATOR_BYTES, STEP_ADD_TO_OUTPUT, STEP_SWIGLU, halves, has_step, input_bytes,
+};
 use crate::rules::split::workspace_bytes;
+use crate::rules::vector::BAND_MAX_ELEMENTS;
 
 /// The two vector cores of a cube core share its paths to GM.
 const CORES_PER_PATH: f64 = 2.0;
@@ -44,9 +47,25 @@ impl Pass {
     }
 }
 
-/// Operations on each element after the sum or product: the bias, and the rounding.
+/// Operations on each element after the sum or product: one for each step, and the conversions.
 fn finishing_operations(choice: &Choice) -> f64 {
-    f64::from(u8::from(choice.shape.bias) + u8::from(choice.shape.out_bytes < ACCUMULATOR_BYTES))
+    let shape = &choice.shape;
+    let single = (shape.steps & !(STEP_ADD_TO_OUTPUT | STEP_SWIGLU)).count_ones();
+    let converts =
+        u32::from(shape.out_bytes < ACCUMULATOR_BYTES) + u32::from(shape.in_bits == 8 && !shape.mx);
+    // Five operations, on half the columns.
+    let gating = if has_step(shape, STEP_SWIGLU) { 2.5 } else { 0.0 };
+    f64::from(single + converts) + gating
+}
+
+/// Cycles from a block's arrival in UB until the vector cores have written it.
+pub(super) fn handed_over(choice: &Choice, chip: &Chip, rows: u64, cols: u64) -> f64 {
+    let elements = rows.div_ceil(2) * cols;
+    let bands = elements.div_ceil(BAND_MAX_ELEMENTS) as f64;
+    let each = elements as f64 / bands;
+    let written = each * choice.shape.out_bytes as f64 / halves(&choice.shape) as f64;
+    let pass = Pass::new(chip, 0.0, each * finishing_operations(choice), written);
+    chip.cross_core_cycles + pass.repeated(chip, bands, 0.0) - chip.write_latency_cycles
 }
 
 pub(crate) fn special(choice: &Choice, target: &Target) -> Estimate {

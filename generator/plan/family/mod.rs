@@ -2,20 +2,21 @@
 
 mod asw;
 pub(crate) mod definition;
+mod grouped;
 mod iter_batch;
 mod iter_batch_streamed;
 mod merge_batch;
 mod special;
 mod stream_k;
 
-use cubesmith_verify::Problem;
-
 use self::definition::Definition;
 use crate::plan::cost::estimate::Estimate;
-use crate::plan::rejection::Rejection;
+use crate::plan::rejection::{Buffer, Rejection, fits};
 use crate::plan::request::Request;
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::family::Family;
+use crate::rules::shape::{has_aligned_halves, has_launch};
+use crate::rules::vector::{ub_bytes, uses_vector_cores};
 
 /// In the order of their ids, which start at 1.
 const ALL: &[Definition] = &[
@@ -25,17 +26,28 @@ const ALL: &[Definition] = &[
     iter_batch_streamed::DEFINITION,
     merge_batch::DEFINITION,
     special::DEFINITION,
+    grouped::DEFINITION,
 ];
 
 /// Whether some family computes this form.
-pub(crate) fn serves(problem: &Problem) -> Result<(), Rejection> {
+pub(crate) fn serves(request: &Request) -> Result<(), Rejection> {
+    let (problem, shape) = (request.problem, &request.shape);
     let lacks = |has_it: bool, what| if has_it { Err(Rejection::NoFamily(what)) } else { Ok(()) };
-    lacks(problem.is_quantised(), "quantised inputs; use fp16 or bf16")?;
-    lacks(problem.groups.is_some(), "groups; use a batch")?;
-    lacks(problem.epilogue != Default::default(), "an epilogue; use epilogue=none")?;
+    lacks(
+        problem.b_type().bits() != problem.dtype.bits(),
+        "fp8 times fp4; use MXFP8 or MXFP4 for both",
+    )?;
     lacks(
         problem.batch_invariant,
         "batch_invariant; pin grid_k=1 and stagger=1 for one order of summation",
+    )?;
+    lacks(
+        !has_aligned_halves(shape),
+        "a gated B whose halves meet inside a byte or an NZ fractal; pad n, or use format_b=nd with trans_b=1",
+    )?;
+    lacks(
+        !problem.is_empty() && !has_launch(shape),
+        "k=0 with quantised inputs, groups or a gated epilogue; use a plain 16-bit form",
     )
 }
 
@@ -47,6 +59,9 @@ pub(crate) fn definition(family: &Family) -> &'static Definition {
 
 /// The limits that every choice must meet, whichever policy made it.
 pub(crate) fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
+    if uses_vector_cores(&choice.shape, &choice.family) {
+        fits(Buffer::Ub, ub_bytes(&choice.shape), resources.ub)?;
+    }
     (definition(&choice.family).check)(choice, resources)
 }
 

@@ -1,9 +1,8 @@
 //! K of 0 or 1, on the vector cores.
 
 use super::definition::Definition;
-use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
 use crate::plan::cost::vector;
-use crate::plan::rejection::{Buffer, Rejection, declines, fits};
+use crate::plan::rejection::{Rejection, declines};
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::family::SPECIAL;
 use crate::rules::special::has_plain_vectors;
@@ -15,10 +14,12 @@ pub(super) const DEFINITION: Definition = Definition {
     estimate: |choice, request| vector::special(choice, request.target),
 };
 
-fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
-    fits(Buffer::Ub, VECTOR_KERNEL_UB_BYTES, resources.ub)?;
+fn check(choice: &Choice, _: &Resources) -> Result<(), Rejection> {
     if choice.shape.k > 1 {
         return Err(Rejection::KAboveOne(choice.shape.k));
     }
-    declines(!has_plain_vectors(&choice.shape, &choice.tiling.layout), "operands with gaps")
+    declines(
+        !has_plain_vectors(&choice.shape, &choice.tiling.layout),
+        "operands with gaps, or this form",
+    )
 }

@@ -1,16 +1,17 @@
 //! The last blocks are cut along K, and the vector cores sum their slices.
 
 use super::definition::Definition;
-use crate::plan::capacity::{VECTOR_KERNEL_UB_BYTES, check_cube};
+use crate::plan::capacity::check_cube;
 use crate::plan::cost::cube;
 use crate::plan::pin::Pin;
-use crate::plan::rejection::{Buffer, Rejection, fits};
+use crate::plan::rejection::{Buffer, Rejection, declines, fits};
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::family::STREAM_K;
 use crate::rules::memory::mmad_cols;
-use crate::rules::shape::{ACCUMULATOR_BYTES, grain_k, slices_on_grains};
-use crate::rules::special::VECTOR_MAX_COLS;
-use crate::rules::split::REDUCE_MAX_ELEMENTS;
+use crate::rules::order::block_count;
+use crate::rules::shape::{ACCUMULATOR_BYTES, grain_k, hands_over, slices_on_grains};
+use crate::rules::split::may_split_k;
+use crate::rules::vector::{REDUCE_MAX_ELEMENTS, VECTOR_MAX_COLS};
 
 pub(super) const DEFINITION: Definition = Definition {
     traits: STREAM_K,
@@ -22,7 +23,15 @@ pub(super) const DEFINITION: Definition = Definition {
 };
 
 fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
-    fits(Buffer::Ub, VECTOR_KERNEL_UB_BYTES, resources.ub)?;
+    declines(
+        !may_split_k(&choice.shape),
+        "scales that only Fixpipe applies, or a quantised result",
+    )?;
+    let has_whole_blocks = choice.tiling.split.blocks < block_count(&choice.tiling);
+    declines(
+        has_whole_blocks && hands_over(&choice.shape),
+        "whole blocks beside slices, where the vector cores finish both",
+    )?;
     check_cube(choice, resources)?;
     let (value, unit) = (choice.tiling.split.slice_k, grain_k(&choice.shape));
     if slices_on_grains(&choice.shape) && !value.is_multiple_of(unit) {

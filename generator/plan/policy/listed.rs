@@ -80,7 +80,7 @@ fn under_pinned_name(choice: &Choice, request: &Request) -> Choice {
         }
         Branch::StreamK => family == STREAM_K && unfolded,
         Branch::ToMatmul => matches!(family, ASW | STREAM_K) && tiling.layout.batches == 1,
-        Branch::Special | Branch::IterBatch | Branch::MergeBatch => false,
+        Branch::Special | Branch::IterBatch | Branch::MergeBatch | Branch::Grouped => false,
     };
     if describes { Choice { branch: pinned as u64, ..*choice } } else { *choice }
 }

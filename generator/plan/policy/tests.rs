@@ -1,9 +1,9 @@
 use cubesmith_verify::{Basis, Batch, Chip, Dtype, Problem};
 use fastrand::Rng;
 
-use super::analysis::{self, figures_of};
-use super::vendor;
+use super::{analysis, vendor};
 use crate::plan::branch::kind::Branch;
+use crate::plan::figures::figures_of;
 use crate::plan::pins::Pins;
 use crate::plan::request::Request;
 use crate::plan::target::{Policy, Target};

@@ -10,6 +10,7 @@ use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::arith::aligned;
 use crate::rules::choice::Choice;
+use crate::rules::memory::most_epilogue_cols;
 use crate::rules::shape::{ACCUMULATOR_BYTES, elements_in, grain_k, grain_m, grain_n};
 
 /// With this many blocks a core, narrow blocks have nothing left to even out.
@@ -49,7 +50,7 @@ impl<'a> Blocks<'a> {
             Pin::BaseN,
             layout.n,
             grain_n(&view.shape),
-            in_l0(resources.l0b).min(in_table),
+            most_epilogue_cols(&view.shape, u64::MAX).min(in_l0(resources.l0b)).min(in_table),
         );
         let rows: Vec<Axis> = rows.into_iter().map(|size| screen.along_m(size)).collect();
         let cols: Vec<Axis> = cols.into_iter().map(|size| screen.along_n(size)).collect();

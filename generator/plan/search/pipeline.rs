@@ -14,7 +14,8 @@ use crate::plan::request::Request;
 use crate::rules::arith::round_down;
 use crate::rules::choice::{Choice, window_rows};
 use crate::rules::memory::{
-    l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1, stacked_products,
+    deepest_scales, l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1,
+    scale_depth, scale_stage_bytes, stacked_products,
 };
 use crate::rules::order::block_count;
 use crate::rules::shape::{ACCUMULATOR_BYTES, elements_in, grain_k, input_bytes, padded_k};
@@ -27,6 +28,10 @@ const MOST_L1_STAGES: u64 = 4;
 const USUAL_STAGE_BYTES: u64 = 32 * 1024;
 /// Shorter rows than this are copied at less than the full rate.
 const FULL_RATE_ROW_BYTES: u64 = 256;
+
+/// A stage of MX scales this deep is worth more than a further stage of the operands: the vendor
+/// measured 8% between 512 and 2048.
+const LEAST_SCALE_DEPTH: u64 = 2048;
 
 /// With this many, no more cores read one address than do in the window.
 const STARTS_ALONG_K: u64 = 4;
@@ -87,7 +92,8 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         let depth = (USUAL_STAGE_BYTES / bytes_per_k).next_power_of_two().max(least);
         let depth = depth.min(k.next_power_of_two());
         let depth = if knobs.deeper >= 0 { depth << knobs.deeper } else { depth >> -knobs.deeper };
-        let bias = u64::from(shape.bias) * cols * shape.bias_bytes;
+        let bias = u64::from(shape.bias) * cols * shape.bias_bytes
+            + scale_stage_bytes(&shape, rows, cols, k.min(LEAST_SCALE_DEPTH));
         let stage_bytes = resources.l1 / pins.get(Pin::L1Stages).unwrap_or(2);
         let depth =
             depth.min(previous_power_of_two(stage_bytes.saturating_sub(bias) / bytes_per_k));
@@ -128,6 +134,11 @@ fn set_stages(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         let pinned = pins.get(pin).filter(|_| !family.holds_batches);
         pinned.unwrap_or(if held { k.div_ceil(depth).max(stages) } else { stages })
     };
+    let pinned_scales = pins.get(Pin::KL1Scale).filter(|_| choice.shape.mx);
+    if choice.shape.mx {
+        choice.tiling.scales.k =
+            pinned_scales.unwrap_or_else(|| scale_depth(choice, LEAST_SCALE_DEPTH));
+    }
     let pinned = pins.get(Pin::L1Stages);
     let fewest_slots = [Pin::SlotsA, Pin::SlotsB].into_iter().filter_map(|pin| pins.get(pin)).min();
     let most = pinned.or(fewest_slots).unwrap_or(MOST_L1_STAGES).min(MOST_L1_STAGES);
@@ -140,6 +151,8 @@ fn set_stages(request: &Request, choice: &mut Choice, knobs: &Knobs) {
             break;
         }
     }
+    choice.tiling.scales.k =
+        pinned_scales.unwrap_or_else(|| deepest_scales(choice, &request.resources));
 }
 
 fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
@@ -147,7 +160,7 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let family = choice.family;
     let tiling = &mut choice.tiling;
     let rows = tiling.layout.m.div_ceil(tiling.base_m);
-    let deal = if family.deals_batches { DEAL_RUNS } else { DEAL_TURNS };
+    let deal = if family.deals_batches || family.reads_groups { DEAL_RUNS } else { DEAL_TURNS };
     let window = window_rows(request.resources.cores);
     let (swizzle, height, deal) = match knobs.walk {
         Walk::Window => (SWIZZLE_WINDOW, window, deal),
@@ -193,7 +206,7 @@ fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         (Some(flag), _) => flag == 1,
         (None, Some(buffers)) => can_flag && buffers == 1,
         (None, None) => {
-            let has_next_block = block_count(tiling) > tiling.cores;
+            let has_next_block = block_count(tiling) > tiling.cores || choice.family.reads_groups;
             let stalls = || has_next_block && l0c_stall(choice, &request.target.chip) > 0.0;
             can_flag && (!fits_twice || stalls() == knobs.other_l0c_form)
         }

@@ -5,7 +5,7 @@ use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::choice::{Choice, Resources, plain_choice};
 use crate::rules::layout::{MAX_FIXPIPE_STRIDE, can_fold, folded, unused_axis, with_inner_axis};
-use crate::rules::shape::Shape;
+use crate::rules::shape::{STEP_QUANTISE, Shape, has_step};
 use crate::rules::tiling::{BatchAxis, Layout};
 
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +52,13 @@ impl View {
     /// Matrices of one row can fold along an outer axis too, which then gives the rows' pitch.
     fn with_rows_gathered(&self) -> Option<Layout> {
         let layout = &self.layout;
-        if layout.m > 1 || self.shape.trans_a || layout.batches * layout.n > MAX_FIXPIPE_STRIDE {
+        let has_scaled_rows =
+            self.shape.mx || self.shape.token_scales || has_step(&self.shape, STEP_QUANTISE);
+        if layout.m > 1
+            || has_scaled_rows
+            || self.shape.trans_a
+            || layout.batches * layout.n > MAX_FIXPIPE_STRIDE
+        {
             return None;
         }
         let axes = [layout.axis3, layout.axis2, layout.axis1, layout.axis0];

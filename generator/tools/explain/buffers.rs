@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 
-use crate::plan::capacity::VECTOR_KERNEL_UB_BYTES;
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::memory::{
-    l0c_bytes, mmad_cols, mmad_rows, slot_bytes_a, slot_bytes_b, stacked_products, stage_bias_bytes,
+    l0c_bytes, mmad_cols, mmad_rows, slot_bytes_a, slot_bytes_b, stacked_products,
+    stage_bias_bytes, stage_scale_bytes,
 };
 use crate::rules::shape::{ACCUMULATOR_BYTES, input_bytes};
 use crate::rules::split::workspace_bytes;
 use crate::rules::tiling::L1Ring;
+use crate::rules::vector::{ub_bytes, uses_vector_cores};
 
 /// `count` equal buffers in one memory.
 #[derive(Serialize)]
@@ -39,14 +40,17 @@ impl Buffer {
 pub(super) fn map(choice: &Choice, resources: &Resources) -> Vec<Buffer> {
     let family = choice.family;
     let mut buffers = if family.on_cube { on_cube(choice, resources) } else { Vec::new() };
-    if !family.on_cube || family.splits_k {
-        buffers.push(Buffer::new("UB", resources.ub, "vector stages", 1, VECTOR_KERNEL_UB_BYTES));
+    if uses_vector_cores(&choice.shape, &family) {
+        buffers.push(Buffer::new("UB", resources.ub, "vector stages", 1, ub_bytes(&choice.shape)));
     }
     if family.splits_k {
         let slices = choice.tiling.split.blocks * choice.tiling.split.grid_k;
         let each = workspace_bytes(choice) / slices;
         buffers
             .push(Buffer { capacity: None, ..Buffer::new("GM", 0, "partial sums", slices, each) });
+    } else if workspace_bytes(choice) > 0 {
+        let waiting = Buffer::new("GM", 0, "values to quantise", 1, workspace_bytes(choice));
+        buffers.push(Buffer { capacity: None, ..waiting });
     }
     buffers
 }
@@ -65,6 +69,7 @@ fn on_cube(choice: &Choice, resources: &Resources) -> Vec<Buffer> {
     };
     let biases =
         (0..tiling.l1_stages).map(|stage| tiling.bias_address + stage * tiling.bias_stride);
+    let scales = [0, 1].map(|stage| tiling.scales.address + stage * tiling.scales.stride);
     let depth_bytes = input_bytes(&choice.shape, stacked_products(choice) * tiling.base_k);
     let (rows, cols) = (mmad_rows(choice), mmad_cols(choice));
     let table_bytes = u64::from(choice.shape.bias) * cols * ACCUMULATOR_BYTES;
@@ -72,6 +77,7 @@ fn on_cube(choice: &Choice, resources: &Resources) -> Vec<Buffer> {
         in_l1("A", slots(&tiling.a), slot_bytes_a(choice)),
         in_l1("B", slots(&tiling.b), slot_bytes_b(choice)),
         in_l1("bias", biases.collect(), stage_bias_bytes(choice)),
+        in_l1("scales", scales.into(), stage_scale_bytes(choice)),
         Buffer::new("L0A", resources.l0a, "A", tiling.l0_stages, rows * depth_bytes),
         Buffer::new("L0B", resources.l0b, "B", tiling.l0_stages, cols * depth_bytes),
         Buffer::new("bias table", resources.bias_table, "bias", tiling.l0_stages, table_bytes),

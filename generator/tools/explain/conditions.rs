@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::plan::branch::kind::Branch;
-use crate::plan::policy::analysis::figures_of;
+use crate::plan::figures::figures_of;
 use crate::plan::request::Request;
 use crate::rules::analysis::{plain_layout, single_matrix, vector_k};
 use crate::rules::analysis_asw::{few_blocks, l2_conditions};
@@ -98,7 +98,7 @@ pub(super) fn of_branch(request: &Request, branch: Branch) -> Vec<Shown> {
             let whole = &full_block_choice(shape, layout, resources);
             vec![shown("full blocks", Count, few_blocks(whole, resources))]
         }
-        Branch::Asw => Vec::new(),
+        Branch::Asw | Branch::Grouped => Vec::new(),
     }
 }
 

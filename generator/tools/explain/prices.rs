@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::rounding::rounded;
-use crate::plan::policy::analysis::figures_of;
+use crate::plan::figures::figures_of;
 use crate::plan::request::Request;
 use crate::rules::analysis_terms::{THOUSANDTHS, balance_point};
 use crate::rules::choice::Choice;

@@ -63,7 +63,10 @@ impl<'a> Explanation<'a> {
     /// `target` is the one that `planned` was planned for.
     pub fn new(planned: &'a Planned, target: &Target) -> Self {
         let Planned { case, plan } = planned;
-        let request = Request::new(&case.problem, &case.pins, target);
+        let request = Request {
+            group_rows: case.group_rows.as_deref(),
+            ..Request::new(&case.problem, &case.pins, target)
+        };
         let reasons = plan.choice.map(|choice| Reasons::new(&request, &choice, &plan.estimate));
         Self { planned, policy: target.policy, api: target.api, reasons }
     }

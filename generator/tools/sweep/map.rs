@@ -22,7 +22,7 @@ fn colour(branch: Branch) -> &'static str {
         Branch::ToMatmul => "#f0e442",
         Branch::IterBatch => "#009e73",
         Branch::MergeBatch => "#cc79a7",
-        Branch::Asw => "#0072b2",
+        Branch::Asw | Branch::Grouped => "#0072b2",
         Branch::StreamK => "#d55e00",
         Branch::AswReduced => "#56b4e9",
     }

@@ -1,0 +1,30 @@
+//! The sizes that the vector cores' buffer maps rest on.
+
+use super::family::Family;
+use super::shape::{STEP_ADD_TO_OUTPUT, STEP_SCALE_BY_B, Shape, hands_over, has_step};
+
+/// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
+pub const VECTOR_MAX_ROWS: u64 = 248;
+/// The widest block; an instruction's row stride ends at 2040 floats.
+pub const VECTOR_MAX_COLS: u64 = 1024;
+/// Elements in a block of the vector kernel, padding included. Its UB map rests on this.
+pub const VECTOR_MAX_ELEMENTS: u64 = 4096;
+/// Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
+pub const REDUCE_MAX_ELEMENTS: u64 = 20480;
+/// Elements that go through the epilogue at a time, padding included.
+pub const BAND_MAX_ELEMENTS: u64 = REDUCE_MAX_ELEMENTS / 2;
+/// The room in each UB for its half of the sums that the cube hands over.
+pub const HANDED_OVER_BYTES: u64 = 128 * 1024;
+/// The UB that the buffer maps take, and what scales in fp32 add to that.
+pub const UB_KERNEL_BYTES: u64 = 212 * 1024;
+pub const UB_SCALE_BYTES: u64 = 30 * 1024;
+
+pub fn ub_bytes(shape: &Shape) -> u64 {
+    UB_KERNEL_BYTES + (if has_step(shape, STEP_SCALE_BY_B) { UB_SCALE_BYTES } else { 0 })
+}
+
+/// Whether a kernel runs on the vector cores, alone or beside the cube.
+pub fn uses_vector_cores(shape: &Shape, family: &Family) -> bool {
+    let clears_groups = shape.groups_along_k && !has_step(shape, STEP_ADD_TO_OUTPUT);
+    !family.on_cube || family.splits_k || hands_over(shape) || clears_groups
+}

@@ -1,0 +1,55 @@
+// Runs the jobs of a walk. A family of streaming kernels is its walk: a class that is built from the
+// tensors, the tiling and a cube core's index, whose Next gives that core's jobs in order, and whose
+// Rows gives the rows of each matrix that all cores' jobs cover.
+#pragma once
+
+#include "block_handover.h"
+#include "block_quantise.h"
+#include "block_stream.h"
+
+namespace cubesmith {
+
+template <class Walk, class Config>
+__aicore__ inline void MultiplyJobs(const Tensors<Config>& gm, const Tiling& tiling)
+{
+    BlockStream<Config> stream(gm, tiling);
+    stream.Open();
+    Walk walk(gm, tiling, CoreIndex());
+    for (Job job; walk.Next(job);) {
+        stream.Submit(job);
+    }
+    stream.Close();
+}
+
+// The vector cores take the same walk as their cube core, so nothing need tell them what comes next.
+template <class Walk, class Config>
+__aicore__ inline void FinishJobs(const Tensors<Config>& gm, const Tiling& tiling)
+{
+    BlockHandover<Config> handover(gm, tiling);
+    handover.Open();
+    Walk walk(gm, tiling, CoreIndex() / 2);
+    for (Job job; walk.Next(job);) {
+        handover.Take(job.block);
+    }
+    handover.Close();
+    if constexpr (Config::template HAS<STEP_QUANTISE>) {
+        // A row's scale depends on the blocks of other cores.
+        AscendC::SyncAll();
+        BlockQuantise<Config>(gm, tiling).Run(tiling.layout.batches, walk.Rows());
+    }
+}
+
+template <class Walk, class Config>
+__aicore__ inline void RunJobs(const Tensors<Config>& gm, const Tiling& tiling)
+{
+    if ASCEND_IS_AIC {
+        MultiplyJobs<Walk>(gm, tiling);
+    }
+    if constexpr (Config::HANDS_OVER) {
+        if ASCEND_IS_AIV {
+            FinishJobs<Walk>(gm, tiling);
+        }
+    }
+}
+
+}  // namespace cubesmith
