@@ -5,7 +5,7 @@ use cubesmith_verify::{Dtype, Scale};
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToUpperCamelCase};
 
 use crate::plan::Variant;
-use crate::plan::shape::shape_of;
+use crate::plan::shape::{kernel_steps, shape_of, widens_b};
 use crate::rules::vector::uses_vector_cores;
 
 /// The tensors in the order in which `Tensors` takes them.
@@ -77,6 +77,9 @@ fn config(variant: &Variant) -> String {
             Layout::Nd { .. } => "ND",
             Layout::Nz { .. } => "NZ",
         };
+        if tensor.role == Role::B && widens_b(form) {
+            return format!("WidenedInput<Format::{format}>");
+        }
         let kind = scale.to_string().to_uppercase();
         let scales = scales.map(|scales| format!(", Scale::{kind}, {}", name(scales.dtype)));
         format!(
@@ -85,7 +88,7 @@ fn config(variant: &Variant) -> String {
             scales.unwrap_or_default()
         )
     };
-    let steps = form.steps().map(|step| format!("STEP_{step:?}").to_shouty_snake_case());
+    let steps = kernel_steps(form).map(|step| format!("STEP_{step:?}").to_shouty_snake_case());
     let steps = steps.reduce(|all, step| format!("{all} | {step}")).unwrap_or("NO_STEPS".into());
     let axis = form.group_axis.to_string().to_uppercase();
     let grouping = form.groups.map(|_| format!(", Grouping::{axis}")).unwrap_or_default();

@@ -13,7 +13,7 @@ use crate::rules::shape::{
     ACCUMULATOR_BYTES, grain_k, grain_m, grain_n, halves, hands_over, input_bytes, must_stream,
 };
 use crate::rules::tiling::L1Ring;
-use crate::rules::vector::HANDED_OVER_BYTES;
+use crate::rules::vector::{DEEPEST_WIDENED, HANDED_OVER_BYTES};
 
 /// The most that an Mmad's m, n and k, a Fixpipe's columns and a copy's matrices can be.
 pub(crate) const FIELD_LIMIT: u64 = 4095;
@@ -87,6 +87,23 @@ fn check_epilogue(choice: &Choice) -> Result<(), Rejection> {
     if hands_over(shape) {
         fits(Buffer::Ub, l0c_bytes(choice) / 2, HANDED_OVER_BYTES)?;
         declines(halves(shape) > 1 && tiling.b.whole == 1, "a resident B with a gated epilogue")?;
+    }
+    if shape.widens_b {
+        let is_in_step =
+            tiling.a.k >= tiling.b.k && tiling.b.slots == tiling.l1_stages && tiling.b.whole == 0;
+        let ends_together =
+            tiling.a.k >= longest_k(choice) || tiling.a.k.is_multiple_of(tiling.b.k.max(1));
+        declines(
+            !is_in_step || !ends_together,
+            "widened weights unless each stage has one slot of them",
+        )?;
+        if tiling.b.k > DEEPEST_WIDENED {
+            return Err(Rejection::FieldRange {
+                what: "k_l1_b",
+                value: tiling.b.k,
+                limit: DEEPEST_WIDENED,
+            });
+        }
     }
     let (value, unit) = (tiling.scales.k, tiling.a.k.min(tiling.b.k));
     if shape.mx && value < longest_k(choice) && !value.is_multiple_of(unit) {

@@ -12,7 +12,7 @@ use crate::rules::shape::{
 use crate::rules::tiling::BatchAxis;
 
 pub(crate) fn shape_of(problem: &Problem) -> Shape {
-    let steps = problem.steps().map(step_bit).fold(0, |steps, bit| steps | bit);
+    let steps = kernel_steps(problem).map(step_bit).fold(0, |steps, bit| steps | bit);
     let in_fixpipe = steps & STEP_SCALE_IN_FIXPIPE != 0;
     let column_words = in_fixpipe && problem.scale_b == Scale::Channel;
     Shape {
@@ -33,10 +33,24 @@ pub(crate) fn shape_of(problem: &Problem) -> Shape {
         nz_b: matches!(problem.b().layout, problem::Layout::Nz { .. }),
         bias: steps & STEP_START_FROM_BIAS != 0,
         mx: problem.scale_a == Scale::Mx,
+        widens_b: widens_b(problem),
         token_scales: problem.scale_a == Scale::Token,
         needs_fixpipe: column_words || in_fixpipe && problem.out_dtype.bits() == 8,
         column_words,
     }
+}
+
+pub(crate) fn widens_b(problem: &Problem) -> bool {
+    problem.b_type().bits() < problem.dtype.bits()
+}
+
+/// The problem's steps as a kernel takes them. Widened weights make sums that are too small by a
+/// power of two, so the bias waits until that is made good.
+pub(crate) fn kernel_steps(problem: &Problem) -> impl Iterator<Item = Step> {
+    let is_late = widens_b(problem);
+    problem
+        .steps()
+        .map(move |step| if is_late && step == Step::StartFromBias { Step::AddBias } else { step })
 }
 
 fn step_bit(step: Step) -> u64 {

@@ -7,6 +7,7 @@ use super::shape::{
     ACCUMULATOR_BYTES, Shape, grain_k, grain_m, grain_n, input_bytes, padded_k, padded_m, padded_n,
 };
 use super::tiling::Layout;
+use super::vector::DEEPEST_WIDENED;
 
 /// The side of a full block, whose accumulators fill the L0C of a 950.
 pub const FULL_BLOCK_SIDE: u64 = 256;
@@ -40,7 +41,10 @@ pub fn stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -
     if base_k == 0 {
         return 0;
     }
-    let room = two_stage_depth(shape, resources, rows, cols);
+    let mut room = two_stage_depth(shape, resources, rows, cols);
+    if shape.widens_b {
+        room = min(room, DEEPEST_WIDENED);
+    }
     let k = padded_k(shape, shape.k);
     if room >= k { k } else { round_down(room, base_k) }
 }

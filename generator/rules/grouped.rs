@@ -28,7 +28,7 @@ pub fn with_groups(choice: &Choice, resources: &Resources, figures: &Figures) ->
         if shape.trans_b || shape.nz_b { max(grain_n(&shape), LEAST_UNIT) } else { in_sector };
     let unit = min(wanted, choice.tiling.base_n);
     let units = ceil_div(shape.n, unit);
-    let weights = input_bytes(&shape, shape.n * shape.k);
+    let weights = input_bytes(&shape, shape.n * shape.k) / (if shape.widens_b { 2 } else { 1 });
     let mut groups = Groups {
         count: shape.groups,
         cumulative: if shape.cumulative { 1 } else { 0 },

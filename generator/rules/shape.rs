@@ -57,6 +57,8 @@ pub struct Shape {
     pub bias: bool,
     /// Whether the operands have MX scales, which the cube applies.
     pub mx: bool,
+    /// Whether B is 4-bit in GM, and the vector cores widen it on its way to L1.
+    pub widens_b: bool,
     /// Whether A has a scale for each row, which all its batches share.
     pub token_scales: bool,
     /// Whether Fixpipe's scale is one that only Fixpipe can apply: a word for each column, or one

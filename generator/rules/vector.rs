@@ -15,16 +15,20 @@ pub const REDUCE_MAX_ELEMENTS: u64 = 20480;
 pub const BAND_MAX_ELEMENTS: u64 = REDUCE_MAX_ELEMENTS / 2;
 /// The room in each UB for its half of the sums that the cube hands over.
 pub const HANDED_OVER_BYTES: u64 = 128 * 1024;
-/// The UB that the buffer maps take, and what scales in fp32 add to that.
+/// The least piece of 4-bit weights that is widened at a time, and the deepest row that fits one.
+pub const WIDENED_PIECE_BYTES: u64 = 4096;
+pub const DEEPEST_WIDENED: u64 = 2 * WIDENED_PIECE_BYTES;
+/// The UB that the buffer maps take, and what scales in fp32, or widening, add to that.
 pub const UB_KERNEL_BYTES: u64 = 212 * 1024;
 pub const UB_SCALE_BYTES: u64 = 30 * 1024;
 
 pub fn ub_bytes(shape: &Shape) -> u64 {
-    UB_KERNEL_BYTES + (if has_step(shape, STEP_SCALE_BY_B) { UB_SCALE_BYTES } else { 0 })
+    UB_KERNEL_BYTES
+        + (if has_step(shape, STEP_SCALE_BY_B) || shape.widens_b { UB_SCALE_BYTES } else { 0 })
 }
 
 /// Whether a kernel runs on the vector cores, alone or beside the cube.
 pub fn uses_vector_cores(shape: &Shape, family: &Family) -> bool {
     let clears_groups = shape.groups_along_k && !has_step(shape, STEP_ADD_TO_OUTPUT);
-    !family.on_cube || family.splits_k || hands_over(shape) || clears_groups
+    !family.on_cube || family.splits_k || hands_over(shape) || shape.widens_b || clears_groups
 }

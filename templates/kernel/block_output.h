@@ -7,10 +7,6 @@
 
 namespace cubesmith {
 
-// The hand-over of a block's sums in UB, between a cube core and each of its vector cores.
-constexpr uint16_t SUMS_IN_UB = 9;
-constexpr uint16_t UB_FREE = 10;
-
 template <class Config>
 class BlockOutput {
 public:
@@ -61,6 +57,10 @@ public:
                 columnScales_.Release();
             } else if constexpr (SCALES) {
                 ScaleL0CToGm<RELU, false>(gm_.c[offsetC], sums, results, FixpipeWord(gm_, block), unitFlag);
+            } else if constexpr (Config::B::WIDENED) {
+                FloatBits factor;
+                factor.value = WIDENING_FACTOR;
+                ScaleL0CToGm<RELU, false>(gm_.c[offsetC], sums, results, factor.bits, unitFlag);
             } else {
                 CopyL0CToGm<RELU>(gm_.c[offsetC], sums, results, unitFlag);
             }

@@ -32,6 +32,9 @@ public:
         if constexpr (MX) {
             scales_.Open();
         }
+        for (uint16_t stage = 0; Config::B::WIDENED && stage < tiling_.l1Stages; ++stage) {
+            SignalVectorCores<PIPE_MTE1>(L1_FREE + stage);
+        }
         cube_.Open();
         output_.Open();
     }
@@ -130,7 +133,11 @@ private:
 
     __aicore__ inline void ComputeOldest()
     {
-        const Stage& stage = stages_[l1_.BeginDrain()];
+        const auto index = static_cast<uint16_t>(l1_.BeginDrain());
+        if constexpr (Config::B::WIDENED) {
+            AwaitVectorCores<PIPE_MTE1>(WIDENED_IN_L1 + index);
+        }
+        const Stage& stage = stages_[index];
         const Job& job = stage.job;
         const uint64_t m = RingA::MergedExtent(job.block.rows, job.batches);
         const uint64_t n = RingB::MergedExtent(stage.bias.cols, job.batches);
@@ -148,6 +155,9 @@ private:
             cube_.Multiply(stage.a.At(0, inStage), stage.b.At(0, inStage), stage.bias, product, {1, false, false});
         }
         l1_.EndDrain();
+        if constexpr (Config::B::WIDENED) {
+            SignalVectorCores<PIPE_MTE1>(L1_FREE + index);
+        }
         if constexpr (MX) {
             if (stage.endsScales) {
                 scales_.Release();

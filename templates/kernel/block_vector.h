@@ -73,7 +73,7 @@ public:
             Combine<Arithmetic::ADD>(Rows<Sum>{sums, pitch}, Row<Sum, typename Config::Bias>(BIAS, columns), band.rows,
                                      columns.Width());
         }
-        if constexpr (RELU && !SCALES_IN_FP32) {
+        if constexpr (RELU && !SCALES_IN_FP32 && !LATE_BIAS) {
             AscendC::Relu(sums, sums, static_cast<int32_t>(elements));
         }
         const auto values = sums.template ReinterpretCast<Value>();
@@ -129,6 +129,11 @@ private:
     static_assert(UB_STAGES * (STAGE_BYTES - CHANNEL_SCALES) <= UB_SCALE_BYTES, "the planner counts on this size");
     static_assert(FIRST_STAGE + UB_STAGES * CHANNEL_SCALES <= UB_KERNEL_BYTES, "the planner counts on this size");
 
+public:
+    // The first byte of UB that is not used here.
+    static constexpr uint32_t END = FIRST_STAGE + UB_STAGES * STAGE_BYTES;
+
+private:
     template <class T>
     __aicore__ inline AscendC::LocalTensor<T> AsStored(uint32_t row) const
     {
@@ -161,6 +166,9 @@ private:
     {
         [[maybe_unused]] const auto elements = static_cast<int32_t>(band.rows * values.pitch);
         [[maybe_unused]] const uint64_t cols = columns.Width();
+        if constexpr (Config::B::WIDENED) {
+            AscendC::Muls(values.start, values.start, WIDENING_FACTOR, elements);
+        }
         if constexpr (HAS<STEP_SCALE_IN_FIXPIPE>) {
             // Slices of K went past Fixpipe's scale, so they get the same one here.
             AscendC::Muls(values.start, values.start, FixpipeScale(gm_, band).value, elements);
@@ -180,7 +188,7 @@ private:
         if constexpr (LATE_BIAS) {
             Combine<Arithmetic::ADD>(values, Row<float, typename Config::Bias>(BIAS, columns), band.rows, cols);
         }
-        if constexpr (RELU && SCALES_IN_FP32) {
+        if constexpr (RELU && (SCALES_IN_FP32 || LATE_BIAS)) {
             AscendC::Relu(values.start, values.start, elements);
         }
         if constexpr (HAS<STEP_SWIGLU>) {

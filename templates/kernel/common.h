@@ -27,6 +27,12 @@ __aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address, uint64_t by
     return tensor;
 }
 
+template <class T>
+__aicore__ inline void SetBypass(AscendC::GlobalTensor<T>& tensor, bool bypassL2)
+{
+    tensor.SetL2CacheHint(bypassL2 ? AscendC::CacheMode::CACHE_MODE_DISABLE : AscendC::CacheMode::CACHE_MODE_NORMAL);
+}
+
 template <class Config>
 struct Tensors {
     __aicore__ inline Tensors(GM_ADDR gmA, GM_ADDR gmB, GM_ADDR gmBias, GM_ADDR gmC, GM_ADDR gmWorkspace,
@@ -99,6 +105,12 @@ __aicore__ inline void AwaitVectorCores(uint16_t flag)
     AscendC::CrossCoreWaitFlag<PAIR_MODE, pipe>(flag);
     AscendC::CrossCoreWaitFlag<PAIR_MODE, pipe>(flag + SECOND_VECTOR_CORE);
 }
+
+// Their ids. The first two count up by the stage of L1.
+constexpr uint16_t WIDENED_IN_L1 = 1;
+constexpr uint16_t L1_FREE = 5;
+constexpr uint16_t SUMS_IN_UB = 9;
+constexpr uint16_t UB_FREE = 10;
 
 // The cross-core flag on which a cube core tells its two vector cores that its slices are in GM.
 constexpr uint8_t CUBE_AND_VECTOR_MODE = 2;

@@ -46,10 +46,21 @@ struct Input {
     static constexpr Format FORMAT = format;
     static constexpr Scale SCALE = scale;
     static constexpr bool MX = scale == Scale::MX;
+    static constexpr bool WIDENED = false;
     // Parts of it on the chip start at multiples of these.
     static constexpr uint64_t GRAIN_X = kInner || C0<T> < FRACTAL ? FRACTAL : C0<T>;
     static constexpr uint64_t GRAIN_K = MX ? MX_PAIR : C0<T> < FRACTAL ? FRACTAL : C0<T>;
 };
+
+// e2m1 weights, stored [n, k], that the vector cores widen on their way to L1. The cube sees e4m3.
+template <Format format>
+struct WidenedInput : Input<fp8_e4m3fn_t, true, format, Scale::MX> {
+    using Stored = uint8_t;
+    static constexpr bool WIDENED = true;
+};
+
+// Widening moves bits and leaves the exponent's bias, so the sums come out this many times too small.
+constexpr float WIDENING_FACTOR = 64.0f;
 
 constexpr uint64_t NO_STEPS = 0;
 

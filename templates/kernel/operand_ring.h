@@ -33,7 +33,7 @@ public:
         const uint64_t rows = ring_.whole != 0 ? extent_ : x;
         const uint64_t origin = matrix + GmOffset<In>(panel_.pitch, xStart - xInPanel_, kStart);
         const bool same = origin == origin_ && rows == panel_.x && k == panel_.k && count == panel_.count;
-        kept_ = same && k <= ring_.slots * ring_.k;
+        kept_ = !In::WIDENED && same && k <= ring_.slots * ring_.k;
         if (kept_) {
             slot_ = firstSlot_;
         }
@@ -58,10 +58,7 @@ public:
     __aicore__ inline uint64_t ChunkEnd() const { return chunkEnd_; }
 
     // For the copies from here on.
-    __aicore__ inline void BypassL2(bool bypass)
-    {
-        gm_.SetL2CacheHint(bypass ? AscendC::CacheMode::CACHE_MODE_DISABLE : AscendC::CacheMode::CACHE_MODE_NORMAL);
-    }
+    __aicore__ inline void BypassL2(bool bypass) { SetBypass(gm_, bypass); }
 
 private:
     __aicore__ inline void NextChunk(uint64_t kInGm)
@@ -74,9 +71,12 @@ private:
         chunk_ = {SlotAddress(ring_, slot_), In::K_INNER ? Padded(x) : Aligned(from.k, In::GRAIN_K)};
         slot_ = NextInRing(slot_, ring_.slots);
         if (!kept_) {
-            const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<typename In::Type> : chunk_.rows);
-            const uint64_t offset = origin_ + GmOffset<In>(panel_.pitch, 0, kInGm);
-            CopyGmToL1(chunk_, gm_[offset / PACKING<typename In::Type>], from, l1Stride);
+            // The vector cores bring an operand that they widen.
+            if constexpr (!In::WIDENED) {
+                const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<typename In::Type> : chunk_.rows);
+                const uint64_t offset = origin_ + GmOffset<In>(panel_.pitch, 0, kInGm);
+                CopyGmToL1(chunk_, gm_[offset / PACKING<typename In::Type>], from, l1Stride);
+            }
             if constexpr (In::MX) {
                 ClearPaddingOfK(chunk_, x, from.k);
             }

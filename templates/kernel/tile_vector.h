@@ -41,6 +41,15 @@ __aicore__ inline void CopyUbToGm(const AscendC::GlobalTensor<T>& dst, const Asc
     AscendC::DataCopyPad(dst, src, params);
 }
 
+// `count` runs of `length` data blocks. The pitches are in data blocks too.
+__aicore__ inline void CopyUbToL1(uint64_t address, const AscendC::LocalTensor<uint8_t>& src, uint64_t count,
+                                  uint64_t length, uint64_t ubPitch, uint64_t l1Pitch)
+{
+    const AscendC::LocalTensor<uint8_t> l1(AscendC::TPosition::A1, address, ((count - 1) * l1Pitch + length) * DATA_BLOCK_BYTES);
+    AscendC::DataCopy(l1, src, AscendC::DataCopyParams(static_cast<uint16_t>(count), static_cast<uint16_t>(length),
+                                                       static_cast<uint16_t>(ubPitch - length), static_cast<uint16_t>(l1Pitch - length)));
+}
+
 template <class T>
 __aicore__ inline AscendC::LocalTensor<T> InUb(uint32_t address, uint64_t elements)
 {

@@ -5,12 +5,14 @@ use fastrand::Rng;
 use crate::kernels::{assert_all_pass, batches, one_of, size};
 
 /// Each type, layout and way of scaling occurs, in few enough combinations to compile quickly.
-const QUANTISED: [&str; 13] = [
+const QUANTISED: [&str; 15] = [
     "dtype=fp8_e4m3,scale_a=mx,scale_b=mx,trans_b=1,bias=1",
     "dtype=fp8_e5m2,dtype_b=fp8_e4m3,scale_a=mx,scale_b=mx,trans_a=1,out_dtype=fp32,accumulate=1",
     "dtype=fp8_e4m3,scale_a=mx,scale_b=mx,format_b=nz",
     "dtype=fp4_e2m1,scale_a=mx,scale_b=mx,trans_b=1,format_b=nz,bias=1",
     "dtype=fp4_e2m1,dtype_b=fp4_e1m2,scale_a=mx,scale_b=mx,trans_a=1,out_dtype=fp16",
+    "dtype=fp8_e4m3,dtype_b=fp4_e2m1,scale_a=mx,scale_b=mx,trans_b=1,bias=1",
+    "dtype=fp8_e4m3,dtype_b=fp4_e2m1,scale_a=mx,scale_b=mx,trans_b=1,format_b=nz",
     "dtype=int8,trans_a=1,bias=1,epilogue=relu",
     "dtype=int8,scale_b=channel,out_dtype=int8,trans_b=1,bias=1",
     "dtype=int8,scale_b=tensor,scale_dtype=bf16,format_b=nz,trans_b=1",
@@ -62,12 +64,13 @@ fn pipeline(random: &mut Rng, form: &str) -> String {
 fn dense_cases(random: &mut Rng, forms: &[&str]) -> Vec<String> {
     let mut cases = Vec::new();
     for form in forms {
-        let only_fixpipe = form.contains("channel") && !form.contains("scale_a");
+        let whole_k = form.contains("channel") && !form.contains("scale_a")
+            || form.contains("dtype_b=fp4_e2m1");
         for round in 0..10 {
             let [m, n, k] = sizes(random, form);
             let way = match round % 5 {
                 0 => "branch=asw,grid_m=2,grid_n=2",
-                1 if !only_fixpipe && !form.contains("swiglu_quant") && k > 200 => {
+                1 if !whole_k && !form.contains("swiglu_quant") && k > 200 => {
                     "branch=stream_k,grid_k=2"
                 }
                 2 if form.contains("token") => "branch=iter_batch",
@@ -103,6 +106,7 @@ fn groups_pass_on_random_routings() {
         "dtype=fp16,group_axis=k,out_dtype=fp32,accumulate=1",
         "dtype=int8,scale_b=tensor,out_dtype=fp16,bias=1",
         "dtype=fp4_e2m1,scale_a=mx,scale_b=mx",
+        "dtype=fp8_e4m3,dtype_b=fp4_e2m1,scale_a=mx,scale_b=mx,trans_b=1,format_b=nz,epilogue=swiglu",
         GATED[0],
         GATED[2],
         GATED[3],

@@ -21,6 +21,8 @@ pub(crate) struct Source {
     /// A chunk comes from this many places along M or N.
     halves: u64,
     bits: u64,
+    /// Whether it passes through the vector cores.
+    is_widened: bool,
     pitch: u64,
 }
 
@@ -29,12 +31,20 @@ impl Source {
     pub fn of(shape: &Shape, layout: &Layout) -> [Self; 2] {
         let bits = shape.in_bits;
         [
-            Self { k_inner: !shape.trans_a, c0: None, halves: 1, bits, pitch: layout.pitch_a },
+            Self {
+                k_inner: !shape.trans_a,
+                c0: None,
+                halves: 1,
+                is_widened: false,
+                bits,
+                pitch: layout.pitch_a,
+            },
             Self {
                 k_inner: shape.trans_b,
                 c0: shape.nz_b.then(|| elements_in(shape, 32)),
                 halves: halves(shape),
-                bits,
+                bits: if shape.widens_b { bits / 2 } else { bits },
+                is_widened: shape.widens_b,
                 pitch: layout.pitch_b,
             },
         ]
@@ -65,6 +75,17 @@ impl Source {
         let charge = Charge::of(chip, blocks, run, self.bytes(self.pitch * c0), run);
         let padding = (blocks * run) as f64 / self.bytes(rows * row) as f64;
         Charge { core: charge.core * padding, l2: charge.l2 * padding, gm: charge.gm * padding }
+    }
+
+    /// Bytes of it that one core brings to L1 in a cycle.
+    pub(super) fn rate(&self, chip: &Chip) -> f64 {
+        /// Vector operations on each byte as it is stored, of which each core takes half.
+        const WIDENING_PASSES: f64 = 11.0;
+        if self.is_widened {
+            2.0 * chip.vector_bytes_per_cycle / WIDENING_PASSES
+        } else {
+            chip.mte2_bytes_per_cycle
+        }
     }
 
     /// For the MX scales of such a chunk, in a matrix of `extent` by `all_k`. They are always ND.

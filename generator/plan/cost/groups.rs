@@ -44,7 +44,7 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) 
             let charge = source.charge(chip, x, depth.min(k), x);
             let scales = if shape.mx { k.div_ceil(MX_PAIR) * 2 } else { 0 };
             let line = (source.bytes(k) + scales) as f64;
-            copying += x as f64 * line * charge.core / chip.mte2_bytes_per_cycle;
+            copying += x as f64 * line * charge.core / source.rate(chip);
             at_l2 += blocks * x as f64 * line * charge.l2;
             traffic.read += extent as f64 * line * charge.gm;
         }

@@ -229,7 +229,7 @@ impl<'a> Operand<'a> {
             let charge = side.source.charge(chip, extent, depth, extent);
             let bytes = side.source.bytes(count * extent * depth) as f64;
             let least = side.source.copies(count, extent, depth) as f64 * chip.l1_copy_min_cycles;
-            let cycles = (bytes * charge.core / chip.mte2_bytes_per_cycle).max(least);
+            let cycles = (bytes * charge.core / side.source.rate(chip)).max(least);
             [cycles, bytes * charge.l2, bytes * charge.gm]
         };
         let depth = side.ring.k.min(k);

@@ -126,7 +126,7 @@ impl<'a> Screen<'a> {
         Axis {
             size,
             count,
-            copy: bytes * charge.core / chip.mte2_bytes_per_cycle,
+            copy: bytes * charge.core / source.rate(chip),
             at_l2: matrix / count as f64 * charge.l2 * self.per_l2_byte,
             fetch: cold * all * charge.gm / chip.gm_bytes_per_cycle(),
             bytes,

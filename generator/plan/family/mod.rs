@@ -34,10 +34,6 @@ pub(crate) fn serves(request: &Request) -> Result<(), Rejection> {
     let (problem, shape) = (request.problem, &request.shape);
     let lacks = |has_it: bool, what| if has_it { Err(Rejection::NoFamily(what)) } else { Ok(()) };
     lacks(
-        problem.b_type().bits() != problem.dtype.bits(),
-        "fp8 times fp4; use MXFP8 or MXFP4 for both",
-    )?;
-    lacks(
         problem.batch_invariant,
         "batch_invariant; pin grid_k=1 and stagger=1 for one order of summation",
     )?;
