@@ -5,10 +5,12 @@ use std::fs;
 use crate::support::{Run, cubesmith, repository};
 
 /// Each folder of `emitted/`, with the arguments that generate it. Set `UPDATE_EMITTED=1` to rewrite them.
-const BUNDLES: [(&str, &[&str]); 3] = [
+const BUNDLES: [(&str, &[&str]); 5] = [
     ("branches", &["examples/branches.csv", "--policy", "analysis"]),
     ("llm", &["examples/llm.csv"]),
     ("matmul", &["examples/branches.csv", "--policy", "analysis", "--api", "matmul"]),
+    ("moe", &["examples/moe.csv"]),
+    ("quantised", &["examples/quantised.csv"]),
 ];
 
 #[test]

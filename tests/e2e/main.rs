@@ -12,6 +12,7 @@ mod foreign;
 mod form_kernels;
 mod generate;
 mod host_code;
+mod imports;
 mod kernels;
 mod library;
 mod matmul_api;
