@@ -14,6 +14,11 @@ struct Shape {
     uint64_t m;
     uint64_t n;
     uint64_t k;
+    // The length of the group list; 0 if there is none.
+    uint64_t groups;
+    // Whether the list holds running totals, and not counts.
+    bool cumulative;
+    bool groupsAlongK;
     // A's `cubesmith_dtype`.
     uint64_t dtype;
     // Tells apart the forms that the other digits of a tiling key do not.
@@ -30,7 +35,86 @@ struct Shape {
     bool nzB;
     // Whether the cube's sum starts from a bias.
     bool bias;
+    // Whether the operands have MX scales, which the cube applies.
+    bool mx;
+    // Whether B is 4-bit in GM, and the vector cores widen it on its way to L1.
+    bool widensB;
+    // Whether A has a scale for each row, which all its batches share.
+    bool tokenScales;
+    // Whether Fixpipe's scale is one that only Fixpipe can apply: a word for each column, or one
+    // that gives an 8-bit output.
+    bool needsFixpipe;
+    // Whether those words pass through L1, one for each column.
+    bool columnWords;
 };
+
+constexpr uint64_t STEP_SCALE_BY_B = 4;
+
+constexpr uint64_t STEP_SCALE_BY_A = 8;
+
+constexpr uint64_t STEP_ADD_BIAS = 16;
+
+constexpr uint64_t STEP_SWIGLU = 64;
+
+constexpr uint64_t STEP_QUANTISE = 128;
+
+// The steps that Fixpipe cannot take.
+constexpr uint64_t STEPS_ON_VECTOR_CORES = STEP_SCALE_BY_B | STEP_SCALE_BY_A | STEP_ADD_BIAS | STEP_SWIGLU | STEP_QUANTISE;
+
+inline bool HasStep(const Shape& shape, uint64_t anyOf)
+{
+    return (shape.steps & anyOf) != 0;
+}
+
+// Whether sums go from L0C to the vector cores.
+inline bool HandsOver(const Shape& shape)
+{
+    return HasStep(shape, STEPS_ON_VECTOR_CORES);
+}
+
+// Whether only the families that stream one block at a time take this form.
+inline bool MustStream(const Shape& shape)
+{
+    return shape.inBits < 16 || HandsOver(shape) || shape.groups > 0;
+}
+
+// The product's columns that make one column of C.
+inline uint64_t Halves(const Shape& shape)
+{
+    return HasStep(shape, STEP_SWIGLU) ? 2 : 1;
+}
+
+// Rows of a fractal, and the unit in which the cube counts M, N and K.
+constexpr uint64_t FRACTAL = 16;
+
+// On-chip memory is addressed in blocks of 32 bytes.
+constexpr uint64_t DATA_BLOCK_BITS = 256;
+
+// Elements in a data block, or in a fractal's side if that is more.
+inline uint64_t BlockGrain(const Shape& shape)
+{
+    return shape.inBits >= 16 ? FRACTAL : DATA_BLOCK_BITS / shape.inBits;
+}
+
+// N is cut at multiples of this, so that each half of a gated block is whole grains.
+inline uint64_t GrainN(const Shape& shape)
+{
+    return Halves(shape) * (shape.transB ? FRACTAL : BlockGrain(shape));
+}
+
+// Whether the halves of a gated B start where a copy can: on a byte, and in NZ on a fractal.
+inline bool HasAlignedHalves(const Shape& shape)
+{
+    const uint64_t onBytes = shape.inBits == 4 && !shape.transB ? 4 : 1;
+    const uint64_t unit = shape.nzB ? GrainN(shape) : onBytes;
+    return Halves(shape) == 1 || shape.n / unit * unit == shape.n;
+}
+
+// Whether a bundle that has this form can launch it at these sizes. The cube cannot sum nothing.
+inline bool HasLaunch(const Shape& shape)
+{
+    return (shape.k > 0 || !MustStream(shape)) && HasAlignedHalves(shape);
+}
 
 // Where a problem's tensors lie: the pitches of their rows, and the four axes of the broadcast
 // batch, of which `axis0` is the innermost. An axis that a tensor does not have has stride 0.
@@ -51,6 +135,8 @@ inline BatchAxis UnusedAxis()
     result.strideA = 0;
     result.strideB = 0;
     result.strideC = 0;
+    result.strideScaleA = 0;
+    result.strideScaleB = 0;
     return result;
 }
 
@@ -65,7 +151,8 @@ inline Layout WithInnerAxis(const Layout& layout, const BatchAxis& axis)
     grown.batches *= axis.count;
     grown.axis0 = axis;
     if (outer.strideA == axis.count * axis.strideA && outer.strideB == axis.count * axis.strideB &&
-            outer.strideC == axis.count * axis.strideC) {
+            outer.strideC == axis.count * axis.strideC && outer.strideScaleA == axis.count * axis.strideScaleA &&
+            outer.strideScaleB == axis.count * axis.strideScaleB) {
         grown.axis0.count *= outer.count;
     } else {
         grown.axis1 = outer;
@@ -114,6 +201,8 @@ struct Family {
     bool mergesBatches;
     // Whether an operand may stay in L1 from one block to the next.
     bool keepsOperands;
+    // Whether its blocks depend on a group list, and so are known only on the device.
+    bool readsGroups;
 };
 
 inline uint64_t Digit(bool flag)
@@ -140,8 +229,11 @@ inline uint64_t Min(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-// Rows of a fractal, and the unit in which the cube counts M, N and K.
-constexpr uint64_t FRACTAL = 16;
+// `RoundUp` for a unit that is a power of two, with no division.
+inline uint64_t Aligned(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) & ~(unit - 1);
+}
 
 inline uint64_t CeilDiv(uint64_t value, uint64_t divisor)
 {
@@ -163,7 +255,7 @@ inline uint64_t Padded(uint64_t extent)
 // Elements of workspace for one slice of a block that is cut along K.
 inline uint64_t SliceElements(const Tiling& tiling)
 {
-    return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Padded(tiling.layout.n));
+    return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Aligned(tiling.layout.n, tiling.grain.cols));
 }
 
 struct Choice {
@@ -177,9 +269,14 @@ struct Choice {
     Tiling tiling;
 };
 
-// Bytes of GM for the partial sums: one padded block for each slice.
+// Bytes of GM for the partial sums, one padded block for each slice, or for values that wait to be
+// quantised.
 inline uint64_t WorkspaceBytes(const Choice& choice)
 {
+    const Layout layout = choice.tiling.layout;
+    if (HasStep(choice.shape, STEP_QUANTISE)) {
+        return layout.batches * layout.m * (layout.n / 2) * ACCUMULATOR_BYTES;
+    }
     if (!choice.family.splitsK) {
         return 0;
     }
@@ -187,7 +284,34 @@ inline uint64_t WorkspaceBytes(const Choice& choice)
     return slots * SliceElements(choice.tiling) * ACCUMULATOR_BYTES;
 }
 
-constexpr uint64_t BRANCH_TO_MATMUL = 1;
+inline uint64_t Max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+// Bytes in so many elements of an input on the chip.
+inline uint64_t InputBytes(const Shape& shape, uint64_t elements)
+{
+    return elements * shape.inBits / 8;
+}
+
+// Elements of an input in so many bytes.
+inline uint64_t ElementsIn(const Shape& shape, uint64_t bytes)
+{
+    return bytes * 8 / shape.inBits;
+}
+
+// Groups along M or K, which each core shares out from the list.
+constexpr Family GROUPED = Family{/*id=*/7, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/true};
+
+// Units that are copied along their rows make rows of a whole sector.
+constexpr uint64_t SECTOR_BYTES_IN_UNIT = 128;
+
+// Other units are this wide, so that the Mmad of even one is worth its instructions.
+constexpr uint64_t LEAST_UNIT = 32;
+
+constexpr uint64_t BRANCH_GROUPED = 7;
 
 // The cores that a plan may use, and the bytes in each buffer.
 struct Resources {
@@ -202,17 +326,116 @@ struct Resources {
     uint64_t l2;
 };
 
-// Whether the vector kernel can read the operands, which it takes as runs of elements.
-inline bool HasPlainVectors(const Shape& shape, const Layout& layout)
+// Ratios are held in thousandths, so that Rust and C++ round alike.
+constexpr uint64_t THOUSANDTHS = 1000;
+
+// What follows from the cube's rate on one input type, in thousandths.
+struct CubeRatios {
+    // FLOP that the cubes do while GM moves one byte.
+    uint64_t flopPerByte;
+    // K steps that a core multiplies in the time that reducing one slice of its block takes.
+    uint64_t reduceSteps;
+};
+
+// The analysis's view of one chip.
+struct Figures {
+    // For fp16 and bf16.
+    CubeRatios narrow;
+    CubeRatios fp32;
+    CubeRatios hf32;
+    // The smallest copy that uses the bus well.
+    uint64_t minTileBytes;
+    // The least that a core must load before merging batches pays.
+    uint64_t minCoreBytes;
+    // The least share of busy cores at which whole batches are dealt out, in thousandths.
+    uint64_t minBalance;
+    // Whether UB has room for the buffers of the vector kernel and of the reduce.
+    bool vectorBuffersFit;
+};
+
+// `Shape::dtype` of exact fp32.
+constexpr uint64_t DTYPE_FP32 = 2;
+
+// `Shape::dtype` of hf32.
+constexpr uint64_t DTYPE_HF32 = 3;
+
+inline CubeRatios MakeCubeRatios(const Shape& shape, const Figures& figures)
 {
-    const bool isRunA = shape.transA || layout.m == 1 || layout.pitchA == 1;
-    const bool isRunB = !shape.transB || layout.n == 1 || layout.pitchB == 1;
-    return shape.k == 0 || (isRunA && isRunB && !shape.nzB);
+    if (shape.dtype == DTYPE_FP32) {
+        return figures.fp32;
+    }
+    if (shape.dtype == DTYPE_HF32) {
+        return figures.hf32;
+    }
+    // The cube takes a narrower type as much faster as it is narrower.
+    const uint64_t faster = 16 / shape.inBits;
+    return CubeRatios{/*flopPerByte=*/faster * figures.narrow.flopPerByte,
+            /*reduceSteps=*/faster * figures.narrow.reduceSteps};
 }
 
-inline uint64_t Max(uint64_t a, uint64_t b)
+// The intensity at which the cubes and GM take the same time; in thousandths.
+inline uint64_t BalancePoint(const Shape& shape, const Figures& figures)
 {
-    return a > b ? a : b;
+    return InputBytes(shape, MakeCubeRatios(shape, figures).flopPerByte);
+}
+
+// Makes `choice`, an asw choice on the stored layout, the grouped kernel's.
+inline Choice WithGroups(const Choice& choice, const Resources& resources, const Figures& figures)
+{
+    const Shape shape = choice.shape;
+    Choice grouped = choice;
+    grouped.branch = BRANCH_GROUPED;
+    grouped.family = GROUPED;
+    grouped.tiling.cores = resources.cores;
+    grouped.tiling.order.deal = DEAL_RUNS;
+    const uint64_t inSector = Halves(shape) * ElementsIn(shape, SECTOR_BYTES_IN_UNIT);
+    const uint64_t wanted = shape.transB || shape.nzB ? Max(GrainN(shape), LEAST_UNIT) : inSector;
+    const uint64_t unit = Min(wanted, choice.tiling.baseN);
+    const uint64_t units = CeilDiv(shape.n, unit);
+    const uint64_t weights = InputBytes(shape, shape.n * shape.k) / (shape.widensB ? 2 : 1);
+    Groups groups{};
+    groups.count = shape.groups;
+    groups.cumulative = shape.cumulative ? 1 : 0;
+    groups.alongK = 0;
+    groups.unit = unit;
+    groups.band = CeilDiv(units, Min(units, CeilDiv(weights, resources.l2 / 2)));
+    // Half the height at which the cubes and GM take the same time: the cores that wait for
+    // their weights have the share of those that do not.
+    groups.leastRows = BalancePoint(shape, figures) / THOUSANDTHS / 4;
+    groups.rowBytes = InputBytes(shape, shape.k) + shape.n * shape.outBytes;
+    groups.weightBytes = weights;
+    groups.roundBytes = resources.l2 * 3 / 4;
+    if (shape.groupsAlongK) {
+        groups.alongK = 1;
+        groups.band = units;
+        groups.rowBytes = InputBytes(shape, shape.m + shape.n);
+        groups.weightBytes = shape.m * shape.n * shape.outBytes;
+    } else {
+        grouped.tiling.layout.batches = 1;
+    }
+    grouped.tiling.groups = groups;
+    return grouped;
+}
+
+// M is cut at multiples of this. A contiguous axis must be cut between data blocks.
+inline uint64_t GrainM(const Shape& shape)
+{
+    return shape.transA ? BlockGrain(shape) : FRACTAL;
+}
+
+inline uint64_t PaddedM(const Shape& shape, uint64_t m)
+{
+    return Aligned(m, GrainM(shape));
+}
+
+// Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
+inline uint64_t MmadRows(const Choice& choice)
+{
+    const uint64_t m = choice.tiling.layout.m;
+    if (choice.family.mergesBatches) {
+        return Padded(choice.tiling.batchL0 * (choice.shape.transA ? Padded(m) : m));
+    }
+    return Min(choice.tiling.baseM, PaddedM(choice.shape, m));
 }
 
 // Blocks in one output matrix.
@@ -221,28 +444,158 @@ inline uint64_t BlocksPerBatch(const Tiling& tiling)
     return CeilDiv(tiling.layout.m, tiling.baseM) * CeilDiv(tiling.layout.n, tiling.baseN);
 }
 
-// Groups of `batchL1` batches. A group stays within the innermost axis, where strides are even.
-inline uint64_t GroupCount(const Tiling& tiling)
-{
-    const uint64_t inner = tiling.layout.axis0.count;
-    return tiling.layout.batches / inner * CeilDiv(inner, tiling.batchL1);
-}
-
-// K of 0 or 1, on the vector cores.
-constexpr Family SPECIAL = Family{/*id=*/6, /*onCube=*/false, /*splitsK=*/false, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false};
-
-constexpr uint64_t BRANCH_SPECIAL = 0;
-
 // Blocks in the whole output.
 inline uint64_t BlockCount(const Tiling& tiling)
 {
     return tiling.layout.batches * BlocksPerBatch(tiling);
 }
 
+// MX scales come in pairs along K, each pair for this many elements.
+constexpr uint64_t MX_PAIR = 64;
+
+// K is cut at multiples of this.
+inline uint64_t GrainK(const Shape& shape)
+{
+    return shape.mx ? MX_PAIR : BlockGrain(shape);
+}
+
+// `k` as it lies on the chip.
+inline uint64_t PaddedK(const Shape& shape, uint64_t k)
+{
+    return Aligned(k, GrainK(shape));
+}
+
+// The most K elements that one core sums for one block, padded.
+inline uint64_t LongestK(const Choice& choice)
+{
+    const bool allCut = choice.tiling.split.blocks == BlockCount(choice.tiling);
+    const uint64_t k = allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k;
+    return PaddedK(choice.shape, k);
+}
+
+// Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
+inline uint64_t SlotBytes(const Choice& choice, const L1Ring& ring, uint64_t extent, uint64_t inMmad,
+        uint64_t batchStride)
+{
+    const uint64_t k = LongestK(choice);
+    if (choice.family.holdsBatches) {
+        const uint64_t matrices = batchStride == 0 ? 1 : choice.tiling.batchL1;
+        return InputBytes(choice.shape, matrices * extent * k);
+    }
+    const uint64_t rows = ring.whole == 1 ? extent : inMmad;
+    return InputBytes(choice.shape, rows * Min(ring.k, k));
+}
+
+inline uint64_t SlotBytesA(const Choice& choice)
+{
+    const Layout layout = choice.tiling.layout;
+    const uint64_t extent = PaddedM(choice.shape, layout.m);
+    return SlotBytes(choice, choice.tiling.a, extent, MmadRows(choice), layout.axis0.strideA);
+}
+
+inline uint64_t PaddedN(const Shape& shape, uint64_t n)
+{
+    return Aligned(n, GrainN(shape));
+}
+
+// Columns of B in one Mmad.
+inline uint64_t MmadCols(const Choice& choice)
+{
+    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
+    return choice.family.mergesBatches ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
+}
+
+inline uint64_t SlotBytesB(const Choice& choice)
+{
+    const Layout layout = choice.tiling.layout;
+    const uint64_t extent = PaddedN(choice.shape, layout.n);
+    return SlotBytes(choice, choice.tiling.b, extent, MmadCols(choice), layout.axis0.strideB);
+}
+
+// Bytes of bias that each L1 stage holds.
+inline uint64_t StageBiasBytes(const Choice& choice)
+{
+    if (!choice.shape.bias) {
+        return 0;
+    }
+    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
+    const uint64_t cols = choice.family.holdsBatches ? n : Min(choice.tiling.baseN, n);
+    return cols * choice.shape.biasBytes;
+}
+
+inline uint64_t MxScaleBytes(uint64_t extent, uint64_t k)
+{
+    return extent * CeilDiv(k, MX_PAIR) * 2;
+}
+
+// Bytes in a word of Fixpipe's scales, and the most columns that its buffer has words for.
+constexpr uint64_t SCALE_WORD_BYTES = 8;
+
+// Bytes in a stage of scales for a block of this size, where MX scales cover `k`.
+inline uint64_t ScaleStageBytes(const Shape& shape, uint64_t rows, uint64_t cols, uint64_t k)
+{
+    if (shape.columnWords) {
+        return cols * SCALE_WORD_BYTES;
+    }
+    return shape.mx ? MxScaleBytes(rows + cols, k) : 0;
+}
+
+// Bytes in each of the two stages of scales.
+inline uint64_t StageScaleBytes(const Choice& choice)
+{
+    if (choice.shape.inBits >= 16) {
+        return 0;
+    }
+    return ScaleStageBytes(choice.shape, MmadRows(choice), MmadCols(choice), choice.tiling.scales.k);
+}
+
+inline L1Ring PlacedRing(const L1Ring& ring, uint64_t address, uint64_t oddOffset, uint64_t pairStride)
+{
+    L1Ring result{};
+    result.k = ring.k;
+    result.slots = ring.slots;
+    result.whole = ring.whole;
+    result.address = address;
+    result.oddOffset = oddOffset;
+    result.pairStride = pairStride;
+    return result;
+}
+
+// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
+// of L1, which are different banks, so that filling one does not slow the draining of the other.
+inline Choice PlacedInL1(const Choice& choice, const Resources& resources)
+{
+    Choice placed = choice;
+    const L1Ring a = choice.tiling.a;
+    const L1Ring b = choice.tiling.b;
+    const uint64_t slotA = SlotBytesA(choice);
+    const uint64_t slotB = SlotBytesB(choice);
+    const uint64_t half = resources.l1 / 2;
+    const uint64_t evenA = CeilDiv(a.slots, 2) * slotA;
+    const uint64_t evenB = CeilDiv(b.slots, 2) * slotB;
+    placed.tiling.biasStride = StageBiasBytes(choice);
+    const uint64_t biases = choice.tiling.l1Stages * placed.tiling.biasStride;
+    const uint64_t scales = StageScaleBytes(choice);
+    if (evenA + evenB + biases + 2 * scales <= half) {
+        placed.tiling.a = PlacedRing(a, 0, half, slotA);
+        placed.tiling.b = PlacedRing(b, evenA, half, slotB);
+        placed.tiling.biasAddress = evenA + evenB;
+    } else {
+        placed.tiling.a = PlacedRing(a, 0, slotA, 2 * slotA);
+        placed.tiling.b = PlacedRing(b, a.slots * slotA, slotB, 2 * slotB);
+        placed.tiling.biasAddress = a.slots * slotA + b.slots * slotB;
+    }
+    if (scales > 0) {
+        placed.tiling.scales.address = placed.tiling.biasAddress + biases;
+        placed.tiling.scales.stride = scales;
+        placed.tiling.scales.offsetB = MxScaleBytes(MmadRows(choice), choice.tiling.scales.k);
+    }
+    return placed;
+}
+
 // Blocks dealt to the cores, each streamed along K.
 constexpr Family ASW = Family{/*id=*/1, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true};
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true, /*readsGroups=*/false};
 
 constexpr uint64_t BRANCH_ASW = 4;
 
@@ -264,39 +617,6 @@ inline uint64_t WindowRows(uint64_t cores)
 inline uint64_t RoundDown(uint64_t value, uint64_t unit)
 {
     return value / unit * unit;
-}
-
-// Elements of an input in so many bytes.
-inline uint64_t ElementsIn(const Shape& shape, uint64_t bytes)
-{
-    return bytes * 8 / shape.inBits;
-}
-
-// On-chip memory is addressed in blocks of 32 bytes.
-constexpr uint64_t DATA_BLOCK_BITS = 256;
-
-// Elements in a data block, or in a fractal's side if that is more.
-inline uint64_t BlockGrain(const Shape& shape)
-{
-    return shape.inBits >= 16 ? FRACTAL : DATA_BLOCK_BITS / shape.inBits;
-}
-
-// K is cut at multiples of this.
-inline uint64_t GrainK(const Shape& shape)
-{
-    return BlockGrain(shape);
-}
-
-// `RoundUp` for a unit that is a power of two, with no division.
-inline uint64_t Aligned(uint64_t value, uint64_t unit)
-{
-    return (value + unit - 1) & ~(unit - 1);
-}
-
-// `k` as it lies on the chip.
-inline uint64_t PaddedK(const Shape& shape, uint64_t k)
-{
-    return Aligned(k, GrainK(shape));
 }
 
 // The most K elements for which blocks of these sizes fit half of L0A and of L0B.
@@ -349,6 +669,21 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     tiling.bypass.a = 0;
     tiling.bypass.b = 0;
     tiling.bypass.c = 0;
+    tiling.grain.rows = GrainM(shape);
+    tiling.grain.cols = GrainN(shape);
+    tiling.scales.k = 0;
+    tiling.scales.address = 0;
+    tiling.scales.stride = 0;
+    tiling.scales.offsetB = 0;
+    tiling.groups.count = 0;
+    tiling.groups.cumulative = 0;
+    tiling.groups.alongK = 0;
+    tiling.groups.unit = 0;
+    tiling.groups.band = 0;
+    tiling.groups.leastRows = 0;
+    tiling.groups.rowBytes = 0;
+    tiling.groups.weightBytes = 0;
+    tiling.groups.roundBytes = 0;
     tiling.cores = Min(resources.cores, BlockCount(tiling));
     Choice result{};
     result.shape = shape;
@@ -359,14 +694,160 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     return result;
 }
 
+// The side of a full block, whose accumulators fill the L0C of a 950.
+constexpr uint64_t FULL_BLOCK_SIDE = 256;
+
+// The most whole fractals that an instruction's 12-bit size field can count, in elements.
+constexpr uint64_t MAX_FIELD_ELEMENTS = 4080;
+
+// K elements whose MX scales make a row of 128 bytes. A deeper stage of them gains nothing.
+constexpr uint64_t DEEPEST_SCALES = 4096;
+
+// The most K elements for which two L1 stages of such a block fit, with their biases and scales.
+inline uint64_t TwoStageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    const uint64_t stage = resources.l1 / 2;
+    const uint64_t bias = shape.bias ? cols * shape.biasBytes : 0;
+    const uint64_t scales = ScaleStageBytes(shape, rows, cols, Min(shape.k, DEEPEST_SCALES));
+    return (stage - Min(stage, bias + scales)) / InputBytes(shape, rows + cols);
+}
+
+// K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
+inline uint64_t MmadDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    const bool biasFits = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.biasTable;
+    if (!biasFits || Max(rows, cols) > MAX_FIELD_ELEMENTS) {
+        return 0;
+    }
+    const uint64_t inL1 = RoundDown(Min(TwoStageDepth(shape, resources, rows, cols), MAX_FIELD_ELEMENTS),
+            GrainK(shape));
+    return Min(DeepestBaseK(shape, resources, rows, cols), inL1);
+}
+
+// K elements of MX scales in a stage: whole stages of the operands, at most `most` if one is, and
+// even along K.
+inline uint64_t ScaleDepth(const Choice& choice, uint64_t most)
+{
+    const uint64_t k = LongestK(choice);
+    const uint64_t stage = Max(1, Min(Min(choice.tiling.a.k, choice.tiling.b.k), k));
+    const uint64_t stages = CeilDiv(k, stage);
+    const uint64_t rounds = CeilDiv(stages, Max(1, most / stage));
+    return choice.shape.mx ? CeilDiv(stages, rounds) * stage : 0;
+}
+
+// Bytes of L1 in use.
+inline uint64_t L1Bytes(const Choice& choice)
+{
+    return choice.tiling.a.slots * SlotBytesA(choice) + choice.tiling.b.slots * SlotBytesB(choice) +
+            choice.tiling.l1Stages * StageBiasBytes(choice) + 2 * StageScaleBytes(choice);
+}
+
+// The same, as deep as L1 has room for beside the rest.
+inline uint64_t DeepestScales(const Choice& choice, const Resources& resources)
+{
+    if (!choice.shape.mx) {
+        return 0;
+    }
+    const uint64_t rest = L1Bytes(choice) - 2 * StageScaleBytes(choice);
+    const uint64_t room = (resources.l1 - Min(rest, resources.l1)) / 2;
+    const uint64_t pairs = room / MxScaleBytes(MmadRows(choice) + MmadCols(choice), MX_PAIR);
+    return ScaleDepth(choice, Min(pairs * MX_PAIR, DEEPEST_SCALES));
+}
+
+// The least piece of 4-bit weights that is widened at a time, and the deepest row that fits one.
+constexpr uint64_t WIDENED_PIECE_BYTES = 4096;
+
+constexpr uint64_t DEEPEST_WIDENED = 2 * WIDENED_PIECE_BYTES;
+
+// K elements in the deepest L1 stage that fits twice; 0 where `MmadDepth` is.
+inline uint64_t StageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    const uint64_t baseK = MmadDepth(shape, resources, rows, cols);
+    if (baseK == 0) {
+        return 0;
+    }
+    uint64_t room = TwoStageDepth(shape, resources, rows, cols);
+    if (shape.widensB) {
+        room = Min(room, DEEPEST_WIDENED);
+    }
+    const uint64_t k = PaddedK(shape, shape.k);
+    return room >= k ? k : RoundDown(room, baseK);
+}
+
+// Sets the depths of a choice whose Mmad is `rows` by `cols`.
+inline Choice Deepened(const Choice& choice, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    Choice deep = choice;
+    deep.tiling.baseK = MmadDepth(choice.shape, resources, rows, cols);
+    deep.tiling.a.k = StageDepth(choice.shape, resources, rows, cols);
+    deep.tiling.b.k = deep.tiling.a.k;
+    deep.tiling.scales.k = DeepestScales(deep, resources);
+    return deep;
+}
+
+// Full blocks clipped to the padded problem, on the asw kernel. L1 has no addresses yet.
+inline Choice FullBlockChoice(const Shape& shape, const Layout& layout, const Resources& resources)
+{
+    uint64_t rows = Min(PaddedM(shape, layout.m), FULL_BLOCK_SIDE);
+    uint64_t cols = Min(PaddedN(shape, layout.n), FULL_BLOCK_SIDE);
+    // Smaller buffers get a smaller block. One fractal of a wide type fits every chip.
+    while (rows * cols * ACCUMULATOR_BYTES > resources.l0c || MmadDepth(shape, resources, rows, cols) == 0) {
+        if (rows >= cols && rows > GrainM(shape)) {
+            rows = PaddedM(shape, rows / 2);
+        } else if (cols > GrainN(shape)) {
+            cols = PaddedN(shape, cols / 2);
+        } else if (rows > GrainM(shape)) {
+            rows = PaddedM(shape, rows / 2);
+        } else {
+            break;
+        }
+    }
+    return Deepened(PlainChoice(shape, layout, resources, rows, cols), resources, rows, cols);
+}
+
+// Full blocks, which serve any routing.
+inline Choice FullGroupedChoice(const Shape& shape, const Layout& stored, const Resources& resources,
+        const Figures& figures)
+{
+    Choice choice = WithGroups(FullBlockChoice(shape, stored, resources), resources, figures);
+    const uint64_t allBytes = shape.groups * choice.tiling.groups.weightBytes;
+    if (!shape.groupsAlongK && allBytes > resources.l2) {
+        choice.tiling.bypass.b = 1;
+    }
+    return PlacedInL1(choice, resources);
+}
+
+constexpr uint64_t BRANCH_TO_MATMUL = 1;
+
+// Whether the vector kernel can read the operands, which it takes as runs of elements.
+inline bool HasPlainVectors(const Shape& shape, const Layout& layout)
+{
+    const bool isRunA = shape.transA || layout.m == 1 || layout.pitchA == 1;
+    const bool isRunB = !shape.transB || layout.n == 1 || layout.pitchB == 1;
+    return !MustStream(shape) && (shape.k == 0 || (isRunA && isRunB && !shape.nzB));
+}
+
+// Groups of `batchL1` batches. A group stays within the innermost axis, where strides are even.
+inline uint64_t GroupCount(const Tiling& tiling)
+{
+    const uint64_t inner = tiling.layout.axis0.count;
+    return tiling.layout.batches / inner * CeilDiv(inner, tiling.batchL1);
+}
+
+// K of 0 or 1, on the vector cores.
+constexpr Family SPECIAL = Family{/*id=*/6, /*onCube=*/false, /*splitsK=*/false, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
+
 // A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
 constexpr uint64_t VECTOR_MAX_ROWS = 248;
 
-// The widest block of the vector kernel; an instruction's row stride ends at 2040 floats.
+// The widest block; an instruction's row stride ends at 2040 floats.
 constexpr uint64_t VECTOR_MAX_COLS = 1024;
 
 // Elements in a block of the vector kernel, padding included. Its UB map rests on this.
 constexpr uint64_t VECTOR_MAX_ELEMENTS = 4096;
+
+constexpr uint64_t BRANCH_SPECIAL = 0;
 
 // The vector kernel for K of 0 or 1, on a non-empty output.
 inline Choice SpecialChoice(const Shape& shape, const Layout& layout, const Resources& resources)
@@ -392,30 +873,6 @@ inline Choice SpecialChoice(const Shape& shape, const Layout& layout, const Reso
     choice.tiling.cores = Min(resources.vectorCores, items);
     return choice;
 }
-
-// What follows from the cube's rate on one input type, in thousandths.
-struct CubeRatios {
-    // FLOP that the cubes do while GM moves one byte.
-    uint64_t flopPerByte;
-    // K steps that a core multiplies in the time that reducing one slice of its block takes.
-    uint64_t reduceSteps;
-};
-
-// The analysis's view of one chip.
-struct Figures {
-    // For fp16 and bf16.
-    CubeRatios narrow;
-    CubeRatios fp32;
-    CubeRatios hf32;
-    // The smallest copy that uses the bus well.
-    uint64_t minTileBytes;
-    // The least that a core must load before merging batches pays.
-    uint64_t minCoreBytes;
-    // The least share of busy cores at which whole batches are dealt out, in thousandths.
-    uint64_t minBalance;
-    // Whether UB has room for the buffers of the vector kernel and of the reduce.
-    bool vectorBuffersFit;
-};
 
 // A comparison that keeps its operands, so that an explanation shows the numbers that decided.
 struct Condition {
@@ -447,8 +904,11 @@ inline Condition VectorK(const Shape& shape, const Figures& figures)
 // Whether the innermost axis shares one B, and its matrices of A and C follow on as further rows.
 inline bool CanFold(const Shape& shape, const Layout& layout)
 {
-    return !shape.transA && layout.axis0.count > 1 && layout.axis0.strideB == 0 &&
-            layout.axis0.strideA == layout.m * layout.pitchA && layout.axis0.strideC == layout.m * layout.pitchC;
+    const uint64_t scalesInRow = shape.mx ? 2 * CeilDiv(shape.k, MX_PAIR) : 0;
+    return !shape.transA && !shape.tokenScales && shape.groups == 0 &&
+            layout.axis0.strideScaleA == layout.m * scalesInRow && layout.axis0.strideScaleB == 0 &&
+            layout.axis0.count > 1 && layout.axis0.strideB == 0 && layout.axis0.strideA == layout.m * layout.pitchA &&
+            layout.axis0.strideC == layout.m * layout.pitchC;
 }
 
 // Folds the innermost axis into M, where `CanFold` holds.
@@ -481,134 +941,6 @@ inline Condition SingleMatrix(const Layout& layout)
 
 constexpr uint64_t BRANCH_ASW_REDUCED = 6;
 
-// M is cut at multiples of this. A contiguous axis must be cut between data blocks.
-inline uint64_t GrainM(const Shape& shape)
-{
-    return shape.transA ? BlockGrain(shape) : FRACTAL;
-}
-
-inline uint64_t PaddedM(const Shape& shape, uint64_t m)
-{
-    return Aligned(m, GrainM(shape));
-}
-
-// Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
-inline uint64_t MmadRows(const Choice& choice)
-{
-    const uint64_t m = choice.tiling.layout.m;
-    if (choice.family.mergesBatches) {
-        return Padded(choice.tiling.batchL0 * (choice.shape.transA ? Padded(m) : m));
-    }
-    return Min(choice.tiling.baseM, PaddedM(choice.shape, m));
-}
-
-// Bytes in so many elements of an input on the chip.
-inline uint64_t InputBytes(const Shape& shape, uint64_t elements)
-{
-    return elements * shape.inBits / 8;
-}
-
-// The most K elements that one core sums for one block, padded.
-inline uint64_t LongestK(const Choice& choice)
-{
-    const bool allCut = choice.tiling.split.blocks == BlockCount(choice.tiling);
-    const uint64_t k = allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k;
-    return PaddedK(choice.shape, k);
-}
-
-// Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
-inline uint64_t SlotBytes(const Choice& choice, const L1Ring& ring, uint64_t extent, uint64_t inMmad,
-        uint64_t batchStride)
-{
-    const uint64_t k = LongestK(choice);
-    if (choice.family.holdsBatches) {
-        const uint64_t matrices = batchStride == 0 ? 1 : choice.tiling.batchL1;
-        return InputBytes(choice.shape, matrices * extent * k);
-    }
-    const uint64_t rows = ring.whole == 1 ? extent : inMmad;
-    return InputBytes(choice.shape, rows * Min(ring.k, k));
-}
-
-inline uint64_t SlotBytesA(const Choice& choice)
-{
-    const Layout layout = choice.tiling.layout;
-    const uint64_t extent = PaddedM(choice.shape, layout.m);
-    return SlotBytes(choice, choice.tiling.a, extent, MmadRows(choice), layout.axis0.strideA);
-}
-
-// N is cut at multiples of this.
-inline uint64_t GrainN(const Shape& shape)
-{
-    return shape.transB ? FRACTAL : BlockGrain(shape);
-}
-
-inline uint64_t PaddedN(const Shape& shape, uint64_t n)
-{
-    return Aligned(n, GrainN(shape));
-}
-
-// Columns of B in one Mmad.
-inline uint64_t MmadCols(const Choice& choice)
-{
-    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
-    return choice.family.mergesBatches ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
-}
-
-inline uint64_t SlotBytesB(const Choice& choice)
-{
-    const Layout layout = choice.tiling.layout;
-    const uint64_t extent = PaddedN(choice.shape, layout.n);
-    return SlotBytes(choice, choice.tiling.b, extent, MmadCols(choice), layout.axis0.strideB);
-}
-
-// Bytes of bias that each L1 stage holds.
-inline uint64_t StageBiasBytes(const Choice& choice)
-{
-    if (!choice.shape.bias) {
-        return 0;
-    }
-    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
-    const uint64_t cols = choice.family.holdsBatches ? n : Min(choice.tiling.baseN, n);
-    return cols * choice.shape.biasBytes;
-}
-
-inline L1Ring PlacedRing(const L1Ring& ring, uint64_t address, uint64_t oddOffset, uint64_t pairStride)
-{
-    L1Ring result{};
-    result.k = ring.k;
-    result.slots = ring.slots;
-    result.whole = ring.whole;
-    result.address = address;
-    result.oddOffset = oddOffset;
-    result.pairStride = pairStride;
-    return result;
-}
-
-// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
-// of L1, which are different banks, so that filling one does not slow the draining of the other.
-inline Choice PlacedInL1(const Choice& choice, const Resources& resources)
-{
-    Choice placed = choice;
-    const L1Ring a = choice.tiling.a;
-    const L1Ring b = choice.tiling.b;
-    const uint64_t slotA = SlotBytesA(choice);
-    const uint64_t slotB = SlotBytesB(choice);
-    const uint64_t half = resources.l1 / 2;
-    const uint64_t evenA = CeilDiv(a.slots, 2) * slotA;
-    const uint64_t evenB = CeilDiv(b.slots, 2) * slotB;
-    placed.tiling.biasStride = StageBiasBytes(choice);
-    if (evenA + evenB + choice.tiling.l1Stages * placed.tiling.biasStride <= half) {
-        placed.tiling.a = PlacedRing(a, 0, half, slotA);
-        placed.tiling.b = PlacedRing(b, evenA, half, slotB);
-        placed.tiling.biasAddress = evenA + evenB;
-    } else {
-        placed.tiling.a = PlacedRing(a, 0, slotA, 2 * slotA);
-        placed.tiling.b = PlacedRing(b, a.slots * slotA, slotB, 2 * slotB);
-        placed.tiling.biasAddress = a.slots * slotA + b.slots * slotB;
-    }
-    return placed;
-}
-
 inline uint64_t CountIf(uint64_t stride, const BatchAxis& axis)
 {
     return stride > 0 ? axis.count : 1;
@@ -636,23 +968,6 @@ struct L2Conditions {
     // K is so short that the cubes make output faster than GM takes it.
     Condition writeBoundK;
 };
-
-// Ratios are held in thousandths, so that Rust and C++ round alike.
-constexpr uint64_t THOUSANDTHS = 1000;
-
-// `Shape::dtype` of exact fp32.
-constexpr uint64_t DTYPE_FP32 = 2;
-
-// `Shape::dtype` of hf32.
-constexpr uint64_t DTYPE_HF32 = 3;
-
-inline CubeRatios MakeCubeRatios(const Shape& shape, const Figures& figures)
-{
-    if (shape.dtype == DTYPE_FP32) {
-        return figures.fp32;
-    }
-    return shape.dtype == DTYPE_HF32 ? figures.hf32 : figures.narrow;
-}
 
 constexpr uint64_t RELATION_BELOW = 3;
 
@@ -713,70 +1028,6 @@ inline Condition FewBlocks(const Choice& choice, const Resources& resources)
     return Below(BlockCount(choice.tiling), resources.cores);
 }
 
-// The side of a full block, whose accumulators fill the L0C of a 950.
-constexpr uint64_t FULL_BLOCK_SIDE = 256;
-
-// The most whole fractals that an instruction's 12-bit size field can count, in elements.
-constexpr uint64_t MAX_FIELD_ELEMENTS = 4080;
-
-// The most K elements for which two L1 stages of such a block fit, with their biases.
-inline uint64_t TwoStageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
-{
-    const uint64_t stage = resources.l1 / 2;
-    const uint64_t bias = shape.bias ? Min(stage, cols * shape.biasBytes) : 0;
-    return (stage - bias) / InputBytes(shape, rows + cols);
-}
-
-// K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
-inline uint64_t MmadDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
-{
-    const bool biasFits = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.biasTable;
-    if (!biasFits || Max(rows, cols) > MAX_FIELD_ELEMENTS) {
-        return 0;
-    }
-    const uint64_t inL1 = RoundDown(Min(TwoStageDepth(shape, resources, rows, cols), MAX_FIELD_ELEMENTS),
-            GrainK(shape));
-    return Min(DeepestBaseK(shape, resources, rows, cols), inL1);
-}
-
-// K elements in the deepest L1 stage that fits twice; 0 where `MmadDepth` is.
-inline uint64_t StageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
-{
-    const uint64_t baseK = MmadDepth(shape, resources, rows, cols);
-    if (baseK == 0) {
-        return 0;
-    }
-    const uint64_t room = TwoStageDepth(shape, resources, rows, cols);
-    const uint64_t k = PaddedK(shape, shape.k);
-    return room >= k ? k : RoundDown(room, baseK);
-}
-
-// Sets the depths of a choice whose Mmad is `rows` by `cols`.
-inline Choice Deepened(const Choice& choice, const Resources& resources, uint64_t rows, uint64_t cols)
-{
-    Choice deep = choice;
-    deep.tiling.baseK = MmadDepth(choice.shape, resources, rows, cols);
-    deep.tiling.a.k = StageDepth(choice.shape, resources, rows, cols);
-    deep.tiling.b.k = deep.tiling.a.k;
-    return deep;
-}
-
-// Full blocks clipped to the padded problem, on the asw kernel. L1 has no addresses yet.
-inline Choice FullBlockChoice(const Shape& shape, const Layout& layout, const Resources& resources)
-{
-    uint64_t rows = Min(PaddedM(shape, layout.m), FULL_BLOCK_SIDE);
-    uint64_t cols = Min(PaddedN(shape, layout.n), FULL_BLOCK_SIDE);
-    // Smaller buffers get a smaller block. One fractal fits every chip.
-    while (rows * cols * ACCUMULATOR_BYTES > resources.l0c || MmadDepth(shape, resources, rows, cols) == 0) {
-        if (rows >= cols) {
-            rows = PaddedM(shape, rows / 2);
-        } else {
-            cols = PaddedN(shape, cols / 2);
-        }
-    }
-    return Deepened(PlainChoice(shape, layout, resources, rows, cols), resources, rows, cols);
-}
-
 // asw, or asw_reduced with one core a block.
 inline Choice SlidingChoice(const Shape& shape, const Layout& layout, const Resources& resources,
         const Figures& figures)
@@ -800,13 +1051,6 @@ inline Choice SlidingChoice(const Shape& shape, const Layout& layout, const Reso
 // Every form would read an input twice.
 constexpr uint64_t L1_FORM_NONE = 0;
 
-// Bytes of L1 in use.
-inline uint64_t L1Bytes(const Choice& choice)
-{
-    return choice.tiling.a.slots * SlotBytesA(choice) + choice.tiling.b.slots * SlotBytesB(choice) +
-            choice.tiling.l1Stages * StageBiasBytes(choice);
-}
-
 // The first two conditions, and one of the forms, must hold.
 struct IterConditions {
     Condition batches;
@@ -827,7 +1071,7 @@ inline uint64_t BusiestCoreBatches(const Layout& layout, const Resources& resour
 
 // Batches dealt to the cores, with one operand or both streamed along K.
 constexpr Family ITER_BATCH_STREAMED = Family{/*id=*/4, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/true,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true};
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true, /*readsGroups=*/false};
 
 constexpr uint64_t BRANCH_ITER_BATCH = 2;
 
@@ -844,7 +1088,7 @@ inline Choice DealtBatches(const Shape& shape, const Layout& layout, const Resou
 
 // Batches dealt to the cores, and whole in L1.
 constexpr Family ITER_BATCH = Family{/*id=*/3, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/true,
-        /*holdsBatches=*/true, /*mergesBatches=*/false, /*keepsOperands=*/false};
+        /*holdsBatches=*/true, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
 
 // Forms a and b, with one batch in a stage.
 inline Choice WholeBatches(const Choice& streamed, const Resources& resources)
@@ -1042,12 +1286,6 @@ inline uint64_t Intensity(uint64_t m, uint64_t n)
     return 2 * m * n * THOUSANDTHS / (m + n);
 }
 
-// The intensity at which the cubes and GM take the same time; in thousandths.
-inline uint64_t BalancePoint(const Shape& shape, const Figures& figures)
-{
-    return InputBytes(shape, MakeCubeRatios(shape, figures).flopPerByte);
-}
-
 inline MergeConditions MakeMergeConditions(const Shape& shape, const Layout& layout, const Resources& resources,
         const Figures& figures, uint64_t merged)
 {
@@ -1078,7 +1316,7 @@ inline uint64_t MergedBatches(const Shape& shape, const Layout& layout, const Re
         const Figures& figures)
 {
     uint64_t merged = 1;
-    while (merged < layout.axis0.count && SharesFixpipe(layout) &&
+    while (merged < layout.axis0.count && SharesFixpipe(layout) && !MustStream(shape) &&
             MergeHolds(MakeMergeConditions(shape, layout, resources, figures, merged + 1))) {
         merged += 1;
     }
@@ -1087,7 +1325,7 @@ inline uint64_t MergedBatches(const Shape& shape, const Layout& layout, const Re
 
 // Several batches in one Mmad.
 constexpr Family MERGE_BATCH = Family{/*id=*/5, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/true,
-        /*holdsBatches=*/false, /*mergesBatches=*/true, /*keepsOperands=*/false};
+        /*holdsBatches=*/false, /*mergesBatches=*/true, /*keepsOperands=*/false, /*readsGroups=*/false};
 
 constexpr uint64_t BRANCH_MERGE_BATCH = 3;
 
@@ -1115,6 +1353,22 @@ inline Choice MergingChoice(const Shape& shape, const Layout& layout, const Reso
 
 // Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
 constexpr uint64_t REDUCE_MAX_ELEMENTS = 20480;
+
+// The UB that the buffer maps take, and what scales in fp32, or widening, add to that.
+constexpr uint64_t UB_KERNEL_BYTES = 212 * 1024;
+
+constexpr uint64_t UB_SCALE_BYTES = 30 * 1024;
+
+inline uint64_t UbBytes(const Shape& shape)
+{
+    return UB_KERNEL_BYTES + (HasStep(shape, STEP_SCALE_BY_B) || shape.widensB ? UB_SCALE_BYTES : 0);
+}
+
+// Whether the vector cores can finish this form from slices, and are free to.
+inline bool MaySplitK(const Shape& shape)
+{
+    return !shape.needsFixpipe && !shape.widensB && !HasStep(shape, STEP_QUANTISE);
+}
 
 // Rows shorter than this waste the bus.
 constexpr uint64_t MIN_SLICE_BYTES = 256;
@@ -1166,7 +1420,7 @@ inline StreamConditions MakeStreamConditions(const Choice& whole, const Resource
 // The most slices for which the conditions hold; 1 if there are none.
 inline uint64_t SliceCount(const Choice& whole, const Resources& resources, const Figures& figures)
 {
-    if (!figures.vectorBuffersFit) {
+    if (resources.ub < UbBytes(whole.shape) || !MaySplitK(whole.shape)) {
         return 1;
     }
     const uint64_t most = Min(resources.cores, REDUCE_MAX_ELEMENTS / whole.tiling.baseN);
@@ -1181,10 +1435,10 @@ inline uint64_t SliceCount(const Choice& whole, const Resources& resources, cons
     return gridK;
 }
 
-// Whether a slice of K must start on a grain too. A copy from ND rows can start anywhere.
+// Whether a slice of K must start on a grain too. A copy from wide ND rows can start anywhere.
 inline bool SlicesOnGrains(const Shape& shape)
 {
-    return shape.nzB;
+    return shape.nzB || shape.inBits < 16;
 }
 
 // A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
@@ -1207,7 +1461,7 @@ inline uint64_t SliceLength(const Shape& shape, uint64_t gridK)
 
 // The same, with the last blocks cut along K.
 constexpr Family STREAM_K = Family{/*id=*/2, /*onCube=*/true, /*splitsK=*/true, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false};
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
 
 constexpr uint64_t BRANCH_STREAM_K = 5;
 
@@ -1242,6 +1496,9 @@ inline Choice SlicingChoice(const Shape& shape, const Layout& layout, const Reso
 inline Choice AnalysisChoice(const Shape& shape, const Layout& stored, const Resources& resources,
         const Figures& figures)
 {
+    if (shape.groups > 0) {
+        return FullGroupedChoice(shape, stored, resources, figures);
+    }
     if (VectorK(shape, figures).met && HasPlainVectors(shape, stored)) {
         return SpecialChoice(shape, stored, resources);
     }
@@ -1251,7 +1508,7 @@ inline Choice AnalysisChoice(const Shape& shape, const Layout& stored, const Res
         return MergingChoice(shape, layout, resources, merged);
     }
     const uint64_t form = L1Form(MakeIterConditions(shape, layout, resources, figures));
-    if (form != L1_FORM_NONE) {
+    if (form != L1_FORM_NONE && !MustStream(shape)) {
         return IteratingChoice(shape, layout, resources, figures, form);
     }
     const uint64_t gridK = SliceCount(FullBlockChoice(shape, layout, resources), resources, figures);
@@ -1263,11 +1520,14 @@ inline Choice AnalysisChoice(const Shape& shape, const Layout& stored, const Res
     return choice;
 }
 
-// A choice that needs only the general kernels: asw with UnitFlag, or the vector kernel if K is 0.
-// The output must not be empty.
+// A choice that needs only the general kernels: asw or grouped with UnitFlag, or the vector kernel
+// if K is 0. The output must not be empty.
 inline Choice GeneralChoice(const Shape& shape, const Layout& stored, const Resources& resources,
         const Figures& figures)
 {
+    if (shape.groups > 0) {
+        return FullGroupedChoice(shape, stored, resources, figures);
+    }
     if (shape.k == 0) {
         return SpecialChoice(shape, stored, resources);
     }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "problem.h"
+#include "rules.h"
 
 namespace cubesmith::host {
 
@@ -17,8 +18,6 @@ inline constexpr Role ROLES[] = {
 // Rows of an NZ matrix are padded to a multiple of this.
 constexpr uint64_t NZ_ROWS = 16;
 constexpr uint64_t NZ_BLOCK_BITS = 256;
-// MX scales come in pairs along K, each pair for this many elements.
-constexpr uint64_t MX_PAIR = 64;
 
 // Sizes saturate, so that one that is too large stays so.
 inline uint64_t Product(uint64_t a, uint64_t b)

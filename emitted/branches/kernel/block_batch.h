@@ -5,15 +5,18 @@
 #pragma once
 
 #include "block_cube.h"
+#include "block_output.h"
 #include "l1_stages.h"
 
 namespace cubesmith {
 
 template <class Config>
 class BlockBatch {
+    static_assert(sizeof(typename Config::A::Type) > 1 && !Config::HANDS_OVER, "these forms stream");
+
 public:
     __aicore__ inline BlockBatch(const Tensors<Config>& gm, const Tiling& tiling)
-        : gm_(gm), tiling_(tiling), layout_(tiling.layout), l1_(tiling), cube_(tiling)
+        : gm_(gm), tiling_(tiling), layout_(tiling.layout), l1_(tiling), cube_(tiling), output_(gm, tiling)
     {}
 
     __aicore__ inline void Open()
@@ -37,7 +40,7 @@ public:
                                           {layout_.n, layout_.k, layout_.pitchB, count, layout_.axis0.strideB});
         group.biasAddress = tiling_.biasAddress + index * tiling_.biasStride;
         if constexpr (Config::BIAS) {
-            CopyBiasToL1(group.biasAddress, gm_.bias, layout_.n);
+            CopyRowToL1(group.biasAddress, gm_.bias, layout_.n);
         }
         l1_.EndFill();
         group.offsetC = batch.c;
@@ -106,8 +109,10 @@ private:
         }
         const uint64_t offset = group.offsetC + block.batch * layout_.axis0.strideC + block.row * layout_.pitchC + block.col;
         const uint64_t l0cStride = Padded(block.rows) * Padded(block.cols) / FRACTAL;
-        cube_.StoreOutput(gm_.c[offset],
-                          {block.rows, block.cols, stack.count, block.rows, l0cStride, layout_.pitchC, layout_.axis0.strideC});
+        output_.Store(cube_.BeginStore(), block, offset,
+                      {block.rows, block.cols, stack.count, block.rows, l0cStride, layout_.pitchC, layout_.axis0.strideC},
+                      Cube::STORE_FLAG);
+        cube_.EndStore();
     }
 
     const Tensors<Config>& gm_;
@@ -115,6 +120,7 @@ private:
     const Layout& layout_;
     L1Stages l1_;
     Cube cube_;
+    BlockOutput<Config> output_;
     Group groups_[MAX_L1_STAGES];
 };
 

@@ -12,19 +12,19 @@ namespace cubesmith {
 // A slot comes round again no sooner than `slots` stages after its last use, and the host gives a
 // ring that is refilled at least a slot for each stage. So the wait for a free stage covers it.
 //
-// Merged batches lie one after another along X: touching if PACKED, else each padded to 16.
+// Several matrices lie one after another along X: touching if PACKED, else each padded to its grain.
 template <class In, bool PACKED>
 class OperandRing {
 public:
-    using T = typename In::Type;
+    using T = typename In::Stored;
     using View = L1View<In>;
 
     __aicore__ inline OperandRing(const AscendC::GlobalTensor<T>& gm, const L1Ring& ring, uint64_t extent,
-                                  uint64_t pitch, uint64_t batchStride)
-        : gm_(gm), ring_(ring), extent_(extent), panel_{0, 0, pitch, 0, batchStride}
+                                  uint64_t pitch, uint64_t stride)
+        : gm_(gm), ring_(ring), extent_(extent), panel_{0, 0, pitch, 0, stride}
     {}
 
-    __aicore__ static inline uint64_t BatchPitch(uint64_t x) { return PACKED ? x : Padded(x); }
+    __aicore__ static inline uint64_t BatchPitch(uint64_t x) { return PACKED ? x : Aligned(x, In::GRAIN_X); }
     __aicore__ static inline uint64_t MergedExtent(uint64_t x, uint64_t count) { return (count - 1) * BatchPitch(x) + x; }
 
     // Starts on `count` matrices from GM element `matrix`: `x` rows from `xStart`, `k` deep from `kStart`.
@@ -34,7 +34,7 @@ public:
         const uint64_t rows = ring_.whole != 0 ? extent_ : x;
         const uint64_t origin = matrix + GmOffset<In>(panel_.pitch, xStart - xInPanel_, kStart);
         const bool same = origin == origin_ && rows == panel_.x && k == panel_.k && count == panel_.count;
-        kept_ = same && k <= ring_.slots * ring_.k;
+        kept_ = !In::WIDENED && same && k <= ring_.slots * ring_.k;
         if (kept_) {
             slot_ = firstSlot_;
         }
@@ -58,6 +58,9 @@ public:
 
     __aicore__ inline uint64_t ChunkEnd() const { return chunkEnd_; }
 
+    // For the copies from here on.
+    __aicore__ inline void BypassL2(bool bypass) { SetBypass(gm_, bypass); }
+
 private:
     __aicore__ inline void NextChunk(uint64_t kInGm)
     {
@@ -65,15 +68,23 @@ private:
         chunkStart_ = chunkEnd_;
         from.k = Min(ring_.k, panel_.k - chunkStart_);
         chunkEnd_ = chunkStart_ + from.k;
-        chunk_ = {SlotAddress(ring_, slot_), Padded(In::K_INNER ? MergedExtent(from.x, from.count) : from.k)};
+        const uint64_t x = MergedExtent(from.x, from.count);
+        chunk_ = {SlotAddress(ring_, slot_), In::K_INNER ? Padded(x) : Aligned(from.k, In::GRAIN_K)};
         slot_ = NextInRing(slot_, ring_.slots);
         if (!kept_) {
-            const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<T> : chunk_.rows);
-            CopyGmToL1(chunk_, gm_[origin_ + GmOffset<In>(panel_.pitch, 0, kInGm)], from, l1Stride);
+            // The vector cores bring an operand that they widen.
+            if constexpr (!In::WIDENED) {
+                const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<typename In::Type> : chunk_.rows);
+                const uint64_t offset = origin_ + GmOffset<In>(panel_.pitch, 0, kInGm);
+                CopyGmToL1(chunk_, gm_[offset / PACKING<typename In::Type>], from, l1Stride);
+            }
+            if constexpr (In::MX) {
+                ClearPaddingOfK(chunk_, x, from.k);
+            }
         }
     }
 
-    const AscendC::GlobalTensor<T>& gm_;
+    AscendC::GlobalTensor<T> gm_;
     const L1Ring& ring_;
     const uint64_t extent_;
     GmMatrices panel_;

@@ -8,14 +8,14 @@
 
 namespace cubesmith {
 
-constexpr uint32_t OUTER_MAX_ELEMENTS = 4096;
+constexpr uint32_t OUTER_MAX_ELEMENTS = VECTOR_MAX_ELEMENTS;
 constexpr uint32_t OUTER_MAX_ROWS = 256;
 constexpr uint32_t UB_B = OUTER_MAX_ELEMENTS * sizeof(float);
 constexpr uint32_t UB_RAW_B = UB_B + OUTER_MAX_ELEMENTS * sizeof(float);
 constexpr uint32_t UB_A = UB_RAW_B + OUTER_MAX_ELEMENTS * sizeof(half);
 constexpr uint32_t UB_RAW_A = UB_A + OUTER_MAX_ROWS * sizeof(float);
 constexpr uint32_t UB_SPREAD_A = UB_RAW_A + OUTER_MAX_ROWS * sizeof(half);
-static_assert(UB_SPREAD_A + OUTER_MAX_ROWS * DATA_BLOCK_BYTES <= UB_OUTPUT, "the work area overflows");
+static_assert(UB_SPREAD_A + OUTER_MAX_ROWS * DATA_BLOCK_BYTES <= UB_WORK_BYTES, "the work area overflows");
 
 // Loads `batches` columns of A and rows of B, and leaves their outer products in the work area.
 template <class Config>
@@ -74,7 +74,8 @@ __aicore__ inline void RunSpecial(const Tensors<Config>& gm, const Tiling& tilin
         const Block block = BlockAt(tiling, item % blocks);
         const uint64_t pitch = RoundUp(block.cols, C0<typename Config::A::Type>);
         const uint64_t rows = batches * block.rows;
-        vector.BeginLoads(block.col, block.cols);
+        const Block band = {firstBatch, block.row, block.col, rows, block.cols};
+        vector.BeginLoads(band);
         if (layout.k == 0) {
             vector.EndLoads();
             AscendC::Duplicate(vector.template At<float>(0, rows * pitch), 0.0f, static_cast<int32_t>(rows * pitch));
@@ -82,7 +83,7 @@ __aicore__ inline void RunSpecial(const Tensors<Config>& gm, const Tiling& tilin
             OuterProducts(vector, gm.a[batch.a + block.row], gm.b[batch.b + block.col], batches,
                           {block.rows, block.cols, pitch});
         }
-        vector.Store({rows, block.cols, pitch}, batch.c + block.row * layout.pitchC + block.col);
+        vector.Store(vector.template At<float>(0, rows * pitch), pitch, band);
     }
     vector.Close();
 }

@@ -32,11 +32,15 @@ Cores CoresOf(uint64_t tilingKey)
 
 static const Form FORM_TABLE[] = {
     {{.dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16},
-     {.m = 0, .n = 0, .k = 0, .dtype = 1, .formCode = 0, .inBits = 16, .outBytes = 2,
-      .biasBytes = 0, .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false}},
+     {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
+      .dtype = 1, .formCode = 0, .inBits = 16, .outBytes = 2, .biasBytes = 0,
+      .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false, .mx = false,
+      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
     {{.dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
-     {.m = 0, .n = 0, .k = 0, .dtype = 1, .formCode = 0, .inBits = 16, .outBytes = 2,
-      .biasBytes = 0, .steps = 0, .transA = false, .transB = true, .nzB = false, .bias = false}},
+     {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
+      .dtype = 1, .formCode = 0, .inBits = 16, .outBytes = 2, .biasBytes = 0,
+      .steps = 0, .transA = false, .transB = true, .nzB = false, .bias = false, .mx = false,
+      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
 };
 
 const Form* const FORMS = FORM_TABLE;
@@ -49,8 +53,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 1024, .n = 4608, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 4608, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 192, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
@@ -60,7 +64,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 3584},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"prefill_scores",
      {.m = 1024, .n = 1024, .k = 128, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
@@ -68,8 +76,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7168, .n = 1024, .k = 128, .pitchA = 128, .pitchB = 128, .pitchC = 1024, .batches = 4,
-           .axis0 = {4, 917504, 131072, 7340032}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {4, 917504, 131072, 7340032, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 128, .baseN = 256, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 32768},
@@ -79,7 +87,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 128},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"prefill_context",
      {.m = 1024, .n = 128, .k = 1024, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
@@ -87,8 +99,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7168, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 4,
-           .axis0 = {4, 7340032, 131072, 917504}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {4, 7340032, 131072, 917504, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 128, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
@@ -98,7 +110,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 1024},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"prefill_out",
      {.m = 1024, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -106,8 +122,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 1024, .n = 3584, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 3584, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 224, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
@@ -117,7 +133,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 3584},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"prefill_down",
      {.m = 1024, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -125,8 +145,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 1024, .n = 3584, .k = 18944, .pitchA = 18944, .pitchB = 18944, .pitchC = 3584, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 224, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
@@ -136,7 +156,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 18944},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"decode_qkv",
      {.m = 16, .n = 4608, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -144,8 +168,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 4608, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 4608, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 96, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
@@ -155,7 +179,11 @@ static const Case TABLE[] = {
        .stagger = 4,
        .split = {.blocks = 16, .gridM = 1, .gridN = 2, .gridK = 1, .sliceK = 3584},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"decode_scores",
      {.m = 7, .n = 1024, .k = 128, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
@@ -163,8 +191,8 @@ static const Case TABLE[] = {
      // iter_batch
      {.tilingKey = KEY_ITER_BATCH_STREAMED_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7, .n = 1024, .k = 128, .pitchA = 128, .pitchB = 128, .pitchC = 1024, .batches = 64,
-           .axis0 = {64, 896, 131072, 7168}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {64, 896, 131072, 7168, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 64, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
@@ -174,7 +202,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 128},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"decode_context",
      {.m = 7, .n = 128, .k = 1024, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
@@ -182,8 +214,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 64,
-           .axis0 = {64, 7168, 131072, 896}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {64, 7168, 131072, 896, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 128, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
@@ -193,7 +225,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 1024},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"decode_out",
      {.m = 16, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -201,8 +237,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 3584, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 3584, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 112, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
@@ -212,7 +248,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 3584},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"decode_gate_up",
      {.m = 16, .n = 37888, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -220,8 +260,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 37888, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 37888, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 128, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
@@ -231,7 +271,11 @@ static const Case TABLE[] = {
        .stagger = 4,
        .split = {.blocks = 8, .gridM = 1, .gridN = 4, .gridK = 1, .sliceK = 3584},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 1, .c = 0}}}},
+       .bypass = {.a = 0, .b = 1, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"decode_down",
      {.m = 16, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -239,8 +283,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 3584, .k = 18944, .pitchA = 18944, .pitchB = 18944, .pitchC = 3584, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 112, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
@@ -250,7 +294,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 18944},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 1, .c = 0}}}},
+       .bypass = {.a = 0, .b = 1, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 };
 
 const Case* const CASES = TABLE;

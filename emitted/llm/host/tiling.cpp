@@ -47,6 +47,9 @@ Outcome MakePlan(const Problem& problem)
         return {{}, canonical};
     }
     const Shape shape = ToShape(canonical, *form);
+    if (!HasLaunch(shape)) {
+        return {{CUBESMITH_NO_KERNEL, "this form needs a k above 0, and the halves of a gated B on bytes or NZ fractals"}};
+    }
     const Layout stored = ToLayout(canonical, shape);
     const Plan wanted = ToPlan(AnalysisChoice(shape, stored, resources, FIGURES));
     if (CoresOf(wanted.tilingKey) != Cores::NO_KERNEL) {

@@ -14,13 +14,15 @@ static_assert(sizeof(cubesmith_plan) == 24);
 
 namespace cubesmith {
 
-static_assert(sizeof(BatchAxis) == 32);
+static_assert(sizeof(BatchAxis) == 48);
 static_assert(offsetof(BatchAxis, count) == 0);
 static_assert(offsetof(BatchAxis, strideA) == 8);
 static_assert(offsetof(BatchAxis, strideB) == 16);
 static_assert(offsetof(BatchAxis, strideC) == 24);
+static_assert(offsetof(BatchAxis, strideScaleA) == 32);
+static_assert(offsetof(BatchAxis, strideScaleB) == 40);
 
-static_assert(sizeof(Layout) == 184);
+static_assert(sizeof(Layout) == 248);
 static_assert(offsetof(Layout, m) == 0);
 static_assert(offsetof(Layout, n) == 8);
 static_assert(offsetof(Layout, k) == 16);
@@ -29,9 +31,9 @@ static_assert(offsetof(Layout, pitchB) == 32);
 static_assert(offsetof(Layout, pitchC) == 40);
 static_assert(offsetof(Layout, batches) == 48);
 static_assert(offsetof(Layout, axis0) == 56);
-static_assert(offsetof(Layout, axis1) == 88);
-static_assert(offsetof(Layout, axis2) == 120);
-static_assert(offsetof(Layout, axis3) == 152);
+static_assert(offsetof(Layout, axis1) == 104);
+static_assert(offsetof(Layout, axis2) == 152);
+static_assert(offsetof(Layout, axis3) == 200);
 
 static_assert(sizeof(L1Ring) == 48);
 static_assert(offsetof(L1Ring, k) == 0);
@@ -59,25 +61,49 @@ static_assert(offsetof(L2Bypass, a) == 0);
 static_assert(offsetof(L2Bypass, b) == 8);
 static_assert(offsetof(L2Bypass, c) == 16);
 
-static_assert(sizeof(Tiling) == 480);
+static_assert(sizeof(Grain) == 16);
+static_assert(offsetof(Grain, rows) == 0);
+static_assert(offsetof(Grain, cols) == 8);
+
+static_assert(sizeof(ScaleStages) == 32);
+static_assert(offsetof(ScaleStages, k) == 0);
+static_assert(offsetof(ScaleStages, address) == 8);
+static_assert(offsetof(ScaleStages, stride) == 16);
+static_assert(offsetof(ScaleStages, offsetB) == 24);
+
+static_assert(sizeof(Groups) == 72);
+static_assert(offsetof(Groups, count) == 0);
+static_assert(offsetof(Groups, cumulative) == 8);
+static_assert(offsetof(Groups, alongK) == 16);
+static_assert(offsetof(Groups, unit) == 24);
+static_assert(offsetof(Groups, band) == 32);
+static_assert(offsetof(Groups, leastRows) == 40);
+static_assert(offsetof(Groups, rowBytes) == 48);
+static_assert(offsetof(Groups, weightBytes) == 56);
+static_assert(offsetof(Groups, roundBytes) == 64);
+
+static_assert(sizeof(Tiling) == 664);
 static_assert(offsetof(Tiling, layout) == 0);
-static_assert(offsetof(Tiling, cores) == 184);
-static_assert(offsetof(Tiling, baseM) == 192);
-static_assert(offsetof(Tiling, baseN) == 200);
-static_assert(offsetof(Tiling, baseK) == 208);
-static_assert(offsetof(Tiling, batchL1) == 216);
-static_assert(offsetof(Tiling, batchL0) == 224);
-static_assert(offsetof(Tiling, l1Stages) == 232);
-static_assert(offsetof(Tiling, l0Stages) == 240);
-static_assert(offsetof(Tiling, dbL0c) == 248);
-static_assert(offsetof(Tiling, a) == 256);
-static_assert(offsetof(Tiling, b) == 304);
-static_assert(offsetof(Tiling, biasAddress) == 352);
-static_assert(offsetof(Tiling, biasStride) == 360);
-static_assert(offsetof(Tiling, order) == 368);
-static_assert(offsetof(Tiling, stagger) == 400);
-static_assert(offsetof(Tiling, split) == 408);
-static_assert(offsetof(Tiling, reduceRows) == 448);
-static_assert(offsetof(Tiling, bypass) == 456);
+static_assert(offsetof(Tiling, cores) == 248);
+static_assert(offsetof(Tiling, baseM) == 256);
+static_assert(offsetof(Tiling, baseN) == 264);
+static_assert(offsetof(Tiling, baseK) == 272);
+static_assert(offsetof(Tiling, batchL1) == 280);
+static_assert(offsetof(Tiling, batchL0) == 288);
+static_assert(offsetof(Tiling, l1Stages) == 296);
+static_assert(offsetof(Tiling, l0Stages) == 304);
+static_assert(offsetof(Tiling, dbL0c) == 312);
+static_assert(offsetof(Tiling, a) == 320);
+static_assert(offsetof(Tiling, b) == 368);
+static_assert(offsetof(Tiling, biasAddress) == 416);
+static_assert(offsetof(Tiling, biasStride) == 424);
+static_assert(offsetof(Tiling, order) == 432);
+static_assert(offsetof(Tiling, stagger) == 464);
+static_assert(offsetof(Tiling, split) == 472);
+static_assert(offsetof(Tiling, reduceRows) == 512);
+static_assert(offsetof(Tiling, bypass) == 520);
+static_assert(offsetof(Tiling, grain) == 544);
+static_assert(offsetof(Tiling, scales) == 560);
+static_assert(offsetof(Tiling, groups) == 592);
 
 }  // namespace cubesmith

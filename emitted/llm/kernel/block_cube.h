@@ -1,5 +1,5 @@
 // Generated from templates/kernel/block_cube.h. To regenerate, run `cubesmith generate`.
-// The block layer from L1 onwards: loads to L0, Mmad and Fixpipe, with their flags.
+// The block layer from L1 onwards: loads to L0 and Mmad, with their flags and those of L0C.
 //
 //   L0A, L0B, bias table   two halves that alternate every Mmad (one whole if l0Stages is 1)
 //   L0C                    one block, or two halves that alternate every block if dbL0c is 2
@@ -16,6 +16,8 @@ struct Product {
     uint64_t k;
     bool first;
     bool last;
+    ScalesInL1 scalesA = {};
+    ScalesInL1 scalesB = {};
 };
 
 // Independent products that share L0. In L1 they follow one another along K, each padded to 16; an
@@ -38,6 +40,8 @@ class BlockCube {
 public:
     using ViewA = L1View<typename Config::A>;
     using ViewB = L1View<typename Config::B>;
+    using Sum = typename Config::Sum;
+    static constexpr uint8_t STORE_FLAG = Config::UNIT_FLAG ? UNIT_FLAG_PASS : UNIT_FLAG_OFF;
 
     __aicore__ inline explicit BlockCube(const Tiling& tiling) : l0Stages_(tiling.l0Stages), l0cBuffers_(tiling.dbL0c) {}
 
@@ -87,15 +91,16 @@ public:
     {
         const auto l0a = Part<typename Config::A::Type>(AscendC::TPosition::A2, L0A_BYTES, l0Stage_, l0Stages_);
         const auto l0b = Part<typename Config::B::Type>(AscendC::TPosition::B2, L0B_BYTES, l0Stage_, l0Stages_);
-        const auto table = Part<float>(AscendC::TPosition::C2, BIAS_TABLE_BYTES, l0Stage_, l0Stages_);
+        const auto table = Part<Sum>(AscendC::TPosition::C2, BIAS_TABLE_BYTES, l0Stage_, l0Stages_);
         const uint64_t strideKA = stack.sharedA ? 0 : Padded(product.k);
         const uint64_t strideKB = stack.sharedB ? 0 : Padded(product.k);
+        const uint64_t k = MX ? Aligned(product.k, MX_PAIR) : product.k;
         const bool addBias = Config::BIAS && product.first && bias.copies > 0;
 
         // Refill this stage only once the cube has read it.
         AscendC::WaitFlag<AscendC::HardEvent::M_MTE1>(l0Stage_);
-        CopyL1ToL0(l0a, a, product.m, (stack.count - 1) * strideKA + product.k);
-        CopyL1ToL0(l0b, b, product.n, (stack.count - 1) * strideKB + product.k);
+        CopyL1ToL0(l0a, a, product.scalesA, product.m, (stack.count - 1) * strideKA + k);
+        CopyL1ToL0(l0b, b, product.scalesB, product.n, (stack.count - 1) * strideKB + k);
         for (uint64_t copy = 0; addBias && copy < bias.copies; ++copy) {
             CopyBiasToTable<typename Config::Bias>(table[copy * Padded(bias.cols)], bias.address, bias.cols);
         }
@@ -112,57 +117,57 @@ public:
         }
         const uint8_t unitFlag = !Config::UNIT_FLAG ? UNIT_FLAG_OFF : product.last ? UNIT_FLAG_PASS : UNIT_FLAG_KEEP;
         // Starting from zero would win over the bias, and drop it.
-        const auto params = MmadOf(product.m, product.n, product.k, product.first && !addBias, unitFlag);
+        const auto params = MmadOf(product.m, product.n, k, product.first && !addBias, unitFlag);
         const auto l0c = Accumulator();
         for (uint64_t i = 0; i < stack.count; ++i) {
             const auto sum = l0c[i * Padded(product.m) * Padded(product.n)];
             const auto left = l0a[i * strideKA * Padded(product.m)];
             const auto right = l0b[i * strideKB * Padded(product.n)];
             if (addBias) {
-                AscendC::Mmad(sum, left, right, table, params);
+                IssueMmad<MX>(sum, left, right, params, table);
             } else {
-                AscendC::Mmad(sum, left, right, params);
+                IssueMmad<MX>(sum, left, right, params);
             }
         }
         AscendC::SetFlag<AscendC::HardEvent::M_MTE1>(l0Stage_);
         l0Stage_ = NextInRing(l0Stage_, l0Stages_);
     }
 
-    __aicore__ inline void StoreOutput(const AscendC::GlobalTensor<typename Config::Out>& dst, const Results& results)
+    // Returns the finished block. A Fixpipe with STORE_FLAG follows, and then EndStore.
+    __aicore__ inline AscendC::LocalTensor<Sum> BeginStore()
     {
-        BeginOutput<Config>();
-        Store(dst, results);
-        EndOutput<Config>();
-    }
-
-    // Writes the finished block out, and moves on to the next accumulator.
-    template <class T>
-    __aicore__ inline void Store(const AscendC::GlobalTensor<T>& dst, const Results& results)
-    {
-        if constexpr (Config::UNIT_FLAG) {
-            CopyL0CToGm(dst, Accumulator(), results, UNIT_FLAG_PASS);
-        } else {
+        if constexpr (!Config::UNIT_FLAG) {
             // Read the accumulator only once its last Mmad is done.
             AscendC::SetFlag<AscendC::HardEvent::M_FIX>(l0cBuffer_);
             AscendC::WaitFlag<AscendC::HardEvent::M_FIX>(l0cBuffer_);
-            CopyL0CToGm(dst, Accumulator(), results, UNIT_FLAG_OFF);
+        }
+        return Accumulator();
+    }
+
+    // Moves on to the next accumulator.
+    __aicore__ inline void EndStore()
+    {
+        if constexpr (!Config::UNIT_FLAG) {
             AscendC::SetFlag<AscendC::HardEvent::FIX_M>(l0cBuffer_);
         }
         l0cBuffer_ = NextInRing(l0cBuffer_, l0cBuffers_);
     }
 
 private:
+    static constexpr bool MX = Config::A::MX;
+
     // Half `index` of a buffer, or all of it if there is one part.
     template <class T>
     __aicore__ static inline AscendC::LocalTensor<T> Part(AscendC::TPosition position, uint32_t bytes, uint32_t index,
                                                           uint64_t parts)
     {
-        return AscendC::LocalTensor<T>(position, index * (bytes / 2), (parts == 2 ? bytes / 2 : bytes) / sizeof(T));
+        const uint32_t elements = (parts == 2 ? bytes / 2 : bytes) / sizeof(T) * PACKING<T>;
+        return AscendC::LocalTensor<T>(position, index * (bytes / 2), elements);
     }
 
-    __aicore__ inline AscendC::LocalTensor<float> Accumulator() const
+    __aicore__ inline AscendC::LocalTensor<Sum> Accumulator() const
     {
-        return Part<float>(AscendC::TPosition::CO1, L0C_BYTES, l0cBuffer_, l0cBuffers_);
+        return Part<Sum>(AscendC::TPosition::CO1, L0C_BYTES, l0cBuffer_, l0cBuffers_);
     }
 
     const uint64_t l0Stages_;

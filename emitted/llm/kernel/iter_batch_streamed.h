@@ -3,23 +3,44 @@
 // along K, or both stream.
 #pragma once
 
-#include "block_stream.h"
+#include "run_jobs.h"
 
 namespace cubesmith {
+
+// All the blocks of each of a core's batches.
+class BatchWalk {
+public:
+    template <class Config>
+    __aicore__ inline BatchWalk(const Tensors<Config>&, const Tiling& tiling, uint64_t core)
+        : tiling_(tiling), blocks_(BlocksPerBatch(tiling)), batches_(ShareOf(tiling, core, tiling.layout.batches))
+    {}
+
+    __aicore__ inline bool Next(Job& job)
+    {
+        if (batches_.first >= batches_.end) {
+            return false;
+        }
+        job = WholeK(tiling_, BlockAt(tiling_, batches_.first * blocks_ + block_), 1);
+        if (++block_ == blocks_) {
+            block_ = 0;
+            batches_.first += batches_.step;
+        }
+        return true;
+    }
+
+    __aicore__ inline uint64_t Rows() const { return tiling_.layout.m; }
+
+private:
+    const Tiling& tiling_;
+    const uint64_t blocks_;
+    Share batches_;
+    uint64_t block_ = 0;
+};
 
 template <class Config>
 __aicore__ inline void RunIterBatchStreamed(const Tensors<Config>& gm, const Tiling& tiling)
 {
-    BlockStream<Config> stream(gm, tiling);
-    stream.Open();
-    const uint64_t blocks = BlocksPerBatch(tiling);
-    const Share share = ShareOf(tiling, CoreIndex(), tiling.layout.batches);
-    for (uint64_t batch = share.first; batch < share.end; batch += share.step) {
-        for (uint64_t index = 0; index < blocks; ++index) {
-            stream.Submit(WholeK(tiling, BlockAt(tiling, batch * blocks + index), 1));
-        }
-    }
-    stream.Close();
+    RunJobs<BatchWalk>(gm, tiling);
 }
 
 }  // namespace cubesmith

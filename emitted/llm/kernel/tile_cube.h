@@ -1,19 +1,17 @@
 // Generated from templates/kernel/tile_cube.h. To regenerate, run `cubesmith generate`.
-// The tile layer from L1 onwards: each function is one instruction, and none synchronises.
+// The tile layer from L1 to L0C: the loads, and Mmad. None waits for another pipe.
 #pragma once
 
 #include "tile_gm.h"
 
 namespace cubesmith {
 
-// Packs L0 for exactly `x` rows, because Mmad derives its strides from its own m and n.
-template <class In, class T>
-__aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1View<In>& src, uint64_t x,
-                                  uint64_t k)
+// One load of `rows` by `colBlocks`, with any MX scales of all `k`. It packs L0 for exactly `x` rows,
+// because Mmad derives its strides from its own m and n.
+template <bool WITH_SCALES, class In, class T>
+__aicore__ inline void LoadFractals(const AscendC::LocalTensor<T>& dst, const L1View<In>& src, const ScalesInL1& scales,
+                                    uint64_t rows, uint64_t colBlocks, uint64_t x, uint64_t k)
 {
-    // A transposing load works on 16 by 16 squares, which in fp32 are two column blocks wide.
-    const uint64_t colBlocks = In::K_INNER ? CeilDiv(k, C0<T>) : Padded(x) / C0<T>;
-    const uint64_t rows = Padded(In::K_INNER ? x : k);
     AscendC::LoadData2DParamsV2 params;
     params.mStep = static_cast<uint16_t>(rows / FRACTAL);
     params.kStep = static_cast<uint16_t>(colBlocks);
@@ -21,22 +19,41 @@ __aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1Vi
     params.dstStride = static_cast<uint16_t>(CeilDiv(x, FRACTAL));
     params.ifTranspose = !In::K_INNER;
     const AscendC::LocalTensor<T> l1(AscendC::TPosition::A1, src.address, ((colBlocks - 1) * src.rows + rows) * C0<T>);
-    AscendC::LoadData(dst, l1, params);
+    if constexpr (WITH_SCALES) {
+        AscendC::LoadData2DMxParams mx;
+        mx.yStartPosition = static_cast<uint16_t>(scales.firstPair);
+        mx.xStep = static_cast<uint8_t>(CeilDiv(x, FRACTAL));
+        mx.yStep = static_cast<uint8_t>(k / MX_PAIR);
+        mx.srcStride = static_cast<uint16_t>(scales.pairs);
+        mx.dstStride = static_cast<uint16_t>(k / MX_PAIR);
+        const AscendC::LocalTensor<fp8_e8m0_t> l1Scales(AscendC::TPosition::A1, scales.address, Padded(x) * scales.pairs * 2);
+        AscendC::LoadData(dst, l1, l1Scales, params, mx);
+    } else {
+        AscendC::LoadData(dst, l1, params);
+    }
 }
 
-template <class T>
-__aicore__ inline void CopyBiasToL1(uint64_t address, const AscendC::GlobalTensor<T>& src, uint64_t cols)
+template <class In, class T>
+__aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1View<In>& src, const ScalesInL1& scales,
+                                  uint64_t x, uint64_t k)
 {
-    AscendC::DataCopyParams params;
-    params.blockCount = 1;
-    params.blockLen = static_cast<uint16_t>(cols * sizeof(T));
-    const AscendC::LocalTensor<T> l1(AscendC::TPosition::C1, address, Padded(cols));
-    AscendC::DataCopyPad(l1, src, params, AscendC::DataCopyPadParams());
+    // A transposing load works on squares, which in fp32 are two column blocks wide.
+    const uint64_t colBlocks = In::K_INNER ? CeilDiv(k, C0<T>) : Aligned(x, In::GRAIN_X) / C0<T>;
+    if (Aligned(x, In::GRAIN_X) == Padded(x)) {
+        LoadFractals<In::MX>(dst, src, scales, In::K_INNER ? Padded(x) : Aligned(k, In::GRAIN_K), colBlocks, x, k);
+        return;
+    }
+    // The squares of a narrow type overhang this x. Each row of them is loaded over the last one's overhang.
+    LoadFractals<In::MX>(dst, src, scales, C0<T>, colBlocks, x, k);
+    for (uint64_t done = C0<T>; done < k; done += C0<T>) {
+        AscendC::PipeBarrier<PIPE_MTE1>();
+        LoadFractals<false>(dst[done * Padded(x)], src.At(0, done), scales, C0<T>, colBlocks, x, k);
+    }
 }
 
 // A 16-bit bias is widened on the way.
-template <class T>
-__aicore__ inline void CopyBiasToTable(const AscendC::LocalTensor<float>& dst, uint64_t address, uint64_t cols)
+template <class T, class Sum>
+__aicore__ inline void CopyBiasToTable(const AscendC::LocalTensor<Sum>& dst, uint64_t address, uint64_t cols)
 {
     AscendC::DataCopyParams params;
     params.blockCount = 1;
@@ -63,42 +80,22 @@ __aicore__ inline AscendC::MmadParams MmadOf(uint64_t m, uint64_t n, uint64_t k,
     return params;
 }
 
+// `bias` is the table to start from, if there is one.
+template <bool MX, class Sum, class A, class B, class... Bias>
+__aicore__ inline void IssueMmad(const AscendC::LocalTensor<Sum>& sum, const AscendC::LocalTensor<A>& a,
+                                 const AscendC::LocalTensor<B>& b, const AscendC::MmadParams& params, const Bias&... bias)
+{
+    if constexpr (MX) {
+        AscendC::MmadMx(sum, a, b, bias..., params);
+    } else {
+        AscendC::Mmad(sum, a, b, bias..., params);
+    }
+}
+
 // The hardware orders consecutive Mmads on one accumulator only from 10 whole fractals up.
 __aicore__ inline bool NeedsMmadBarrier(uint64_t m, uint64_t n)
 {
     return (m / FRACTAL) * (n / FRACTAL) < 10;
-}
-
-// `count` results in L0C, each `rows` by `cols`, and where they go in GM.
-struct Results {
-    uint64_t rows;
-    uint64_t cols;
-    uint64_t count;
-    uint64_t l0cRows;    // the m of the Mmad that made them
-    uint64_t l0cStride;  // between results, in rows of 16 values
-    uint64_t gmPitch;
-    uint64_t gmStride;
-};
-
-// The Fixpipe instruction. `AscendC::Fixpipe` issues the same one behind a barrier, which would idle
-// the pipe until the last block has landed; blocks never overlap, so none is needed.
-template <class T>
-__aicore__ inline void CopyL0CToGm(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<float>& src,
-                                   const Results& results, uint8_t unitFlag)
-{
-    AscendC::DataCopyCO12DstParams params;
-    params.nSize = static_cast<uint16_t>(results.cols);
-    params.mSize = static_cast<uint16_t>(results.rows);
-    params.srcStride = static_cast<uint16_t>(Padded(results.l0cRows));
-    params.dstStride = static_cast<uint32_t>(results.gmPitch);
-    params.quantPre = FROM_FP32<T>;
-    params.unitFlag = unitFlag;
-    params.nz2ndEn = true;
-    // One result uses neither stride, but both must be in range.
-    const bool several = results.count > 1;
-    AscendC::SetFixpipeNz2ndFlag(static_cast<uint16_t>(results.count), static_cast<uint16_t>(several ? results.l0cStride : 1),
-                                 static_cast<uint32_t>(several ? results.gmStride : 1));
-    AscendC::DataCopy(dst, src, params);
 }
 
 }  // namespace cubesmith

@@ -12,7 +12,7 @@ struct L1View {
     uint64_t address;
     uint64_t rows;
 
-    // The part that starts at (x, k); both are multiples of 16.
+    // The part that starts at (x, k); both are multiples of the operand's grains.
     __aicore__ inline L1View At(uint64_t x, uint64_t k) const
     {
         const uint64_t row = In::K_INNER ? x : k;
@@ -26,7 +26,7 @@ __aicore__ inline uint64_t SlotAddress(const L1Ring& ring, uint32_t slot)
     return ring.address + slot % 2 * ring.oddOffset + slot / 2 * ring.pairStride;
 }
 
-// `count` matrices in GM, each `x` by `k`. Strides are in elements.
+// `count` matrices in GM, each `x` by `k`. Strides are in elements, and even for a 4-bit type.
 struct GmMatrices {
     uint64_t x;
     uint64_t k;
@@ -49,18 +49,19 @@ template <class In, class T>
 __aicore__ inline void CopyNdToL1(const L1View<In>& dst, const AscendC::GlobalTensor<T>& src,
                                   const GmMatrices& from, uint64_t l1Stride)
 {
-    const uint64_t cols = In::K_INNER ? from.k : from.x;
-    const uint64_t laterMatrices = (from.count - 1) * l1Stride;
+    constexpr uint64_t PACKED = PACKING<typename In::Type>;
+    const uint64_t cols = (In::K_INNER ? from.k : from.x) / PACKED;
+    const uint64_t laterMatrices = (from.count - 1) * l1Stride / PACKED;
     const uint64_t lastMatrix = (CeilDiv(cols, C0<T>) - 1) * dst.rows * C0<T> + (In::K_INNER ? from.x : from.k) * C0<T>;
     AscendC::Nd2NzParams params;
     params.ndNum = static_cast<uint16_t>(from.count);
     params.nValue = static_cast<uint16_t>(In::K_INNER ? from.x : from.k);
     params.dValue = static_cast<uint32_t>(cols);
-    params.srcNdMatrixStride = from.count > 1 ? from.stride : 0;
-    params.srcDValue = from.pitch;
+    params.srcNdMatrixStride = from.count > 1 ? from.stride / PACKED : 0;
+    params.srcDValue = from.pitch / PACKED;
     params.dstNzC0Stride = static_cast<uint16_t>(dst.rows);
     params.dstNzNStride = 1;
-    params.dstNzMatrixStride = static_cast<uint32_t>(from.count > 1 ? l1Stride : 0);
+    params.dstNzMatrixStride = static_cast<uint32_t>(from.count > 1 ? l1Stride / PACKED : 0);
     const AscendC::LocalTensor<T> l1(AscendC::TPosition::A1, dst.address, laterMatrices + lastMatrix);
     AscendC::DataCopy(l1, src, params);
 }
@@ -86,20 +87,22 @@ template <class In, class T>
 __aicore__ inline void CopyNzToL1(const L1View<In>& dst, const AscendC::GlobalTensor<T>& src, const GmMatrices& from,
                                   uint64_t l1Stride)
 {
+    constexpr uint64_t WIDTH = C0<typename In::Type>;
     const uint64_t rows = Padded(In::K_INNER ? from.x : from.k);
-    const uint64_t blocks = CeilDiv(In::K_INNER ? from.k : from.x, C0<T>);
-    if (from.stride == blocks * from.pitch * C0<T> && l1Stride == blocks * dst.rows * C0<T>) {
+    const uint64_t blocks = CeilDiv(In::K_INNER ? from.k : from.x, WIDTH);
+    const uint64_t inGm = from.stride / WIDTH;
+    const uint64_t inL1 = l1Stride / WIDTH;
+    if (inGm == blocks * from.pitch && inL1 == blocks * dst.rows) {
         // The column blocks of each matrix follow on from the last one's, on both sides.
         CopyRunsToL1(dst.address, src, from.count * blocks, rows, from.pitch, dst.rows);
-    } else if (from.count <= blocks || from.stride == 0) {
+    } else if (from.count <= blocks || inGm < rows) {
         for (uint64_t i = 0; i < from.count; ++i) {
-            CopyRunsToL1(dst.address + i * l1Stride / C0<T> * DATA_BLOCK_BYTES, src[i * from.stride], blocks, rows,
-                         from.pitch, dst.rows);
+            CopyRunsToL1(dst.address + i * inL1 * DATA_BLOCK_BYTES, src[i * inGm * C0<T>], blocks, rows, from.pitch, dst.rows);
         }
     } else {
         for (uint64_t i = 0; i < blocks; ++i) {
             CopyRunsToL1(dst.address + i * dst.rows * DATA_BLOCK_BYTES, src[i * from.pitch * C0<T>], from.count, rows,
-                         from.stride / C0<T>, l1Stride / C0<T>);
+                         inGm, inL1);
         }
     }
 }
@@ -114,6 +117,62 @@ __aicore__ inline void CopyGmToL1(const L1View<In>& dst, const AscendC::GlobalTe
     } else {
         CopyNdToL1(dst, src, from, l1Stride);
     }
+}
+
+// An MX Mmad sums K up to a whole pair of scales, so the padding after `k` must be real zeros. This
+// writes those that the copy of a chunk `x` wide has not, and touches none of the copy's bytes.
+template <class In>
+__aicore__ inline void ClearPaddingOfK(const L1View<In>& chunk, uint64_t x, uint64_t k)
+{
+    constexpr uint64_t WIDTH = C0<typename In::Type>;
+    const uint64_t copied = In::K_INNER ? Aligned(k, WIDTH) : In::FORMAT == Format::NZ ? Padded(k) : k;
+    const uint64_t missing = Aligned(k, MX_PAIR) - copied;
+    if (missing == 0) {
+        return;
+    }
+    // One whole column block, or the last rows of each.
+    const uint64_t blocks = In::K_INNER ? 1 : CeilDiv(x, WIDTH);
+    const uint64_t rows = In::K_INNER ? chunk.rows : missing;
+    const AscendC::LocalTensor<uint16_t> l1(AscendC::TPosition::A1, chunk.At(0, copied).address,
+                                            ((blocks - 1) * chunk.rows + rows) * C0<uint16_t>);
+    AscendC::Fill(l1, AscendC::InitConstValueParams<uint16_t>(static_cast<uint16_t>(blocks), static_cast<uint16_t>(rows),
+                                                              static_cast<uint16_t>(chunk.rows - rows), 0));
+}
+
+// MX scales in L1: for each 16 of X, `pairs` data blocks along K. `firstPair` is where a step starts.
+struct ScalesInL1 {
+    uint64_t address;
+    uint64_t pairs;
+    uint64_t firstPair;
+
+    __aicore__ inline ScalesInL1 At(uint64_t k) const { return {address, pairs, firstPair + k / MX_PAIR}; }
+};
+
+// The scales of `x` rows from `xStart` and of `dst.pairs` pairs from `pair`, in a matrix `extent` by `k`.
+template <class In>
+__aicore__ inline void CopyScalesToL1(const ScalesInL1& dst, const AscendC::GlobalTensor<half>& src, uint64_t extent,
+                                      uint64_t k, uint64_t xStart, uint64_t x, uint64_t pair)
+{
+    const AscendC::LocalTensor<half> l1(AscendC::TPosition::A1, dst.address, Padded(x) * dst.pairs);
+    const auto pairs = static_cast<uint16_t>(dst.pairs);
+    const auto width = static_cast<uint32_t>(x);
+    if constexpr (In::K_INNER) {
+        const uint64_t pitch = CeilDiv(k, MX_PAIR);
+        AscendC::DataCopy(l1, src[xStart * pitch + pair], AscendC::Dn2NzParams(1, pairs, width, 0, pitch, pairs, 1, 0));
+    } else {
+        AscendC::DataCopy(l1, src[pair * extent + xStart], AscendC::Nd2NzParams(1, pairs, width, 0, extent, pairs, 1, 0));
+    }
+}
+
+// A row of bias, or of Fixpipe's scales.
+template <class T>
+__aicore__ inline void CopyRowToL1(uint64_t address, const AscendC::GlobalTensor<T>& src, uint64_t cols)
+{
+    AscendC::DataCopyParams params;
+    params.blockCount = 1;
+    params.blockLen = static_cast<uint16_t>(cols * sizeof(T));
+    const AscendC::LocalTensor<T> l1(AscendC::TPosition::C1, address, Padded(cols));
+    AscendC::DataCopyPad(l1, src, params, AscendC::DataCopyPadParams());
 }
 
 }  // namespace cubesmith

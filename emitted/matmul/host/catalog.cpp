@@ -32,8 +32,10 @@ Cores CoresOf(uint64_t tilingKey)
 
 static const Form FORM_TABLE[] = {
     {{.dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
-     {.m = 0, .n = 0, .k = 0, .dtype = 0, .formCode = 0, .inBits = 16, .outBytes = 2,
-      .biasBytes = 0, .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false}},
+     {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
+      .dtype = 0, .formCode = 0, .inBits = 16, .outBytes = 2, .biasBytes = 0,
+      .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false, .mx = false,
+      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
 };
 
 const Form* const FORMS = FORM_TABLE;
@@ -46,8 +48,8 @@ static const Case TABLE[] = {
      // iter_batch
      {.tilingKey = KEY_ITER_BATCH_FP16_NN_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 64, .n = 64, .k = 512, .pitchA = 512, .pitchB = 64, .pitchC = 64, .batches = 128,
-           .axis0 = {128, 32768, 32768, 4096}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {128, 32768, 32768, 4096, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 64, .baseN = 64, .baseK = 128, .batchL1 = 2, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 2,
        .a = {.k = 512, .slots = 2, .whole = 0, .address = 0, .oddOffset = 131072, .pairStride = 0},
@@ -57,7 +59,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 512},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"iter_batch_k256",
      {.m = 64, .n = 64, .k = 256, .batch_a = {1, 1, 1, 128}, .batch_b = {1, 1, 1, 128},
@@ -65,8 +71,8 @@ static const Case TABLE[] = {
      // iter_batch
      {.tilingKey = KEY_ITER_BATCH_FP16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 64, .n = 64, .k = 256, .pitchA = 256, .pitchB = 64, .pitchC = 64, .batches = 128,
-           .axis0 = {128, 16384, 16384, 4096}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {128, 16384, 16384, 4096, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 64, .baseN = 64, .baseK = 256, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 256, .slots = 2, .whole = 0, .address = 0, .oddOffset = 32768, .pairStride = 0},
@@ -76,7 +82,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 256},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"asw_window_16_wide",
      {.m = 2048, .n = 4096, .k = 512, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -84,8 +94,8 @@ static const Case TABLE[] = {
      // asw
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 2048, .n = 4096, .k = 512, .pitchA = 512, .pitchB = 4096, .pitchC = 4096, .batches = 2,
-           .axis0 = {2, 1048576, 2097152, 8388608}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {2, 1048576, 2097152, 8388608, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 256, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 256, .slots = 2, .whole = 0, .address = 0, .oddOffset = 131072, .pairStride = 0},
@@ -95,7 +105,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 512},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"stream_k_deep",
      {.m = 256, .n = 256, .k = 16384, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -103,8 +117,8 @@ static const Case TABLE[] = {
      // stream_k
      {.tilingKey = KEY_STREAM_K_FP16_NN, .blocks = 32, .workspaceBytes = 8388608, .tiling =
       {.layout = {.m = 256, .n = 256, .k = 16384, .pitchA = 16384, .pitchB = 256, .pitchC = 256, .batches = 2,
-           .axis0 = {2, 4194304, 4194304, 65536}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {2, 4194304, 4194304, 65536, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 256, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 256, .slots = 2, .whole = 0, .address = 0, .oddOffset = 131072, .pairStride = 0},
@@ -114,7 +128,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 2, .gridM = 1, .gridN = 1, .gridK = 16, .sliceK = 1024},
        .reduceRows = 4,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"asw_reduced_few_blocks",
      {.m = 512, .n = 1280, .k = 128, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -122,8 +140,8 @@ static const Case TABLE[] = {
      // asw_reduced
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 20, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 512, .n = 1280, .k = 128, .pitchA = 128, .pitchB = 1280, .pitchC = 1280, .batches = 2,
-           .axis0 = {2, 65536, 163840, 655360}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {2, 65536, 163840, 655360, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 20, .baseM = 256, .baseN = 256, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 2, .whole = 0, .address = 0, .oddOffset = 65536, .pairStride = 0},
@@ -133,7 +151,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 128},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"to_matmul_shared_b",
      {.m = 256, .n = 2048, .k = 256, .batch_a = {1, 1, 1, 16}, .batch_b = {1, 1, 1, 1},
@@ -141,8 +163,8 @@ static const Case TABLE[] = {
      // to_matmul
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 4096, .n = 2048, .k = 256, .pitchA = 256, .pitchB = 2048, .pitchC = 2048, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 256, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 256, .slots = 2, .whole = 0, .address = 0, .oddOffset = 131072, .pairStride = 0},
@@ -152,7 +174,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 256},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"special_outer_product",
      {.m = 512, .n = 512, .k = 1, .batch_a = {1, 1, 1, 8}, .batch_b = {1, 1, 1, 8},
@@ -160,8 +186,8 @@ static const Case TABLE[] = {
      // special
      {.tilingKey = KEY_SPECIAL_FP16, .blocks = 64, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 512, .n = 512, .k = 1, .pitchA = 1, .pitchB = 512, .pitchC = 512, .batches = 8,
-           .axis0 = {8, 512, 512, 262144}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {8, 512, 512, 262144, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 64, .baseM = 8, .baseN = 512, .baseK = 0, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 16, .slots = 2, .whole = 0, .address = 0, .oddOffset = 0, .pairStride = 0},
@@ -171,7 +197,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 1},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 
     {"unit_flag_eight_mmads",
      {.m = 128, .n = 128, .k = 1024, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -179,8 +209,8 @@ static const Case TABLE[] = {
      // to_matmul
      {.tilingKey = KEY_ASW_FP16_NN, .blocks = 1, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 128, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 1,
-           .axis0 = {1, 0, 0, 0}, .axis1 = {1, 0, 0, 0}, .axis2 = {1, 0, 0, 0},
-           .axis3 = {1, 0, 0, 0}},
+           .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
+           .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 1, .baseM = 128, .baseN = 128, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 512, .slots = 2, .whole = 0, .address = 0, .oddOffset = 131072, .pairStride = 0},
@@ -190,7 +220,11 @@ static const Case TABLE[] = {
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 1024},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0}}}},
+       .bypass = {.a = 0, .b = 0, .c = 0},
+       .grain = {.rows = 16, .cols = 16},
+       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
+           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
 };
 
 const Case* const CASES = TABLE;

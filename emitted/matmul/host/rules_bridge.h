@@ -18,6 +18,7 @@ inline Shape ToShape(const Problem& problem, const Form& form)
     shape.m = problem.m;
     shape.n = problem.n;
     shape.k = problem.k;
+    shape.groups = problem.groups;
     return shape;
 }
 
@@ -26,7 +27,13 @@ inline Layout ToLayout(const Problem& problem, const Shape& shape)
     const Tensor a = TensorOf(problem, Role::A);
     const Tensor b = TensorOf(problem, Role::B);
     const Tensor c = TensorOf(problem, Role::C);
-    const auto axis = [&](int i) { return BatchAxis{c.batch.at[i], a.strides.at[i], b.strides.at[i], c.strides.at[i]}; };
+    // Groups along M are an axis of B alone.
+    const Axes counts = shape.groups > 0 && !shape.groupsAlongK ? b.batch : c.batch;
+    const Axes scaleA = shape.mx ? TensorOf(problem, Role::SCALE_A).strides : Axes{};
+    const Axes scaleB = shape.mx ? TensorOf(problem, Role::SCALE_B).strides : Axes{};
+    const auto axis = [&](int i) {
+        return BatchAxis{counts.at[i], a.strides.at[i], b.strides.at[i], c.strides.at[i], scaleA.at[i], scaleB.at[i]};
+    };
     return StoredLayout(shape, {a.pitch, shape.nzB ? b.PaddedRows() : b.pitch, c.pitch, axis(3), axis(2), axis(1), axis(0)});
 }
 

@@ -1,7 +1,7 @@
 // Generated from templates/kernel/block_reduce.h. To regenerate, run `cubesmith generate`.
 // Sums the slices of K that the cube cores left in the workspace.
 //
-//   workspace   for each cut block, for each slice: fp32 rows, padded to 16 columns
+//   workspace   for each cut block, for each slice: rows of sums, padded to 16 columns
 #pragma once
 
 #include "block_vector.h"
@@ -17,7 +17,8 @@ __aicore__ inline void AwaitSlices()
 }
 
 // Halves the slices until one is left. The order is fixed, so every run gives the same bits.
-__aicore__ inline void SumSlices(const AscendC::LocalTensor<float>& slices, uint64_t count, uint64_t elements)
+template <class Sum>
+__aicore__ inline void SumSlices(const AscendC::LocalTensor<Sum>& slices, uint64_t count, uint64_t elements)
 {
     while (count > 1) {
         const uint64_t pairs = count / 2;
@@ -43,16 +44,15 @@ __aicore__ inline void ReduceSlices(const Tensors<Config>& gm, const Tiling& til
         if (top >= block.rows) {
             continue;
         }
-        const UbBlock band = {Min(tiling.reduceRows, block.rows - top), block.cols, Padded(block.cols)};
-        const uint64_t elements = band.rows * band.pitch;
-        const auto slices = vector.template At<float>(0, split.gridK * elements);
-        vector.BeginLoads(block.col, block.cols);
-        CopyGmToUb(slices, gm.workspace[cut * split.gridK * sliceElements + top * band.pitch], split.gridK, elements,
-                   sliceElements);
+        const Block band = {block.batch, block.row + top, block.col, Min(tiling.reduceRows, block.rows - top), block.cols};
+        const uint64_t pitch = Padded(Columns<Config>(tiling.layout, block).Width());
+        const uint64_t elements = band.rows * pitch;
+        const auto slices = vector.template At<typename Config::Sum>(0, split.gridK * elements);
+        vector.BeginLoads(band);
+        CopyGmToUb(slices, gm.workspace[cut * split.gridK * sliceElements + top * pitch], split.gridK, elements, sliceElements);
         vector.EndLoads();
         SumSlices(slices, split.gridK, elements);
-        const uint64_t matrix = BatchOffsets(tiling.layout, block.batch).c;
-        vector.Store(band, matrix + (block.row + top) * tiling.layout.pitchC + block.col);
+        vector.Store(slices, pitch, band);
     }
     vector.Close();
 }

@@ -180,7 +180,7 @@ __aicore__ inline Share CutShareOf(const Tiling& tiling, uint64_t core)
     return result;
 }
 
-// Piece `index` of `PieceCount`. Pieces start on fractals, so one of an edge block may be empty.
+// Piece `index` of `PieceCount`. Pieces start on grains, so one of an edge block may be empty.
 __aicore__ inline Block PieceAt(const Tiling& tiling, uint64_t index)
 {
     const uint64_t whole = BlockCount(tiling) - tiling.split.blocks;
@@ -190,8 +190,8 @@ __aicore__ inline Block PieceAt(const Tiling& tiling, uint64_t index)
     const uint64_t pieces = tiling.split.gridM * tiling.split.gridN;
     const Block block = BlockAt(tiling, whole + (index - whole) / pieces);
     const uint64_t piece = (index - whole) % pieces;
-    const uint64_t height = Padded(CeilDiv(block.rows, tiling.split.gridM));
-    const uint64_t width = Padded(CeilDiv(block.cols, tiling.split.gridN));
+    const uint64_t height = Aligned(CeilDiv(block.rows, tiling.split.gridM), tiling.grain.rows);
+    const uint64_t width = Aligned(CeilDiv(block.cols, tiling.split.gridN), tiling.grain.cols);
     const uint64_t top = Min(piece % tiling.split.gridM * height, block.rows);
     const uint64_t left = Min(piece / tiling.split.gridM * width, block.cols);
     Block result{};
@@ -211,15 +211,22 @@ struct Rotation {
     uint64_t round;
 };
 
+// K elements that rotate as one: a stage of the operands, or of their scales if that is deeper.
+__aicore__ inline uint64_t RotatedChunk(const Tiling& tiling)
+{
+    return Max(tiling.a.k, tiling.scales.k);
+}
+
 // For a K of `k`. Its divisions are slow on the scalar unit, so it is worked out once a block.
 __aicore__ inline Rotation RotationOf(const Tiling& tiling, uint64_t core, uint64_t k)
 {
     if (tiling.stagger == 1) {
         return Rotation{/*start=*/0, /*round=*/0};
     }
-    const uint64_t chunks = k / tiling.a.k;
+    const uint64_t chunk = RotatedChunk(tiling);
+    const uint64_t chunks = k / chunk;
     const uint64_t first = core % tiling.stagger * chunks / tiling.stagger;
-    return Rotation{/*start=*/first * tiling.a.k, /*round=*/chunks * tiling.a.k};
+    return Rotation{/*start=*/first * chunk, /*round=*/chunks * chunk};
 }
 
 // Where the chunk is read that is summed `done` elements into K.
@@ -235,7 +242,7 @@ __aicore__ inline uint64_t RotatedK(const Rotation& rotation, uint64_t done)
 // Elements of workspace for one slice of a block that is cut along K.
 __aicore__ inline uint64_t SliceElements(const Tiling& tiling)
 {
-    return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Padded(tiling.layout.n));
+    return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Aligned(tiling.layout.n, tiling.grain.cols));
 }
 
 // Groups of `batchL1` batches. A group stays within the innermost axis, where strides are even.
@@ -265,24 +272,36 @@ struct Offsets {
     uint64_t a;
     uint64_t b;
     uint64_t c;
+    uint64_t scaleA;
+    uint64_t scaleB;
 };
+
+__aicore__ inline Offsets MovedAlong(const Offsets& offsets, const BatchAxis& axis, uint64_t index)
+{
+    Offsets result{};
+    result.a = offsets.a + index * axis.strideA;
+    result.b = offsets.b + index * axis.strideB;
+    result.c = offsets.c + index * axis.strideC;
+    result.scaleA = offsets.scaleA + index * axis.strideScaleA;
+    result.scaleB = offsets.scaleB + index * axis.strideScaleB;
+    return result;
+}
 
 __aicore__ inline Offsets BatchOffsets(const Layout& layout, uint64_t batch)
 {
-    const uint64_t i0 = batch % layout.axis0.count;
-    const uint64_t outer = batch / layout.axis0.count;
     Offsets offsets{};
-    offsets.a = i0 * layout.axis0.strideA;
-    offsets.b = i0 * layout.axis0.strideB;
-    offsets.c = i0 * layout.axis0.strideC;
+    offsets.a = 0;
+    offsets.b = 0;
+    offsets.c = 0;
+    offsets.scaleA = 0;
+    offsets.scaleB = 0;
+    offsets = MovedAlong(offsets, layout.axis0, batch % layout.axis0.count);
+    const uint64_t outer = batch / layout.axis0.count;
     // Most problems have one axis, and division is slow on the scalar unit.
     if (outer > 0) {
-        const uint64_t i1 = outer % layout.axis1.count;
-        const uint64_t i2 = outer / layout.axis1.count % layout.axis2.count;
-        const uint64_t i3 = outer / layout.axis1.count / layout.axis2.count;
-        offsets.a += i1 * layout.axis1.strideA + i2 * layout.axis2.strideA + i3 * layout.axis3.strideA;
-        offsets.b += i1 * layout.axis1.strideB + i2 * layout.axis2.strideB + i3 * layout.axis3.strideB;
-        offsets.c += i1 * layout.axis1.strideC + i2 * layout.axis2.strideC + i3 * layout.axis3.strideC;
+        offsets = MovedAlong(offsets, layout.axis1, outer % layout.axis1.count);
+        offsets = MovedAlong(offsets, layout.axis2, outer / layout.axis1.count % layout.axis2.count);
+        offsets = MovedAlong(offsets, layout.axis3, outer / layout.axis1.count / layout.axis2.count);
     }
     return offsets;
 }
@@ -307,10 +326,22 @@ constexpr uint64_t STEP_QUANTISE = 128;
 
 constexpr uint64_t STEP_ADD_TO_OUTPUT = 256;
 
+// The steps that Fixpipe cannot take.
+constexpr uint64_t STEPS_ON_VECTOR_CORES = STEP_SCALE_BY_B | STEP_SCALE_BY_A | STEP_ADD_BIAS | STEP_SWIGLU | STEP_QUANTISE;
+
+// MX scales come in pairs along K, each pair for this many elements.
+constexpr uint64_t MX_PAIR = 64;
+
+// L0C holds fp32 or int32.
+constexpr uint64_t ACCUMULATOR_BYTES = 4;
+
+// On-chip memory is addressed in blocks of 32 bytes.
+constexpr uint64_t DATA_BLOCK_BITS = 256;
+
 // A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
 constexpr uint64_t VECTOR_MAX_ROWS = 248;
 
-// The widest block of the vector kernel; an instruction's row stride ends at 2040 floats.
+// The widest block; an instruction's row stride ends at 2040 floats.
 constexpr uint64_t VECTOR_MAX_COLS = 1024;
 
 // Elements in a block of the vector kernel, padding included. Its UB map rests on this.
@@ -318,5 +349,213 @@ constexpr uint64_t VECTOR_MAX_ELEMENTS = 4096;
 
 // Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
 constexpr uint64_t REDUCE_MAX_ELEMENTS = 20480;
+
+// Elements that go through the epilogue at a time, padding included.
+constexpr uint64_t BAND_MAX_ELEMENTS = REDUCE_MAX_ELEMENTS / 2;
+
+// The room in each UB for its half of the sums that the cube hands over.
+constexpr uint64_t HANDED_OVER_BYTES = 128 * 1024;
+
+// The least piece of 4-bit weights that is widened at a time, and the deepest row that fits one.
+constexpr uint64_t WIDENED_PIECE_BYTES = 4096;
+
+constexpr uint64_t DEEPEST_WIDENED = 2 * WIDENED_PIECE_BYTES;
+
+// The UB that the buffer maps take, and what scales in fp32, or widening, add to that.
+constexpr uint64_t UB_KERNEL_BYTES = 212 * 1024;
+
+constexpr uint64_t UB_SCALE_BYTES = 30 * 1024;
+
+// What a group along K costs besides its own length, in steps along K: writing its result.
+constexpr uint64_t STORE_STEPS = 128;
+
+// A segment is at least this many full blocks, so that few of its blocks are cut by its ends.
+constexpr uint64_t LEAST_SEGMENT_BLOCKS = 2;
+
+// A group's rows, or its stretch of K.
+struct Group {
+    uint64_t index;
+    uint64_t first;
+    uint64_t size;
+};
+
+// Group `index`, whose entry in the list is `entry`. A total that falls gives an empty group, and
+// nothing passes the capacity.
+__aicore__ inline Group GroupAfter(const Tiling& tiling, const Group& previous, uint64_t index, uint64_t entry)
+{
+    const uint64_t capacity = tiling.groups.alongK == 1 ? tiling.layout.k : tiling.layout.m;
+    const uint64_t first = previous.first + previous.size;
+    const uint64_t size = tiling.groups.cumulative == 1 ? entry - Min(entry, first) : entry;
+    Group result{};
+    result.index = index;
+    result.first = first;
+    result.size = Min(size, capacity - first);
+    return result;
+}
+
+struct Strips {
+    uint64_t count;
+    uint64_t height;
+    // The length of one unit on the line.
+    uint64_t unitCost;
+};
+
+__aicore__ inline uint64_t UnitCols(const Tiling& tiling)
+{
+    return tiling.order.deal == DEAL_TURNS ? tiling.baseN : tiling.groups.unit;
+}
+
+// The strips of a group of `size`, which is not empty.
+__aicore__ inline Strips StripsOf(const Tiling& tiling, uint64_t size)
+{
+    const bool alongK = tiling.groups.alongK == 1;
+    const uint64_t rows = alongK ? tiling.layout.m : size;
+    Strips strips{};
+    strips.count = 1;
+    strips.height = Padded(rows);
+    strips.unitCost = 1;
+    // Decode has many groups of one strip, and division is slow on the scalar unit.
+    if (rows > tiling.baseM) {
+        strips.count = CeilDiv(rows, tiling.baseM);
+        strips.height = tiling.baseM;
+        if (tiling.order.deal != DEAL_TURNS) {
+            strips.height = Padded(CeilDiv(rows, strips.count));
+        }
+    }
+    if (tiling.order.deal != DEAL_TURNS) {
+        const uint64_t depth = alongK ? size + STORE_STEPS : 1;
+        strips.unitCost = Max(strips.height, tiling.groups.leastRows) * depth;
+    }
+    return strips;
+}
+
+// Sums over groups.
+struct GroupLoad {
+    uint64_t size;
+    uint64_t strips;
+    // Of one unit of each strip.
+    uint64_t cost;
+    // What L2 should keep while they are worked on.
+    uint64_t keptBytes;
+};
+
+__aicore__ inline GroupLoad WithGroup(const Tiling& tiling, const GroupLoad& load, uint64_t size)
+{
+    if (size == 0) {
+        return load;
+    }
+    const Strips strips = StripsOf(tiling, size);
+    const uint64_t weights = strips.count > 1 ? tiling.groups.weightBytes : 0;
+    GroupLoad result{};
+    result.size = load.size + size;
+    result.strips = load.strips + strips.count;
+    result.cost = load.cost + strips.count * strips.unitCost;
+    result.keptBytes = load.keptBytes + size * tiling.groups.rowBytes + weights;
+    return result;
+}
+
+// A core's place on the line.
+struct GroupCursor {
+    // It takes the units that start from `start` and before `end`.
+    uint64_t start;
+    uint64_t end;
+    uint64_t segment;
+    // Units in a strip.
+    uint64_t units;
+    // The group that it has come to.
+    uint64_t groupStart;
+    uint64_t groupEnd;
+    Strips strips;
+};
+
+// Before the first group. A round gives each core a segment; there are as many as keep a round's
+// data in L2.
+__aicore__ inline GroupCursor FirstCursor(const Tiling& tiling, const GroupLoad& load, uint64_t core)
+{
+    const uint64_t units = CeilDiv(tiling.layout.n, UnitCols(tiling));
+    uint64_t segment = 1;
+    if (tiling.order.deal != DEAL_TURNS) {
+        const uint64_t blocks = load.strips * tiling.layout.n / tiling.baseN;
+        const uint64_t most = blocks / (LEAST_SEGMENT_BLOCKS * tiling.cores);
+        const uint64_t rounds = Max(1, Min(CeilDiv(load.keptBytes, tiling.groups.roundBytes), most));
+        segment = Max(1, CeilDiv(load.cost * units, rounds * tiling.cores));
+    }
+    GroupCursor result{};
+    result.start = core * segment;
+    result.end = (core + 1) * segment;
+    result.segment = segment;
+    result.units = units;
+    result.groupStart = 0;
+    result.groupEnd = 0;
+    result.strips.count = 0;
+    result.strips.height = 0;
+    result.strips.unitCost = 1;
+    return result;
+}
+
+__aicore__ inline GroupCursor EnteringGroup(const Tiling& tiling, const GroupCursor& cursor, uint64_t size)
+{
+    GroupCursor next = cursor;
+    next.groupStart = cursor.groupEnd;
+    if (size > 0) {
+        next.strips = StripsOf(tiling, size);
+        next.groupEnd += next.strips.count * cursor.units * next.strips.unitCost;
+    }
+    return next;
+}
+
+// Moves to the start of the core's next unit in this group, or past the group if it has none.
+__aicore__ inline GroupCursor AtNextWork(const Tiling& tiling, const GroupCursor& cursor)
+{
+    GroupCursor next = cursor;
+    while (next.start < next.groupEnd) {
+        next.start = next.groupStart + RoundUp(next.start - next.groupStart, next.strips.unitCost);
+        if (next.start < next.end) {
+            break;
+        }
+        next.end += next.segment * tiling.cores;
+        next.start = next.end - next.segment;
+    }
+    return next;
+}
+
+// The block that starts there. Units go along a band, down the strips, and then to the next band.
+// A run of them is cut into blocks of even width.
+__aicore__ inline Block BlockAtCursor(const Tiling& tiling, const GroupCursor& cursor, const Group& group)
+{
+    const Strips strips = cursor.strips;
+    const uint64_t unit = UnitCols(tiling);
+    const uint64_t index = (cursor.start - cursor.groupStart) / strips.unitCost;
+    GridPlace place = GridPlace{/*row=*/0, /*col=*/0};
+    uint64_t units = 1;
+    if (tiling.order.deal == DEAL_TURNS) {
+        place = PlaceInGrid(tiling.order, strips.count, cursor.units, index);
+    } else {
+        const uint64_t left = index / (strips.count * tiling.groups.band) * tiling.groups.band;
+        const uint64_t width = Min(tiling.groups.band, cursor.units - left);
+        const uint64_t within = index - left * strips.count;
+        place.row = within / width;
+        place.col = left + within % width;
+        const uint64_t run = Min(left + width - place.col, CeilDiv(cursor.end - cursor.start, strips.unitCost));
+        units = CeilDiv(run, CeilDiv(run, tiling.baseN / unit));
+    }
+    const bool alongK = tiling.groups.alongK == 1;
+    const uint64_t top = place.row * strips.height;
+    const uint64_t col = place.col * unit;
+    Block result{};
+    result.batch = group.index;
+    result.row = (alongK ? 0 : group.first) + top;
+    result.col = col;
+    result.rows = Min(strips.height, (alongK ? tiling.layout.m : group.size) - top);
+    result.cols = Min(units * unit, tiling.layout.n - col);
+    return result;
+}
+
+__aicore__ inline GroupCursor PastBlock(const Tiling& tiling, const GroupCursor& cursor, const Block& block)
+{
+    GroupCursor next = cursor;
+    next.start += CeilDiv(block.cols, UnitCols(tiling)) * cursor.strips.unitCost;
+    return next;
+}
 
 }  // namespace cubesmith

@@ -27,6 +27,9 @@ struct BatchAxis {
     uint64_t strideA;
     uint64_t strideB;
     uint64_t strideC;
+    // Of MX scales; other scales have no batches.
+    uint64_t strideScaleA;
+    uint64_t strideScaleB;
 };
 
 // The problem as the kernel sees it, after any folding of batches into M.
@@ -40,7 +43,7 @@ struct Layout {
     uint64_t pitchC;
     // Output matrices: the product of the axes.
     uint64_t batches;
-    // The innermost axis. Unused axes are the outer ones, and have a count of 1.
+    // The innermost axis, or the groups. Groups along M have one output matrix between them. Unused axes are the outer ones, and have a count of 1.
     BatchAxis axis0;
     BatchAxis axis1;
     BatchAxis axis2;
@@ -94,6 +97,43 @@ struct L2Bypass {
     uint64_t c;
 };
 
+// Blocks are cut into pieces at multiples of these.
+struct Grain {
+    uint64_t rows;
+    uint64_t cols;
+};
+
+// The two stages of L1 through which scales flow; all 0 if none do.
+struct ScaleStages {
+    // K elements that a stage's MX scales cover.
+    uint64_t k;
+    // Stage i starts at byte `address + i * stride`, and has B's MX scales `offsetB` into it.
+    uint64_t address;
+    uint64_t stride;
+    uint64_t offsetB;
+};
+
+// How a group list reads, and the figures by which cores share its work; all 0 if there is none.
+struct Groups {
+    uint64_t count;
+    // 1 if the list holds running totals.
+    uint64_t cumulative;
+    // 1 if the groups divide K, and 0 if M.
+    uint64_t alongK;
+    // Columns are shared out in units of this many.
+    uint64_t unit;
+    // Units in a band, whose weights stay in L2 while all the group's rows pass.
+    uint64_t band;
+    // A block with fewer rows than this takes as long, since it waits for its weights.
+    uint64_t leastRows;
+    // Bytes that a group keeps in L2: for each row (or step along K), and for its weights if it
+    // reads them more than once.
+    uint64_t rowBytes;
+    uint64_t weightBytes;
+    // The most of those that one round may need.
+    uint64_t roundBytes;
+};
+
 // Everything that a kernel needs to know at run time.
 struct Tiling {
     Layout layout;
@@ -128,6 +168,9 @@ struct Tiling {
     // Rows that a vector core sums at a time, when K is split.
     uint64_t reduceRows;
     L2Bypass bypass;
+    Grain grain;
+    ScaleStages scales;
+    Groups groups;
 };
 
 }  // namespace cubesmith

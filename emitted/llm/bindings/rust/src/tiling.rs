@@ -25,6 +25,9 @@ pub struct BatchAxis {
     pub stride_a: u64,
     pub stride_b: u64,
     pub stride_c: u64,
+    /// Of MX scales; other scales have no batches.
+    pub stride_scale_a: u64,
+    pub stride_scale_b: u64,
 }
 
 /// The problem as the kernel sees it, after any folding of batches into M.
@@ -40,7 +43,7 @@ pub struct Layout {
     pub pitch_c: u64,
     /// Output matrices: the product of the axes.
     pub batches: u64,
-    /// The innermost axis. Unused axes are the outer ones, and have a count of 1.
+    /// The innermost axis, or the groups. Groups along M have one output matrix between them. Unused axes are the outer ones, and have a count of 1.
     pub axis0: BatchAxis,
     pub axis1: BatchAxis,
     pub axis2: BatchAxis,
@@ -102,6 +105,49 @@ pub struct L2Bypass {
     pub c: u64,
 }
 
+/// Blocks are cut into pieces at multiples of these.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Grain {
+    pub rows: u64,
+    pub cols: u64,
+}
+
+/// The two stages of L1 through which scales flow; all 0 if none do.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct ScaleStages {
+    /// K elements that a stage's MX scales cover.
+    pub k: u64,
+    /// Stage i starts at byte `address + i * stride`, and has B's MX scales `offset_b` into it.
+    pub address: u64,
+    pub stride: u64,
+    pub offset_b: u64,
+}
+
+/// How a group list reads, and the figures by which cores share its work; all 0 if there is none.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Groups {
+    pub count: u64,
+    /// 1 if the list holds running totals.
+    pub cumulative: u64,
+    /// 1 if the groups divide K, and 0 if M.
+    pub along_k: u64,
+    /// Columns are shared out in units of this many.
+    pub unit: u64,
+    /// Units in a band, whose weights stay in L2 while all the group's rows pass.
+    pub band: u64,
+    /// A block with fewer rows than this takes as long, since it waits for its weights.
+    pub least_rows: u64,
+    /// Bytes that a group keeps in L2: for each row (or step along K), and for its weights if it
+    /// reads them more than once.
+    pub row_bytes: u64,
+    pub weight_bytes: u64,
+    /// The most of those that one round may need.
+    pub round_bytes: u64,
+}
+
 /// Everything that a kernel needs to know at run time.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -138,20 +184,25 @@ pub struct Tiling {
     /// Rows that a vector core sums at a time, when K is split.
     pub reduce_rows: u64,
     pub bypass: L2Bypass,
+    pub grain: Grain,
+    pub scales: ScaleStages,
+    pub groups: Groups,
 }
 
 const _: () = {
     let size = size_of::<BatchAxis>();
-    assert!(size == 32);
+    assert!(size == 48);
     assert!(offset_of!(BatchAxis, count) == 0);
     assert!(offset_of!(BatchAxis, stride_a) == 8);
     assert!(offset_of!(BatchAxis, stride_b) == 16);
     assert!(offset_of!(BatchAxis, stride_c) == 24);
+    assert!(offset_of!(BatchAxis, stride_scale_a) == 32);
+    assert!(offset_of!(BatchAxis, stride_scale_b) == 40);
 };
 
 const _: () = {
     let size = size_of::<Layout>();
-    assert!(size == 184);
+    assert!(size == 248);
     assert!(offset_of!(Layout, m) == 0);
     assert!(offset_of!(Layout, n) == 8);
     assert!(offset_of!(Layout, k) == 16);
@@ -160,9 +211,9 @@ const _: () = {
     assert!(offset_of!(Layout, pitch_c) == 40);
     assert!(offset_of!(Layout, batches) == 48);
     assert!(offset_of!(Layout, axis0) == 56);
-    assert!(offset_of!(Layout, axis1) == 88);
-    assert!(offset_of!(Layout, axis2) == 120);
-    assert!(offset_of!(Layout, axis3) == 152);
+    assert!(offset_of!(Layout, axis1) == 104);
+    assert!(offset_of!(Layout, axis2) == 152);
+    assert!(offset_of!(Layout, axis3) == 200);
 };
 
 const _: () = {
@@ -204,25 +255,58 @@ const _: () = {
 };
 
 const _: () = {
+    let size = size_of::<Grain>();
+    assert!(size == 16);
+    assert!(offset_of!(Grain, rows) == 0);
+    assert!(offset_of!(Grain, cols) == 8);
+};
+
+const _: () = {
+    let size = size_of::<ScaleStages>();
+    assert!(size == 32);
+    assert!(offset_of!(ScaleStages, k) == 0);
+    assert!(offset_of!(ScaleStages, address) == 8);
+    assert!(offset_of!(ScaleStages, stride) == 16);
+    assert!(offset_of!(ScaleStages, offset_b) == 24);
+};
+
+const _: () = {
+    let size = size_of::<Groups>();
+    assert!(size == 72);
+    assert!(offset_of!(Groups, count) == 0);
+    assert!(offset_of!(Groups, cumulative) == 8);
+    assert!(offset_of!(Groups, along_k) == 16);
+    assert!(offset_of!(Groups, unit) == 24);
+    assert!(offset_of!(Groups, band) == 32);
+    assert!(offset_of!(Groups, least_rows) == 40);
+    assert!(offset_of!(Groups, row_bytes) == 48);
+    assert!(offset_of!(Groups, weight_bytes) == 56);
+    assert!(offset_of!(Groups, round_bytes) == 64);
+};
+
+const _: () = {
     let size = size_of::<Tiling>();
-    assert!(size == 480);
+    assert!(size == 664);
     assert!(offset_of!(Tiling, layout) == 0);
-    assert!(offset_of!(Tiling, cores) == 184);
-    assert!(offset_of!(Tiling, base_m) == 192);
-    assert!(offset_of!(Tiling, base_n) == 200);
-    assert!(offset_of!(Tiling, base_k) == 208);
-    assert!(offset_of!(Tiling, batch_l1) == 216);
-    assert!(offset_of!(Tiling, batch_l0) == 224);
-    assert!(offset_of!(Tiling, l1_stages) == 232);
-    assert!(offset_of!(Tiling, l0_stages) == 240);
-    assert!(offset_of!(Tiling, db_l0c) == 248);
-    assert!(offset_of!(Tiling, a) == 256);
-    assert!(offset_of!(Tiling, b) == 304);
-    assert!(offset_of!(Tiling, bias_address) == 352);
-    assert!(offset_of!(Tiling, bias_stride) == 360);
-    assert!(offset_of!(Tiling, order) == 368);
-    assert!(offset_of!(Tiling, stagger) == 400);
-    assert!(offset_of!(Tiling, split) == 408);
-    assert!(offset_of!(Tiling, reduce_rows) == 448);
-    assert!(offset_of!(Tiling, bypass) == 456);
+    assert!(offset_of!(Tiling, cores) == 248);
+    assert!(offset_of!(Tiling, base_m) == 256);
+    assert!(offset_of!(Tiling, base_n) == 264);
+    assert!(offset_of!(Tiling, base_k) == 272);
+    assert!(offset_of!(Tiling, batch_l1) == 280);
+    assert!(offset_of!(Tiling, batch_l0) == 288);
+    assert!(offset_of!(Tiling, l1_stages) == 296);
+    assert!(offset_of!(Tiling, l0_stages) == 304);
+    assert!(offset_of!(Tiling, db_l0c) == 312);
+    assert!(offset_of!(Tiling, a) == 320);
+    assert!(offset_of!(Tiling, b) == 368);
+    assert!(offset_of!(Tiling, bias_address) == 416);
+    assert!(offset_of!(Tiling, bias_stride) == 424);
+    assert!(offset_of!(Tiling, order) == 432);
+    assert!(offset_of!(Tiling, stagger) == 464);
+    assert!(offset_of!(Tiling, split) == 472);
+    assert!(offset_of!(Tiling, reduce_rows) == 512);
+    assert!(offset_of!(Tiling, bypass) == 520);
+    assert!(offset_of!(Tiling, grain) == 544);
+    assert!(offset_of!(Tiling, scales) == 560);
+    assert!(offset_of!(Tiling, groups) == 592);
 };
