@@ -128,10 +128,14 @@ fn each_fault_is_found_at_its_line_and_each_twin_passes() {
         let (marked, none) = (kernel.marks(), BTreeSet::new());
         assert!(!marked.is_empty(), "{} marks no finding", kernel.name);
         // Only a wrong value needs data to be seen, and unlike a missing one it has a line.
-        let needs_data = marked.iter().any(|(line, mark)| *line > 0 && mark == "error: mismatch");
+        let mut marked_without_data = marked.clone();
+        marked_without_data.retain(|(line, mark)| *line == 0 || mark != "error: mismatch");
+        if marked_without_data.iter().all(|mark| mark.1 == "note") {
+            marked_without_data.clear();
+        }
         let runs = [
             ("", &with_data[2 * index], &marked),
-            (" without data", &without_data[2 * index], if needs_data { &none } else { &marked }),
+            (" without data", &without_data[2 * index], &marked_without_data),
             (" repaired", &with_data[2 * index + 1], &none),
         ];
         for (run, case, expected) in runs {

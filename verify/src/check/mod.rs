@@ -90,12 +90,7 @@ impl<'a> Checked<'a> {
     /// Whether no finding so far would explain a wrong output.
     pub fn expects_right_output(&self) -> bool {
         self.ran_to_the_end()
-            && !self.report.has_error(&[
-                Code::Uninitialised,
-                Code::Mismatch,
-                Code::UnitFlag,
-                Code::Mode,
-            ])
+            && !self.report.has_error(&[Code::Uninitialised, Code::Mismatch, Code::UnitFlag])
     }
 
     pub fn has_race(&self) -> bool {

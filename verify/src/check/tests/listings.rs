@@ -89,7 +89,7 @@ fn a_listing_survives_an_editor() {
 fn a_wrong_line_is_named() {
     let text = listing(&right_kernel());
     for (from, to, cause) in [
-        ("schedule 1", "schedule 2", "only 1 can be read"),
+        ("schedule 1", "schedule 3", "only 1 and 2 can be read"),
         ("blocks=1", "blocks=70000", "at most 65535 blocks"),
         ("core cube 0", "core cube 1", "expected `core cube 0`"),
         ("m=20", "m=x", "`m` cannot be `x`"),
