@@ -34,6 +34,39 @@ fn built_in_chips_load_under_their_names_and_the_vendors() {
 }
 
 #[test]
+fn every_950_that_the_vendor_names_has_its_cores_l2_and_gm_rate() {
+    let parts = [
+        ("DT_950x", 8, 32, 19.0),
+        ("DT_950y", 8, 32, 14.0),
+        ("DT_9571 DT_9572", 28, 128, 80.0),
+        ("DT_9573 DT_9574", 28, 112, 70.0),
+        ("DT_9575 DT_9576", 28, 128, 61.0),
+        ("DT_9577 DT_9578", 28, 112, 54.0),
+        ("DT_9581 DT_9581x DT_9582 DT_9582x", 32, 128, 80.0),
+        ("DT_9583 DT_9584", 32, 112, 70.0),
+        ("DT_9585 DT_9586", 32, 128, 61.0),
+        ("DT_9587 DT_9588", 32, 112, 54.0),
+        ("DT_9591 DT_9592 DT_95A1 DT_95A2", 36, 128, 80.0),
+        ("DT_9595 DT_9596", 36, 128, 61.0),
+        ("PR_950z", 4, 16, 4.0),
+        ("PR_9579", 28, 128, 31.0),
+        ("PR_957b PR_957bx PR_957c", 28, 112, 27.0),
+        ("PR_957d", 28, 96, 23.0),
+        ("PR_9589 PR_958a", 32, 128, 31.0),
+        ("PR_958b", 32, 112, 27.0),
+        ("PR_9599", 36, 128, 31.0),
+    ];
+    for (names, cores, l2_mib, gm_rate) in parts {
+        for name in names.split(' ') {
+            let chip = Chip::load(format!("Ascend950{name}")).unwrap();
+            let figures =
+                (chip.cube_cores, chip.l2_bytes >> 20, chip.vendor_gm_bytes_per_cycle as f64);
+            assert_eq!(figures, (cores, l2_mib, gm_rate), "{name}");
+        }
+    }
+}
+
+#[test]
 fn a_file_extends_another_and_keeps_each_basis() {
     let chip = load(&[
         ("mine.toml", "extends = 'lab.toml'\nclock_ghz = 1.5\n[measured]\nissue_cycles = 3"),
