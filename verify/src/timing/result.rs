@@ -1,6 +1,6 @@
 //! What a simulation reports.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use strum::IntoEnumIterator;
 
 use super::Timeline;
@@ -43,7 +43,7 @@ pub enum ProfiledPipe {
 
 /// Microseconds for which each pipe had an instruction in flight, as a mean over the cores in use.
 /// Time spent waiting for a flag or a UnitFlag handover does not count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Busy {
@@ -61,6 +61,24 @@ pub struct Busy {
     pub mte3: f64,
     /// Instruction issue, on the same cores as `mte2`.
     pub scalar: f64,
+}
+
+/// Under the fields' names and also under msprof's, so that `limiting_pipe` is always a key.
+impl Serialize for Busy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { mmad, mte1, mte2, fixpipe, vector, mte3, scalar } = *self;
+        serializer.collect_map([
+            ("mmad", mmad),
+            ("mte1", mte1),
+            ("mte2", mte2),
+            ("fixpipe", fixpipe),
+            ("vector", vector),
+            ("mte3", mte3),
+            ("scalar", scalar),
+            ("mac", mmad),
+            ("vec", vector),
+        ])
+    }
 }
 
 impl Busy {
@@ -122,4 +140,25 @@ pub enum TimingError {
         /// The position of the waiting instruction in that core's program.
         step: usize,
     },
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pipes_name_is_a_key_of_its_busy_time() {
+        let busy = Busy {
+            mmad: 1.0,
+            mte1: 2.0,
+            mte2: 3.0,
+            fixpipe: 4.0,
+            vector: 5.0,
+            mte3: 6.0,
+            scalar: 7.0,
+        };
+        let json = serde_json::to_value(busy).unwrap();
+        ProfiledPipe::iter().for_each(|pipe| assert_eq!(json[pipe.to_string()], busy.of(pipe)));
+        assert_eq!(serde_json::from_value::<Busy>(json).unwrap(), busy);
+    }
 }
