@@ -48,7 +48,7 @@ impl Kernel {
             let (key, value) = setting.split_once('=').unwrap();
             fields[key] = value.parse().unwrap_or_else(|_| Value::from(value));
         }
-        serde_json::from_value(fields).unwrap()
+        serde_json::from_value::<Problem>(fields).unwrap().canonical()
     }
 
     fn marks(&self) -> BTreeSet<Mark> {

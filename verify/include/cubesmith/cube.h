@@ -150,7 +150,9 @@ template <typename C, typename A, typename B>
 constexpr bool ALLOWS_MX = IsIn<C>(TYPES<float>) && !IS_MX_FP8<A> && !IS_MX_FP8<B> &&
                            ((IsIn<A>(FP4) && IsIn<B>(FP4)) || (IsIn<A>(FP8) && IsIn<B>(FP8)));
 template <typename T>
-constexpr bool LOADS = IsIn<T>(FLOATS | INTEGERS_8 | INTEGERS_16 | INTEGERS_32);
+constexpr bool TRANSPOSES = IsIn<T>(FLOATS | INTEGERS_8 | INTEGERS_32);
+template <typename T>
+constexpr bool LOADS = TRANSPOSES<T> || IsIn<T>(INTEGERS_16);
 template <typename T>
 constexpr bool LOADS_V2 = IsIn<T>(FLOATS | FP4 | FP8 | TYPES<hifloat8_t> | INTEGERS_8 | INTEGERS_32) && !IS_MX_FP8<T>;
 
@@ -198,6 +200,7 @@ template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params)
 {
+    static_assert(cubesmith_record::TRANSPOSES<T>, "LoadDataWithTranspose does not take this type");
     cubesmith_record::Load(dst.recorded_, src.recorded_, params);
 }
 
@@ -205,6 +208,7 @@ template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParamsV2& params)
 {
+    static_assert(cubesmith_record::TRANSPOSES<T>, "LoadDataWithTranspose does not take this type");
     cubesmith_record::Load(dst.recorded_, src.recorded_, params);
 }
 

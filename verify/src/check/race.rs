@@ -20,6 +20,32 @@ use crate::schedule::{Access, AccessKind, Buffer, Initial, Instruction, Memory, 
 /// Hardware orders consecutive `Mmad`s into one tile only from this many fractals up.
 const ORDERED_FRACTALS: u16 = 10;
 
+/// A missing order that the vendor's samples leave out too, and so only a warning.
+#[derive(Clone, Copy)]
+struct Lapse {
+    rule: &'static str,
+    help: &'static str,
+}
+
+const SMALL_MMAD: Lapse = Lapse {
+    rule: "small-mmad",
+    help: "put PipeBarrier<PIPE_M>() after an Mmad whose (m / 16) * (n / 16) is under 10",
+};
+/// A transposing load of bytes or nibbles writes whole squares, of which the next may replace a part.
+const OVERHANG: Lapse = Lapse {
+    rule: "overhang",
+    help: "put PipeBarrier<PIPE_MTE1>() between transposing loads that overlap",
+};
+const FRESH_SCALES: Lapse = Lapse {
+    rule: "fresh-scales",
+    help: "put PipeBarrier<PIPE_FIX>() after a copy to the Fixpipe buffer, as Fixpipe() does",
+};
+/// The vendor's page on `Fill` and its table of pipes say MTE2. Its page on `asc_fill_l1` says MTE1.
+const FILL_ON_MTE1: Lapse = Lapse {
+    rule: "fill-on-mte1",
+    help: "a Fill of L1 runs on MTE2 by most of the vendor's pages; set MTE2_MTE1 after it",
+};
+
 /// The last write to an on-chip region, and the last reads since: by MTE3 or FIX, and by the one
 /// other pipe that can read its memory.
 #[derive(Clone, Copy, Default)]
@@ -127,6 +153,15 @@ struct Rivals<'a> {
 }
 
 impl Rivals<'_> {
+    /// Whether this core has issued a barrier on MTE1 since it issued `earlier`.
+    fn mte1_waits_since(&self, earlier: Place) -> bool {
+        let is_barrier = |step| match self.program.op(Place { step, ..earlier }).instruction {
+            Instruction::PipeBarrier(barrier) => barrier.pipe == Some(Pipe::Mte1),
+            _ => false,
+        };
+        earlier.core == self.place.core && (earlier.step..self.place.step).any(is_barrier)
+    }
+
     fn check(
         &mut self,
         (earlier, then): (Place, Use),
@@ -139,13 +174,23 @@ impl Rivals<'_> {
         }
         let (first, second) = (program.op(earlier), program.op(place));
         let pipes = [earlier, place].map(|place| program.facts(place).pipe);
-        let small_mmad = match (&first.instruction, &second.instruction) {
+        let lapse = match (&first.instruction, &second.instruction) {
             (Instruction::Mmad(first), Instruction::Mmad(second)) => {
                 let fractals = (first.m / 16).saturating_mul(first.n / 16);
                 if fractals >= ORDERED_FRACTALS || second.initial() != Initial::Accumulator {
                     return;
                 }
-                true
+                Some(SMALL_MMAD)
+            }
+            (Instruction::LoadData(first), Instruction::LoadData(second))
+                if [first, second]
+                    .iter()
+                    .all(|it| it.if_transpose && it.src.element.bits() <= 8) =>
+            {
+                Some(OVERHANG)
+            }
+            (Instruction::Fill(_), Instruction::LoadData(_)) if self.mte1_waits_since(earlier) => {
+                Some(FILL_ON_MTE1)
             }
             // The `Mmad` waits for the bits that the `Fixpipe` clears.
             (Instruction::Fixpipe(first), Instruction::Mmad(second))
@@ -159,23 +204,28 @@ impl Rivals<'_> {
             {
                 return;
             }
+            (Instruction::DataCopy(load), Instruction::Fixpipe(_))
+                if load.dst.memory == Memory::Fb && now == Use::Read =>
+            {
+                Some(FRESH_SCALES)
+            }
             _ if pipes == [Pipe::V; 2] => return,
-            _ => false,
+            _ => None,
         };
         if self.seen.contains(&earlier) {
             return;
         }
         self.seen.push(earlier);
-        let fault = match small_mmad {
-            true => Fault::warning(Code::Race, "small-mmad"),
-            false => Fault::error(Code::Race, "unordered"),
+        let fault = match lapse {
+            Some(lapse) => Fault::warning(Code::Race, lapse.rule),
+            None => Fault::error(Code::Race, "unordered"),
         };
         self.report.add(fault.between(first.site, second.site), || {
             let (memory, Range { start, end }) = bytes();
             let (actor, rival) = (program.actor(place), program.actor(earlier));
             let (verb, rival_verb) = (now.verb(), then.verb());
-            let help = match (small_mmad, earlier.core == place.core, pipes[0] == pipes[1]) {
-                (true, ..) => "put PipeBarrier<PIPE_M>() after an Mmad whose (m / 16) * (n / 16) is under 10",
+            let help = match (lapse, earlier.core == place.core, pipes[0] == pipes[1]) {
+                (Some(lapse), ..) => lapse.help,
                 (_, true, true) => "a pipe may finish its instructions in any order; put a PipeBarrier between them",
                 (_, true, false) => "set a flag after the one, and wait for it before the other",
                 (_, false, _) => "order the cores with a cross-core flag or SyncAll, or keep their bytes apart",

@@ -282,3 +282,26 @@ fn operands<const N: usize>(element: Element, stored: &[u8], mode: Mode) -> [f32
     }
     values
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schedule::Instruction;
+
+    #[test]
+    fn integer_sums_are_exact_until_they_saturate() {
+        let text = "Mmad c=L0C[0]:i32 a=L0A[0]:i8 b=L0B[0]:i8 m=16 n=16 k=4095 unit_flag=0";
+        let Ok((Instruction::Mmad(mmad), _)) = Instruction::parse(text) else { panic!() };
+        let (mut cube, mut chip) = (Cube::default(), OnChip::new([1 << 16; Space::COUNT], 127));
+        chip[Space::L0C].fill(0);
+        let mut sum_after = |mmads| {
+            (0..mmads).for_each(|_| cube.mmad(&mut chip, &mmad, Mode::default()));
+            cube.settle(&mut chip);
+            cast_slice::<u8, i32>(&chip[Space::L0C])[255]
+        };
+        assert_eq!(
+            [1, 30, 2].map(&mut sum_after),
+            [127 * 127 * 4095, 127 * 127 * 4095 * 31, i32::MAX]
+        );
+    }
+}

@@ -4,6 +4,7 @@
 mod layouts;
 mod listings;
 mod orders;
+mod overflow;
 mod random;
 mod shuffles;
 

@@ -64,10 +64,11 @@ void Load(const Tensor& dst, const Tensor& src, const LoadData2dTransposeParamsV
         RaiseError("bad-operand", "the 3510 has no `LoadDataWithTranspose` into L0A; use `LoadData` with `ifTranspose`");
         return;
     }
-    // The two halves of a square of bytes then lie apart, which the one instruction cannot express.
-    if (BytesOf(src.element) == 1) Unsupported("`LoadDataWithTranspose` of 1-byte elements");
+    // A square of bytes is two fractals high, and `LoadData` keeps those together.
+    const bool tall = BytesOf(src.element) == 1;
+    if (tall && (p.srcFracGap != 0 || p.dstFracGap != 0)) Unsupported("`LoadDataWithTranspose` of bytes with gaps inside a square");
     const bool wide = BytesOf(src.element) == 4;
-    const LoadData2DParamsV2 square(0, 0, 1, wide ? 2 : 1, wide ? FIELD(p, srcFracGap) + 1 : 1,
+    const LoadData2DParamsV2 square(0, 0, tall ? 2 : 1, wide ? 2 : 1, wide ? FIELD(p, srcFracGap) + 1 : 1,
                                     wide ? FIELD(p, dstFracGap) + 1 : 1, true, 0);
     for (uint64_t i = 0, repeats = FIELD(p, repeatTimes); i < repeats; ++i) {
         Load(Skip(dst, i * (FIELD(p, dstGap) + 1)), Skip(src, FIELD(p, startIndex) + i * FIELD(p, srcStride)), square);

@@ -1,5 +1,6 @@
 //! Hand-written schedules whose times follow from the chip's constants or from a measurement.
 
+mod low_precision;
 mod memory;
 mod pipes;
 mod unit_flag;
