@@ -23,7 +23,7 @@ pub(crate) use survey::{Discrepancy, State, survey, unlisted};
 
 use self::replace::Written;
 use crate::catalog::planned::Planned;
-use crate::emit::{self, Entry, Project};
+use crate::emit::{self, Entry, Limits, Project};
 use crate::plan::Target;
 
 /// The text of every file of a bundle, the manifest among them.
@@ -34,10 +34,11 @@ impl Contents {
         cases: &[Planned],
         target: &Target,
         project: Project,
+        limits: Limits,
         tuned: bool,
     ) -> Result<Self> {
         let emitted: Vec<_> = cases.iter().map(emit::Case::from).collect();
-        let sources = emit::bundle(&emitted, target, project)?;
+        let sources = emit::bundle(&emitted, target, project, limits)?;
         let files = sources.files.into_iter().map(|(path, text)| Ok((path.try_into()?, text)));
         let mut files = files.collect::<Result<BTreeMap<_, _>>>()?;
         let manifest = Manifest::new(cases, target, project, tuned, sources.entry, &files);

@@ -95,6 +95,13 @@ impl Collector {
         self.add_case(case)
     }
 
+    /// The pins that every case gets.
+    pub fn shared_pins(&self) -> Result<Pins> {
+        let mut pins = Pins::default();
+        self.shared_pins.iter().try_for_each(|(key, text)| pins.set(key, text))?;
+        Ok(pins)
+    }
+
     pub fn add_case(&mut self, mut case: Case) -> Result<()> {
         for (key, text) in &self.shared_pins {
             if let Err(cause) = case.pins.set(key, text) {

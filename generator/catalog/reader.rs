@@ -10,6 +10,7 @@ use super::case::Case;
 use super::collector::{Catalog, Collector};
 use super::limit::LimitExceeded;
 use super::{delimited, profile, shape, toml_cases};
+use crate::plan::Pins;
 
 pub(crate) const DEFAULT_MAX_ROWS: usize = 100_000;
 const DEFAULT_MAX_BYTES: u64 = 1 << 30;
@@ -56,6 +57,11 @@ impl Reader {
         let mut collector = self.collector()?;
         cases.into_iter().try_for_each(|case| collector.add_case(case))?;
         Ok(collector.finish()?.cases)
+    }
+
+    /// This reader's pins, parsed.
+    pub fn shared_pins(&self) -> Result<Pins> {
+        self.collector()?.shared_pins()
     }
 
     pub(super) fn collector(&self) -> Result<Collector> {

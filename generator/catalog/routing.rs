@@ -13,7 +13,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<u64>, String> {
     counts.filter(|count| !count.is_empty()).map(value::whole).collect()
 }
 
-pub(super) fn text(rows: &[u64]) -> String {
+pub(crate) fn text(rows: &[u64]) -> String {
     Vec::from_iter(rows.iter().map(u64::to_string)).join(" ")
 }
 

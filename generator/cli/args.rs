@@ -15,7 +15,7 @@ use crate::bundle::Manifest;
 use crate::catalog::planned::PlannedCatalog;
 use crate::catalog::value::whole;
 use crate::catalog::{self, Case, Catalog, Reader};
-use crate::plan::{Api, Policy, Target};
+use crate::plan::{Api, Pins, Policy, Target};
 use crate::run::Runner;
 use crate::text::nearest;
 
@@ -74,6 +74,11 @@ impl CatalogArgs {
         let catalog = self.read()?;
         catalog.warnings.iter().for_each(|warning| output::warn(warning));
         Ok(catalog.cases)
+    }
+
+    /// What `--pin` fixes for every case.
+    pub fn pins(&self) -> Result<Pins> {
+        self.pins.reader().shared_pins()
     }
 
     /// Reads and plans the cases, and prints the warnings of both steps.

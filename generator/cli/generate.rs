@@ -11,7 +11,7 @@ use super::verify::JudgeArgs;
 use super::{Exit, output, plan};
 use crate::bundle::{Bundle, Contents};
 use crate::catalog::planned::{Planned, PlannedCatalog};
-use crate::emit::Project;
+use crate::emit::{Limits, Project};
 use crate::plan::{Policy, Target};
 use crate::run::Job;
 use crate::text::counted;
@@ -60,7 +60,9 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     if args.tune {
         cases = tuned(args, &cases, &target)?;
     }
-    let contents = Contents::render(&cases, &target, args.project, args.tune)?;
+    let (limits, notes) = Limits::of(&args.catalog.pins()?, target.api);
+    notes.iter().for_each(|note| output::warn(note));
+    let contents = Contents::render(&cases, &target, args.project, limits, args.tune)?;
     spare_inputs(args, &contents)?;
     let verifies = args.verify || args.judging.any_given();
     let (out, files) = (args.out.display(), counted(contents.file_count(), "file"));

@@ -60,6 +60,7 @@ pub(super) struct Layout {
 pub(super) struct Field {
     pub name: String,
     pub cpp_name: String,
+    pub rust_type: String,
     pub offset: usize,
 }
 
@@ -69,6 +70,14 @@ pub(super) fn layouts(rules: &Rules, root: &str) -> Vec<Layout> {
     let mut layouts = Vec::new();
     size_of_type(rules, &Type::Struct(root.to_owned()), &mut layouts);
     layouts
+}
+
+fn rust_type(ty: &Type) -> String {
+    match ty {
+        Type::Struct(name) => name.clone(),
+        Type::Array { element, len } => format!("[{}; {len}]", rust_type(element)),
+        _ => "u64".to_owned(),
+    }
 }
 
 fn size_of_type(rules: &Rules, ty: &Type, layouts: &mut Vec<Layout>) -> usize {
@@ -83,7 +92,12 @@ fn size_of_type(rules: &Rules, ty: &Type, layouts: &mut Vec<Layout>) -> usize {
     let (mut bytes, mut fields) = (0, Vec::new());
     for (name, ty) in rules.fields(name) {
         let cpp_name = names::variable(name);
-        fields.push(Field { name: name.clone(), cpp_name, offset: bytes });
+        fields.push(Field {
+            name: name.clone(),
+            cpp_name,
+            rust_type: rust_type(ty),
+            offset: bytes,
+        });
         bytes += size_of_type(rules, ty, layouts);
     }
     layouts.push(Layout { name: name.clone(), bytes, fields });

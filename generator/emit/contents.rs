@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cubesmith_verify::Problem;
 use serde::{Deserialize, Serialize};
 
+use super::limits::Limits;
 use crate::catalog::planned::Planned;
 use crate::plan::{Plan, Target, Variant};
 
@@ -33,12 +34,15 @@ pub(crate) struct Entry {
 pub(crate) struct Case<'a> {
     pub name: &'a str,
     pub problem: &'a Problem,
+    /// The routing to run and time it with.
+    pub group_rows: Option<&'a [u64]>,
     pub plan: &'a Plan,
 }
 
 impl<'a> From<&'a Planned> for Case<'a> {
     fn from(Planned { case, plan }: &'a Planned) -> Self {
-        Self { name: &case.name, problem: &case.problem, plan }
+        let group_rows = case.group_rows.as_deref();
+        Self { name: &case.name, problem: &case.problem, group_rows, plan }
     }
 }
 
@@ -49,6 +53,7 @@ pub(super) struct Contents<'a> {
     pub forms: Vec<Problem>,
     /// In the order of their keys.
     pub variants: Vec<Variant>,
+    pub limits: Limits,
 }
 
 impl<'a> Contents<'a> {
@@ -77,6 +82,18 @@ impl<'a> Contents<'a> {
         let tuned = cases.iter().filter_map(|case| case.plan.variant());
         let general = forms.iter().flat_map(|form| Variant::general(form, target.api));
         let variants = Vec::from_iter(tuned.chain(general).collect::<BTreeSet<_>>());
-        Self { cases, target, forms, variants }
+        Self { cases, target, forms, variants, limits: Limits::default() }
+    }
+
+    /// The same with `limits` on unlisted sizes, and the kernels that those need.
+    pub fn limited(mut self, limits: Limits) -> Self {
+        if limits.without_unit_flag {
+            let api = self.target.api;
+            let general = self.forms.iter().flat_map(|form| Variant::general(form, api));
+            let with_events = general.map(|it| Variant::new(&it.form, it.family, false, api));
+            let tuned = self.cases.iter().filter_map(|case| case.plan.variant());
+            self.variants = Vec::from_iter(tuned.chain(with_events).collect::<BTreeSet<_>>());
+        }
+        Self { limits, ..self }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::printer::Refusal;
 
-/// A fault in cubesmith's own rules or templates; no input causes one.
+/// All but `NoOperator` are faults in cubesmith's own rules or templates, which no input causes.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum EmitError {
     #[error("cannot print the rules as C++: {0}")]
@@ -11,6 +11,9 @@ pub(crate) enum EmitError {
     Template(#[from] askama::Error),
     #[error("cannot print a value as C++: {0}")]
     Value(#[from] serde_json::Error),
-    #[error("cannot print the Rust bindings: {0}")]
-    Bindings(#[from] syn::Error),
+    #[error(
+        "case `{case}`: a CANN operator takes whole tensors, at most with their axes permuted, and \
+         these {columns} leave gaps or overlap; drop them, or use --project direct"
+    )]
+    NoOperator { case: String, columns: &'static str },
 }

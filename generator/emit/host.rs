@@ -81,6 +81,7 @@ struct Launchers<'a> {
 struct Catalog<'a> {
     resources: String,
     figures: String,
+    limits: String,
     forms: Vec<String>,
     kernels: &'a [Kernel],
     rows: Vec<Row>,
@@ -96,8 +97,12 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     let chip = &contents.target.chip;
     let kernels: &[Kernel] = &Vec::from_iter(contents.variants.iter().map(Kernel::new));
     let catalog = Catalog {
-        resources: literal::initialiser(&resources_of(chip, None), CONSTANT_INDENT)?,
+        resources: literal::initialiser(
+            &resources_of(chip, contents.limits.cores),
+            CONSTANT_INDENT,
+        )?,
         figures: literal::initialiser(&figures_of(chip), CONSTANT_INDENT)?,
+        limits: literal::initialiser(&contents.limits, CONSTANT_INDENT)?,
         forms: contents.forms.iter().map(table::form).collect::<Result<_, _>>()?,
         kernels,
         rows: contents.cases.iter().map(Row::new).collect::<Result<_, _>>()?,
@@ -125,6 +130,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
         "host/launch.cpp",
         "host/launch.h",
         "host/launchers.h",
+        "host/limits.h",
         "host/lookup.cpp",
         "host/overlap.h",
         "host/plan.h",

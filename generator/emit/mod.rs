@@ -7,6 +7,7 @@ mod error;
 mod files;
 mod host;
 mod kernel;
+mod limits;
 mod literal;
 mod matmul;
 mod printer;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 
 pub use contents::Project;
 pub(crate) use contents::{Case, Entry};
+pub(crate) use limits::Limits;
 
 use crate::plan::Target;
 use contents::Contents;
@@ -56,8 +58,9 @@ pub(crate) fn bundle(
     cases: &[Case],
     target: &Target,
     project: Project,
+    limits: Limits,
 ) -> Result<Sources, EmitError> {
-    let contents = Contents::at_any_size(cases, target);
+    let contents = Contents::at_any_size(cases, target).limited(limits);
     let (mut files, entry) = library(&contents)?;
     project::emit(&contents, &entry, project, &mut files)?;
     Ok(Sources { files: files.into_map(), entry })

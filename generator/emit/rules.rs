@@ -19,7 +19,7 @@ macro_rules! source {
     };
 }
 
-pub(super) const TILING: Source = source!("tiling.rs");
+const TILING: Source = source!("tiling.rs");
 const ARITH: Source = source!("arith.rs");
 const ORDER: Source = source!("order.rs");
 const SHAPE: Source = source!("shape.rs");

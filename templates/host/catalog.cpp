@@ -9,6 +9,8 @@ const Resources RESOURCES =
     {{ resources }};
 const Figures FIGURES =
     {{ figures }};
+const Limits LIMITS =
+    {{ limits }};
 
 Cores CoresOf(uint64_t tilingKey)
 {

@@ -1,5 +1,6 @@
 // Finds a case or a form by its problem.
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "catalog.h"
@@ -8,20 +9,19 @@
 namespace cubesmith::host {
 namespace {
 
-struct Entry {
-    Problem canonical;
-    const Case* listed;
-};
+// By the fields that have only one spelling.
+Ordering CompareSizes(const Problem& l, const Problem& r)
+{
+    return Ordering().Then(l.m, r.m).Then(l.n, r.n).Then(l.k, r.k).Then(l.batch_a, r.batch_a).Then(l.batch_b, r.batch_b);
+}
 
 // The table keeps the catalog's order, so that a new case changes no other line of it.
-std::vector<Entry> SortedCases()
+std::vector<const Case*> SortedCases()
 {
-    std::vector<Entry> sorted(CASE_COUNT);
-    for (uint32_t i = 0; i < CASE_COUNT; ++i) {
-        sorted[i] = {Canonical(CASES[i].problem), &CASES[i]};
-    }
-    std::sort(sorted.begin(), sorted.end(), [](const Entry& left, const Entry& right) {
-        return Compare(left.canonical, right.canonical).Then(left.listed - CASES, right.listed - CASES).IsLess();
+    std::vector<const Case*> sorted(CASE_COUNT);
+    std::iota(sorted.begin(), sorted.end(), CASES);
+    std::sort(sorted.begin(), sorted.end(), [](const Case* left, const Case* right) {
+        return CompareSizes(left->problem, right->problem).Then(left - CASES, right - CASES).IsLess();
     });
     return sorted;
 }
@@ -30,10 +30,15 @@ std::vector<Entry> SortedCases()
 
 const Case* FindCase(const Problem& problem)
 {
-    static const std::vector<Entry> sorted = SortedCases();
-    const auto found = std::partition_point(
-        sorted.begin(), sorted.end(), [&](const Entry& entry) { return Compare(entry.canonical, problem).IsLess(); });
-    return found != sorted.end() && Compare(found->canonical, problem).IsEqual() ? found->listed : nullptr;
+    static const std::vector<const Case*> sorted = SortedCases();
+    auto at = std::partition_point(
+        sorted.begin(), sorted.end(), [&](const Case* listed) { return CompareSizes(listed->problem, problem).IsLess(); });
+    for (; at != sorted.end() && CompareSizes((*at)->problem, problem).IsEqual(); ++at) {
+        if (Compare(Canonical((*at)->problem), problem).IsEqual()) {
+            return *at;
+        }
+    }
+    return nullptr;
 }
 
 const Form* FindForm(const Problem& problem)

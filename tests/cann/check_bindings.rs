@@ -2,7 +2,7 @@
 
 use std::ptr::{null, null_mut};
 
-use cubesmith_kernels::{Buffers, Case, Dtype, Error, Problem};
+use cubesmith_kernels::{Buffers, Case, Dtype, Error, Problem, ProblemEx, Role, Tensors, Type};
 
 fn main() {
     let names: Vec<_> = Case::all().map(Case::name).collect();
@@ -39,4 +39,22 @@ fn main() {
         assert_eq!(split.launch(buffers, null_mut()), Err(Error::NULL_POINTER));
     }
     assert_eq!(c, [31.0]);
+
+    let mut spaced = ProblemEx::new(1, 1, 2, Type::Hf32);
+    (spaced.trans_a, spaced.lda) = (1, 2);
+    let mut tensors = Tensors::default();
+    let a = [2.0_f32, f32::NAN, 4.0];
+    (tensors.a, tensors.b, tensors.c) = (a.as_ptr().cast(), buffers.b, c.as_mut_ptr().cast());
+    // SAFETY: as above.
+    unsafe {
+        assert_eq!(cubesmith_kernels::stream_cores((&raw mut clock).cast()), Ok(32));
+        assert_eq!(spaced.launch(&tensors, (&raw mut clock).cast()), Ok(()));
+        assert_eq!(spaced.launch(&tensors, null_mut()), Err(Error::RUNTIME_ERROR));
+        assert_eq!(split.launch_ex(&tensors, null_mut()), Err(Error::NULL_POINTER));
+    }
+    assert_eq!((c, spaced.tensor_bytes(Role::A), spaced.refusal()), ([38.0], Ok(12), None));
+    spaced.max_cores = -1;
+    assert!(spaced.refusal().unwrap().contains("max_cores"));
+    let listed = split.problem_ex().unwrap();
+    assert_eq!((listed.k, listed.out_dtype, listed.plan().unwrap().0.origin), (70, Type::Fp16, 1));
 }

@@ -1,86 +1,43 @@
-// Runs the operator of catalog.csv's bundle as CANN would, and holds it to the direct launch.
-#include <algorithm>
+// Runs a bundle's operators as CANN would, and holds them to the direct launch. The bundle's first
+// case is a dense fp16 product, and it has a kernel that splits K.
+#include <cstring>
 #include <random>
 
-#include "cubesmith.h"
-#include "expect.h"
-#include "register/op_def_registry.h"
+#include "host/catalog.h"
+#include "operator_use.h"
 
 #ifdef MATMUL_API
-#include <cstring>
-
 #include "host/cube_tiling.h"
 #endif
 
 namespace {
 
-using Sizes = std::vector<int64_t>;
-using ops::fakeRegistered;
+using namespace operator_use;
 
 constexpr size_t SYSTEM_WORKSPACE = 16 << 20;
-constexpr ge::DataType GRAPH_TYPES[] = {ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_FLOAT};
-constexpr uint64_t STREAM_K_DIGIT = 2;
 
-gert::StorageShape Stored(const int64_t* batch, int64_t rows, int64_t cols, bool transposed)
+Problem Listed(uint32_t index)
 {
-    Sizes sizes(std::find_if(batch, batch + 4, [](int64_t axis) { return axis != 1; }), batch + 4);
-    sizes.insert(sizes.end(), {transposed ? cols : rows, transposed ? rows : cols});
-    return {{sizes}};
+    Problem problem = CUBESMITH_PROBLEM_EX_INIT;
+    EXPECT(cubesmith_case_problem_ex(index, &problem) == CUBESMITH_OK);
+    return problem;
 }
 
-gert::FakeNode NodeOf(const cubesmith_problem& p)
-{
-    gert::FakeNode node{};
-    node.inputs = {Stored(p.batch_a, p.m, p.k, p.trans_a), Stored(p.batch_b, p.k, p.n, p.trans_b)};
-    if (p.bias) {
-        node.inputs.push_back({{{p.n}}});
-    }
-    node.inputType = {GRAPH_TYPES[p.dtype]};
-    // By name, so that an attribute that is read at another place than its own shows.
-    for (const ops::OpAttrDef& attribute : fakeRegistered.fakeAttributes) {
-        const std::string& name = attribute.fakeName;
-        node.attributes.fakeValues.push_back((name == "trans_a" && p.trans_a) || (name == "trans_b" && p.trans_b) ||
-            (name == "fp32_output" && p.dtype < CUBESMITH_FP32 && p.out_dtype == CUBESMITH_FP32) ||
-            (name == "hf32" && p.dtype == CUBESMITH_HF32));
-    }
-    return node;
-}
-
-bool Infer(gert::FakeNode& node)
-{
-    gert::InferShapeContext shapes{{node}};
-    gert::InferDataTypeContext types{{node}};
-    return fakeRegistered.fakeInferShape(&shapes) == ge::GRAPH_SUCCESS &&
-        fakeRegistered.fakeInferType(&types) == ge::GRAPH_SUCCESS;
-}
-
-bool Tile(gert::FakeNode& node)
-{
-    gert::TilingContext context{{node}};
-    return fakeRegistered.fakeCore.fakeTile(&context) == ge::GRAPH_SUCCESS;
-}
-
-bool IsDeclared(const gert::FakeNode& node)
-{
-    const std::vector<ge::DataType>& outputs = fakeRegistered.fakeOutput.fakeTypes;
-    for (size_t i = 0; i < outputs.size(); ++i) {
-        if (fakeRegistered.fakeInputs[0].fakeTypes[i] == node.inputType.fakeType &&
-            outputs[i] == node.outputType.fakeType) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void ExpectTheDirectPlan(const cubesmith_problem& problem)
+Use ExpectTheDirectPlan(const Problem& problem)
 {
     cubesmith_plan plan;
     std::vector<uint64_t> tiling(cubesmith_tiling_size() / sizeof(uint64_t));
-    EXPECT(cubesmith_get_plan(&problem, &plan, tiling.data(), cubesmith_tiling_size()) == CUBESMITH_OK);
+    EXPECT(cubesmith_get_plan_ex(&problem, &plan, tiling.data(), cubesmith_tiling_size()) == CUBESMITH_OK);
 
-    gert::FakeNode node = NodeOf(problem);
-    EXPECT(Infer(node) && IsDeclared(node) && Tile(node));
-    EXPECT(node.outputType.fakeType == GRAPH_TYPES[problem.out_dtype]);
+    Use use = UseOf(Canonical(problem));
+    EXPECT(use.Infer() && use.IsDeclared());
+    for (size_t i = 0; i < use.node.outputs.size(); ++i) {
+        const gert::FakeTensor& expected = use.tensors.at(use.Definition().fakeOutputs[i].fakeName);
+        EXPECT(use.node.outputs[i].desc.fakeType == expected.desc.fakeType);
+        EXPECT(use.node.outputs[i].shape.fakeShape.fakeSizes == expected.shape.fakeShape.fakeSizes);
+    }
+    use.node.platform.fakeCubeCores = problem.max_cores > 0 ? problem.max_cores : 32;
+    EXPECT(use.Tile());
 #ifdef MATMUL_API
     cubesmith::Tiling blocks;
     std::memcpy(&blocks, tiling.data(), sizeof blocks);
@@ -88,11 +45,13 @@ void ExpectTheDirectPlan(const cubesmith_problem& problem)
     tiling.resize(sizeof direct / sizeof(uint64_t));
     std::memcpy(tiling.data(), &direct, sizeof direct);
 #endif
-    EXPECT(node.tilingData == tiling);
-    EXPECT(node.tilingKey == plan.tiling_key);
-    EXPECT(node.blocks == std::max(plan.blocks, 1U));
-    EXPECT(node.workspace == SYSTEM_WORKSPACE + plan.workspace_bytes);
-    EXPECT(node.scheduleMode == (plan.tiling_key / 1000000 == STREAM_K_DIGIT));
+    EXPECT(use.node.tilingData == tiling);
+    EXPECT(use.node.tilingKey == plan.tiling_key);
+    EXPECT(use.node.blocks == std::max(plan.blocks, 1U));
+    EXPECT(use.node.workspace == SYSTEM_WORKSPACE + plan.workspace_bytes);
+    EXPECT(use.node.scheduleMode == 1 || plan.workspace_bytes == 0);
+    EXPECT(use.node.scheduleMode == (CoresOf(plan.tiling_key) == Cores::MIXED));
+    return use;
 }
 
 void CheckAgainstTheDirectLaunch()
@@ -100,32 +59,36 @@ void CheckAgainstTheDirectLaunch()
     std::mt19937 random(1);
     const auto size = [&](int bits) { return static_cast<int64_t>(random() % (2U << random() % bits)); };
     for (uint32_t index = 0; index < cubesmith_case_count(); ++index) {
-        cubesmith_problem p;
-        EXPECT(cubesmith_case_problem(index, &p) == CUBESMITH_OK);
+        Problem p = Listed(index);
         ExpectTheDirectPlan(p);
-        for (int trial = 0; trial < 200; ++trial) {
+        const bool isPermuted = p.lda > 0 || p.ldb > 0 || p.ldc > 0;
+        for (int trial = 0; trial < 200 && !isPermuted; ++trial) {
             p.m = size(11), p.n = size(11), p.k = size(15);
-            for (int axis = 0; axis < 4; ++axis) {
+            // With one row or column, a scale's shape would not tell its kind.
+            if (IsQuantised(Canonical(p)) || IsGated(p)) {
+                p.m += 2, p.n = 2 * p.n + 2, p.k = 2 * p.k + 2;
+            }
+            for (int axis = 0; axis < 4 && p.groups == 0; ++axis) {
                 const int64_t count = random() % 2 ? 1 : 1 + size(axis + 1);
                 p.batch_a[axis] = random() % 4 ? count : 1;
                 p.batch_b[axis] = random() % 4 ? count : 1;
             }
-            ExpectTheDirectPlan(p);
+            p.max_cores = random() % 2 ? 0 : 1 + random() % 32;
+            const Use use = ExpectTheDirectPlan(p);
+            EXPECT(use.node.scheduleMode == 0 || use.node.blocks <= use.node.platform.fakeCubeCores);
         }
     }
 }
 
-constexpr cubesmith_problem PLAIN = {40, 50, 70, {1, 1, 1, 1}, {1, 1, 1, 1}, 0, 0, 0, 0, 0};
-
 // The shape that is inferred from these inputs; no axes if they are refused.
 Sizes Inferred(const std::vector<Sizes>& inputs)
 {
-    gert::FakeNode node = NodeOf(PLAIN);
-    node.inputs.clear();
-    for (const Sizes& sizes : inputs) {
-        node.inputs.push_back({{sizes}});
+    Use use = UseOf(Canonical(Listed(0)));
+    const char* const names[] = {"a", "b", "bias"};
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        use.tensors[names[i]] = {{{inputs[i]}}, {ge::DT_FLOAT16}};
     }
-    return Infer(node) ? node.output.fakeShape.fakeSizes : Sizes{};
+    return use.Infer() ? use.node.outputs[0].shape.fakeShape.fakeSizes : Sizes{};
 }
 
 void CheckShapeInference()
@@ -135,6 +98,7 @@ void CheckShapeInference()
     EXPECT(Inferred({{1, 2, 3}, {0, 3, 4}}) == Sizes{0, 2, 4});
     EXPECT(Inferred({{-1, -1, 5, -1, -1}, {1, 6, -1, 3, 4}}) == Sizes{-1, 6, 5, -1, 4});
     EXPECT(Inferred({{-2}, {3, 4}}) == Sizes{-2});
+    EXPECT(Inferred({{2, 3}, {3, 4}, {-2}}) == Sizes{2, 4});
     EXPECT(Inferred({{2, 3}, {4, 4}}).empty());
     EXPECT(Inferred({{3}, {3, 4}}).empty());
     EXPECT(Inferred({{1, 1, 1, 1, 1, 2, 3}, {3, 4}}).empty());
@@ -144,22 +108,38 @@ void CheckShapeInference()
 
 void CheckRefusals()
 {
-    cubesmith_problem other = PLAIN;
-    other.trans_a = 1;
-    gert::FakeNode node = NodeOf(other);
-    EXPECT(Infer(node) && !Tile(node));
+    Problem other = Listed(0);
+    other.trans_a = other.trans_b = 1;
+    Use use = UseOf(Canonical(other));
+    EXPECT(use.Infer() && !use.Tile());
 
-    node = NodeOf(PLAIN);
-    EXPECT(Infer(node));
-    node.output.fakeShape.fakeSizes = {40, 49};
-    EXPECT(!Tile(node));
+    use = UseOf(Canonical(Listed(0)));
+    EXPECT(use.Infer());
+    --use.node.outputs[0].shape.fakeShape.fakeSizes.back();
+    EXPECT(!use.Tile());
 
-    cubesmith_problem deep = PLAIN;
-    deep.k = 1 << 16;
-    node = NodeOf(deep);
-    EXPECT(Infer(node) && Tile(node) && node.scheduleMode == 1);
-    node.platform.fakeCubeCores = node.blocks - 1;
-    EXPECT(!Tile(node));
+    use.name = "CubesmithMatmulEx";
+    if (ops::fakeRegistered.count(use.name) > 0) {
+        EXPECT(use.Infer() && use.Tile());
+        for (const auto& [name, value] : std::multimap<std::string, std::any>{{"epilogue", "gelu"},
+                 {"perm_a", Perm{{1, 0}}}, {"perm_b", Perm{{0, 7}}}, {"perm_c", Perm{{0}}}, {"group_list_type", int64_t{2}}}) {
+            Use bad = use;
+            bad.attributes[name] = value;
+            EXPECT(!bad.Infer());
+        }
+    }
+}
+
+// Its aclnn function is released.
+void CheckTheFirstSignature()
+{
+    std::string names;
+    const ops::OpDef& first = ops::fakeRegistered.at("CubesmithBatchMatmul");
+    const auto add = [&](const auto& list) {
+        std::for_each(list.begin(), list.end(), [&](const auto& item) { names += item.fakeName + " "; });
+    };
+    add(first.fakeInputs), add(first.fakeAttributes), add(first.fakeOutputs);
+    EXPECT(names == "a b bias trans_a trans_b fp32_output hf32 c ");
 }
 
 }  // namespace
@@ -169,4 +149,5 @@ int main()
     CheckAgainstTheDirectLaunch();
     CheckShapeInference();
     CheckRefusals();
+    CheckTheFirstSignature();
 }

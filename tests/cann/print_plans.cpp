@@ -7,20 +7,9 @@
 #include "host/rules_bridge.h"
 #include "host/tensors.h"
 #include "host/validate.h"
+#include "read_problem.h"
 
 using namespace cubesmith::host;
-
-static bool Read(Problem& problem)
-{
-    int64_t words[sizeof(Problem) / sizeof(int64_t)] = {sizeof(Problem)};
-    for (size_t i = 1; i < offsetof(Problem, max_cores) / sizeof(int64_t); ++i) {
-        if (std::scanf("%" SCNd64, &words[i]) != 1) {
-            return false;
-        }
-    }
-    std::memcpy(&problem, words, sizeof(words));
-    return true;
-}
 
 static void Print(const Plan& plan)
 {

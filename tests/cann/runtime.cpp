@@ -34,13 +34,6 @@ const char* aclGetRecentErrMsg() { return nullptr; }
 aclError aclrtSetDevice(int32_t deviceId) { return Require(deviceId == 0); }
 aclError aclrtResetDevice(int32_t deviceId) { return Require(deviceId == 0); }
 
-aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr, int64_t* value)
-{
-    const char* cores = std::getenv("STAND_IN_CORES");
-    *value = cores != nullptr ? std::atoi(cores) : 32;
-    return ACL_SUCCESS;
-}
-
 aclError aclrtCreateStream(aclrtStream* stream) { return Allocate(stream, sizeof(double)); }
 aclError aclrtDestroyStream(aclrtStream stream) { return aclrtFree(stream); }
 aclError aclrtSynchronizeStream(aclrtStream) { return ACL_SUCCESS; }

@@ -19,7 +19,7 @@ pub fn run(command: &mut Command) -> Run {
     command.output().unwrap_or_else(|error| panic!("{command:?}: {error}")).into()
 }
 
-fn fixture(name: &str) -> PathBuf {
+pub fn fixture(name: &str) -> PathBuf {
     repository("tests/cann").join(name)
 }
 
@@ -32,7 +32,7 @@ pub fn compiler(bundle: &Path) -> Command {
 }
 
 /// The C++ files of one folder of the bundle.
-fn sources(bundle: &Path, folder: &str) -> Vec<PathBuf> {
+pub fn sources(bundle: &Path, folder: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(bundle.join(folder)).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|it| it == "cpp")).collect()
 }
@@ -153,11 +153,21 @@ fn calibrate_reads_the_runners_file() {
     scratch.run("calibrate timings.csv --compare --format csv").exits(0).says("plain").says("12.5");
 }
 
-/// The rest of that binding needs PyTorch's own headers.
 #[test]
-fn the_pytorch_bindings_query_of_the_runtime_compiles() {
+fn the_ex_calls_take_any_version_and_a_launch_checks_addresses_cores_and_the_runtime() {
     let mut compile = compiler(&BUNDLE);
-    run(compile.args(["-std=c++17", "-fsyntax-only", "bindings/torch/cores.cpp"])).exits(0);
+    run(compile.args(["-xc", "-std=c99", "-pedantic", "-c"]).arg(fixture("check_api_ex.c")))
+        .exits(0);
+    let check = program("check_api_ex", &[], [BUNDLE.join("check_api_ex.o")]);
+    run(Command::new(&check).env("STAND_IN_CORES", "6")).exits(0);
+    run(Command::new(&check).env("STAND_IN_VECTOR_CORES", "13")).exits(0);
+}
+
+#[test]
+fn the_library_makes_no_call_that_the_cpu_mode_lacks() {
+    let mut compile = compiler(&BUNDLE);
+    compile.args(["-std=c++17", "-fsyntax-only", "-DCUBESMITH_CPU_MODE", "host/launch.cpp"]);
+    run(&mut compile).exits(0);
 }
 
 #[test]
@@ -174,6 +184,7 @@ fn the_runner_fails_a_wrong_kernel_and_gives_it_no_time() {
 fn the_runner_says_why_it_cannot_run() {
     let scratch = Scratch::new();
     run(runner(&scratch, &[]).env("STAND_IN_CORES", "28")).exits(3).says("the device has 28");
+    run(runner(&scratch, &[]).env("STAND_IN_FAULT", "refused")).exits(3).says("runtime refused");
     for (arguments, code, message) in [
         (["--device", "1"], 3, "aclrtSetDevice"),
         (["--out", "missing/times.csv"], 3, "cannot write missing/times.csv"),

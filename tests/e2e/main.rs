@@ -1,5 +1,6 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
+mod bundle_pins;
 mod calibrate;
 mod catalogs;
 mod device_code;
@@ -12,6 +13,7 @@ mod foreign;
 mod form_kernels;
 mod generate;
 mod host_code;
+mod host_forms;
 mod imports;
 mod kernels;
 mod library;

@@ -1,11 +1,11 @@
 //! The program that checks and times a bundle on a device.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::iter;
 
 use askama::Template;
 
-use crate::catalog::problem_cells;
+use crate::catalog::{problem_cells, routing};
 use crate::emit::contents::{Case, Contents};
 use crate::emit::error::EmitError;
 use crate::emit::files::{Files, copy};
@@ -28,6 +28,7 @@ struct Rows {
 struct Row {
     before: String,
     after: String,
+    group_sizes: Option<Vec<u64>>,
 }
 
 /// What is known of a case's row before it runs, by column.
@@ -42,24 +43,32 @@ fn cells(case: &Case, target: &Target) -> HashMap<&'static str, String> {
         ("clock", "task".to_owned()),
         ("source", "cubesmith_run".to_owned()),
     ];
-    fixed.into_iter().chain(problem_cells(case.problem)).chain(case.plan.pins().entries()).collect()
+    fixed.into_iter().chain(case_cells(case)).chain(case.plan.pins().entries()).collect()
+}
+
+fn case_cells(case: &Case) -> impl Iterator<Item = (&'static str, String)> {
+    let routing = case.group_rows.map(|rows| ("group_rows", routing::text(rows)));
+    problem_cells(case.problem).chain(routing)
 }
 
 pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
     // The remaining pins follow, so that `calibrate` simulates the very plan that ran.
     let before: Vec<_> = BEFORE_TIME.split(',').collect();
     let more_pins = Pins::KEYS.iter().copied().filter(|key| !before.contains(key));
-    let after: Vec<_> = AFTER_TIME.split(',').chain(more_pins).collect();
+    let set = contents.cases.iter().flat_map(case_cells).map(|cell| cell.0);
+    let more_cells = BTreeSet::from_iter(set.filter(|column| !before.contains(column)));
+    let after: Vec<_> = AFTER_TIME.split(',').chain(more_pins).chain(more_cells).collect();
     let row = |cell: &dyn Fn(&'static str) -> String| {
         let [before, after] = [&before, &after].map(|columns| {
             let line = Table::new(columns.iter().map(|column| cell(column))).to_csv();
             literal::string(line.trim_end_matches('\n'))
         });
-        Row { before, after }
+        Row { before, after, group_sizes: None }
     };
     let cases = contents.cases.iter().map(|case| {
         let cells = cells(case, contents.target);
-        row(&|column| cells.get(column).cloned().unwrap_or_default())
+        let text = row(&|column| cells.get(column).cloned().unwrap_or_default());
+        Row { group_sizes: case.group_rows.map(<[u64]>::to_vec), ..text }
     });
     let rows = iter::once(row(&str::to_owned)).chain(cases).collect();
 
@@ -67,10 +76,18 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     copy!(
         files,
         "templates/project/",
+        "runner/check.h",
         "runner/device.h",
+        "runner/image.h",
+        "runner/inputs.h",
         "runner/main.cpp",
+        "runner/numbers.h",
+        "runner/operand.h",
         "runner/reference.h",
-        "runner/rows.h"
+        "runner/rows.h",
+        "runner/stopwatch.h",
+        "runner/timings.h",
+        "runner/trial.h"
     );
     Ok(())
 }

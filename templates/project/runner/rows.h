@@ -1,12 +1,16 @@
-// The timings file, but for what is measured.
+// What the catalog says of each case beyond its problem.
 #pragma once
+
+#include <cstdint>
 
 namespace cubesmith::runner {
 
-// The cells of a row before and after `time_us`.
 struct Row {
+    // The cells of the timings file before and after `time_us`.
     const char* before;
     const char* after;
+    // Null for an even split, or no groups.
+    const uint64_t* groupSizes;
 };
 
 // The header, and then one row a case.

@@ -1,96 +1,176 @@
-// torch.ops.cubesmith.matmul, for inference: it has no backward pass.
-#include <ATen/core/Tensor.h>
-#include <ATen/ops/empty.h>
-#include <c10/core/DeviceGuard.h>
+// The operators of torch.ops.cubesmith. They have no backward pass.
 #include <torch/library.h>
 
-#include "../../host/shapes.h"
-#include "../../include/cubesmith.h"
-#include "cores.h"
-#include "torch_npu/csrc/core/npu/NPUFormat.h"
-#include "torch_npu/csrc/core/npu/NPUStream.h"
+#include <string>
 
-namespace cubesmith {
+#include "call.h"
+
+namespace cubesmith::binding {
 namespace {
 
-int32_t DtypeOf(at::ScalarType type)
+using at::Tensor;
+using MaybeTensor = std::optional<Tensor>;
+using MaybeName = std::optional<std::string>;
+using MaybeType = std::optional<at::ScalarType>;
+
+// torch_npu's group_type.
+constexpr int64_t SPLIT_M = 0;
+constexpr int64_t SPLIT_K = 2;
+
+Operand OperandOf(const Tensor& values, const MaybeTensor& scales = {}, const MaybeName& typeName = {})
 {
-    TORCH_CHECK(type == at::kHalf || type == at::kBFloat16 || type == at::kFloat, "cubesmith: no kernel takes ", type);
-    return type == at::kHalf ? CUBESMITH_TYPE_FP16 : type == at::kBFloat16 ? CUBESMITH_TYPE_BF16 : CUBESMITH_TYPE_FP32;
+    TORCH_CHECK(!typeName || values.element_size() == 1, "cubesmith: a tensor of ", *typeName, " must hold bytes");
+    Operand operand;
+    operand.values = values;
+    operand.scales = scales.value_or(Tensor());
+    operand.type = typeName ? NarrowTypeNamed(*typeName) : TypeOf(values.scalar_type());
+    return operand;
 }
 
-void CheckStatus(int status)
+Call CallOf(const Operand& a, const Operand& b, const MaybeTensor& bias, const std::string& epilogue = "none")
 {
-    TORCH_CHECK(status == CUBESMITH_OK, "cubesmith: ", cubesmith_status_text(status));
+    const std::optional<int64_t> named = host::EpilogueNamed(epilogue);
+    TORCH_CHECK(named && named != CUBESMITH_EPILOGUE_SWIGLU_QUANT,
+        "cubesmith: epilogue must be none, relu or swiglu, not ", epilogue);
+    Call call;
+    call.a = a;
+    call.b = b;
+    call.bias = bias.value_or(Tensor());
+    call.form.epilogue = *named;
+    const bool isUnscaledInt8 = a.type == CUBESMITH_TYPE_INT8 && !b.scales.defined();
+    call.outType = host::Facts(a.type).bits > 8 ? a.values.scalar_type() : isUnscaledInt8 ? at::kInt : at::kBFloat16;
+    return call;
 }
 
-// A tensor in a private format such as FRACTAL_NZ counts as contiguous, but is not row-major.
-at::Tensor RowMajor(const at::Tensor& tensor)
+Call FloatCall(const Tensor& a, const Tensor& b, const MaybeTensor& bias, bool transA, bool transB, bool hf32,
+    const std::string& epilogue)
 {
-    const int64_t format = at_npu::native::get_npu_format(tensor);
-    TORCH_CHECK(format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NCDHW,
-        "cubesmith: a tensor is in NPU format ", format, "; convert it to ND with torch_npu.npu_format_cast");
-    return tensor.contiguous();
-}
-
-at::Tensor Matmul(const at::Tensor& a, const at::Tensor& b, const c10::optional<at::Tensor>& bias, bool transA,
-    bool transB, bool fp32Output, bool hf32)
-{
-    const at::ScalarType outType = fp32Output ? at::kFloat : a.scalar_type();
-    TORCH_CHECK(b.device() == a.device() && (!bias || bias->device() == a.device()),
-        "cubesmith: the tensors are on different devices");
-    TORCH_CHECK(b.scalar_type() == a.scalar_type() && (!bias || bias->scalar_type() == outType),
-        "cubesmith: b needs the type of a, and the bias that of the output");
     TORCH_CHECK(!hf32 || a.scalar_type() == at::kFloat, "cubesmith: hf32 needs float32 inputs");
-
-    cubesmith_problem_ex problem = CUBESMITH_PROBLEM_EX_INIT;
-    problem.dtype = hf32 ? CUBESMITH_TYPE_HF32 : DtypeOf(a.scalar_type());
-    problem.out_dtype = DtypeOf(outType);
-    problem.trans_a = transA;
-    problem.trans_b = transB;
-    const auto biasSizes = bias ? std::optional(bias->sizes().vec()) : std::nullopt;
-    const auto sizes = host::ReadShapes(a.sizes().vec(), b.sizes().vec(), biasSizes, problem);
-    TORCH_CHECK(sizes, "cubesmith: ", host::SHAPE_RULE, "; got ", a.sizes(), " and ", b.sizes());
-    cubesmith_plan plan{};
-    CheckStatus(cubesmith_get_plan_ex(&problem, &plan, nullptr, 0));
-    const auto workspaceBytes = static_cast<int64_t>(plan.workspace_bytes);
-    if (workspaceBytes > 0) {
-        // A kernel that splits K waits for all its cores, and would hang on a device with fewer.
-        const int64_t cores = CubeCores(a.device().index());
-        TORCH_CHECK(plan.blocks <= cores, "cubesmith: the plan needs ", plan.blocks, " cube cores; there are ", cores);
+    Call call = CallOf(OperandOf(a), OperandOf(b), bias, epilogue);
+    call.a.isTransposed = transA;
+    call.b.isTransposed = transB;
+    if (hf32) {
+        call.a.type = CUBESMITH_TYPE_HF32;
     }
+    return call;
+}
 
-    // The allocator reuses a freed block only in stream order, so these may go before the kernel runs.
-    const c10::DeviceGuard guard(a.device());
-    const at::Tensor denseA = RowMajor(a);
-    const at::Tensor denseB = RowMajor(b);
-    const at::Tensor denseBias = bias ? RowMajor(*bias) : at::Tensor();
-    const at::Tensor workspace = at::empty({workspaceBytes}, a.options().dtype(at::kByte));
-    at::Tensor c = at::empty(*sizes, a.options().dtype(outType));
+void WriteTo(Call& call, const Tensor& out, bool accumulate)
+{
+    call.out = out;
+    call.outType = out.scalar_type();
+    call.form.accumulate = accumulate;
+}
 
-    // Unlike stream(false), stream() first submits the operators that torch_npu still holds on the
-    // host, which may be those that produce the inputs.
-    void* stream = c10_npu::getCurrentNPUStream().stream();
-    cubesmith_tensors tensors = CUBESMITH_TENSORS_INIT;
-    tensors.a = denseA.data_ptr();
-    tensors.b = denseB.data_ptr();
-    tensors.bias = bias ? denseBias.data_ptr() : nullptr;
-    tensors.c = c.data_ptr();
-    tensors.workspace = workspace.data_ptr();
-    CheckStatus(cubesmith_launch_ex(&problem, &tensors, stream));
-    return c;
+void Group(Call& call, const Tensor& groupList, int64_t groupType, int64_t groupListType)
+{
+    const std::optional<int64_t> kind = host::GroupListOfType(groupListType);
+    TORCH_CHECK(kind, "cubesmith: group_list_type must be 0 for running totals or 1 for counts");
+    TORCH_CHECK(groupType == SPLIT_M || groupType == SPLIT_K, "cubesmith: group_type must be 0 for M or 2 for K");
+    call.groupList = groupList;
+    call.form.group_list = *kind;
+    call.form.group_axis = groupType == SPLIT_K ? CUBESMITH_GROUP_AXIS_K : CUBESMITH_GROUP_AXIS_M;
+}
+
+Tensor FusedMatmul(const Tensor& a, const Tensor& b, const MaybeTensor& bias, bool transA, bool transB, bool fp32Output,
+    bool hf32, std::string epilogue, bool batchInvariant)
+{
+    Call call = FloatCall(a, b, bias, transA, transB, hf32, epilogue);
+    call.outType = fp32Output ? at::kFloat : call.outType;
+    call.form.batch_invariant = batchInvariant;
+    return std::get<0>(call.Run());
+}
+
+Tensor Matmul(const Tensor& a, const Tensor& b, const MaybeTensor& bias, bool transA, bool transB, bool fp32Output,
+    bool hf32)
+{
+    return FusedMatmul(a, b, bias, transA, transB, fp32Output, hf32, "none", false);
+}
+
+Tensor& MatmulInto(Tensor& out, const Tensor& a, const Tensor& b, const MaybeTensor& bias, bool transA, bool transB,
+    bool hf32, bool accumulate)
+{
+    Call call = FloatCall(a, b, bias, transA, transB, hf32, "none");
+    WriteTo(call, out, accumulate);
+    call.Run();
+    return out;
+}
+
+Tensor QuantMatmul(const Tensor& x1, const Tensor& x2, const MaybeTensor& scale, const MaybeTensor& pertokenScale,
+    const MaybeTensor& bias, MaybeType outputType, MaybeName x1Type, MaybeName x2Type, std::string epilogue,
+    bool batchInvariant)
+{
+    Call call = CallOf(OperandOf(x1, pertokenScale, x1Type), OperandOf(x2, scale, x2Type), bias, epilogue);
+    call.outType = outputType.value_or(call.outType);
+    call.form.batch_invariant = batchInvariant;
+    return std::get<0>(call.Run());
+}
+
+Tensor GroupedMatmul(const Tensor& x, const Tensor& weight, const Tensor& groupList, const MaybeTensor& bias,
+    const MaybeTensor& scale, const MaybeTensor& perTokenScale, int64_t groupType, int64_t groupListType,
+    MaybeType outputType, MaybeName xType, MaybeName weightType, std::string epilogue)
+{
+    Call call = CallOf(OperandOf(x, perTokenScale, xType), OperandOf(weight, scale, weightType), bias, epilogue);
+    call.outType = outputType.value_or(call.outType);
+    Group(call, groupList, groupType, groupListType);
+    return std::get<0>(call.Run());
+}
+
+Tensor& GroupedMatmulAdd(Tensor& out, const Tensor& x, const Tensor& weight, const Tensor& groupList, int64_t groupType,
+    int64_t groupListType)
+{
+    Call call = CallOf(OperandOf(x), OperandOf(weight), {});
+    WriteTo(call, out, true);
+    Group(call, groupList, groupType, groupListType);
+    call.Run();
+    return out;
+}
+
+std::tuple<Tensor, Tensor> MatmulSwigluQuant(const Tensor& x, const Tensor& weight, const Tensor& weightScale,
+    const Tensor& xScale, const MaybeTensor& groupList, const MaybeTensor& bias, int64_t groupListType,
+    MaybeType outputType, MaybeName weightType)
+{
+    Call call = CallOf(OperandOf(x, xScale), OperandOf(weight, weightScale, weightType), bias);
+    call.form.epilogue = CUBESMITH_EPILOGUE_SWIGLU_QUANT;
+    call.outType = outputType.value_or(x.scalar_type());
+    if (groupList) {
+        Group(call, *groupList, SPLIT_M, groupListType);
+    }
+    return call.Run();
 }
 
 }  // namespace
-}  // namespace cubesmith
 
 TORCH_LIBRARY(cubesmith, library)
 {
     library.def("matmul(Tensor a, Tensor b, Tensor? bias=None, *, bool trans_a=False, bool trans_b=False, "
                 "bool fp32_output=False, bool hf32=False) -> Tensor");
+    library.def("fused_matmul(Tensor a, Tensor b, Tensor? bias=None, *, bool trans_a=False, bool trans_b=False, "
+                "bool fp32_output=False, bool hf32=False, str epilogue='none', bool batch_invariant=False) -> Tensor");
+    library.def("matmul_(Tensor(a!) out, Tensor a, Tensor b, Tensor? bias=None, *, bool trans_a=False, "
+                "bool trans_b=False, bool hf32=False, bool accumulate=False) -> Tensor(a!)");
+    library.def("quant_matmul(Tensor x1, Tensor x2, Tensor? scale=None, *, Tensor? pertoken_scale=None, "
+                "Tensor? bias=None, ScalarType? output_dtype=None, str? x1_dtype=None, str? x2_dtype=None, "
+                "str epilogue='none', bool batch_invariant=False) -> Tensor");
+    library.def("grouped_matmul(Tensor x, Tensor weight, Tensor group_list, *, Tensor? bias=None, Tensor? scale=None, "
+                "Tensor? per_token_scale=None, int group_type=0, int group_list_type=0, ScalarType? output_dtype=None, "
+                "str? x_dtype=None, str? weight_dtype=None, str epilogue='none') -> Tensor");
+    library.def("grouped_matmul_add_(Tensor(a!) out, Tensor x, Tensor weight, Tensor group_list, *, int group_type=2, "
+                "int group_list_type=0) -> Tensor(a!)");
+    library.def("matmul_swiglu_quant(Tensor x, Tensor weight, Tensor weight_scale, Tensor x_scale, "
+                "Tensor? group_list=None, *, Tensor? bias=None, int group_list_type=0, ScalarType? output_dtype=None, "
+                "str? weight_dtype=None) -> (Tensor, Tensor)");
 }
 
 TORCH_LIBRARY_IMPL(cubesmith, PrivateUse1, library)
 {
-    library.impl("matmul", TORCH_FN(cubesmith::Matmul));
+    library.impl("matmul", TORCH_FN(Matmul));
+    library.impl("fused_matmul", TORCH_FN(FusedMatmul));
+    library.impl("matmul_", TORCH_FN(MatmulInto));
+    library.impl("quant_matmul", TORCH_FN(QuantMatmul));
+    library.impl("grouped_matmul", TORCH_FN(GroupedMatmul));
+    library.impl("grouped_matmul_add_", TORCH_FN(GroupedMatmulAdd));
+    library.impl("matmul_swiglu_quant", TORCH_FN(MatmulSwigluQuant));
 }
+
+}  // namespace cubesmith::binding

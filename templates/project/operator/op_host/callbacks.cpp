@@ -1,144 +1,159 @@
 #include "callbacks.h"
 
 #include <cstdio>
-{% if api == Api::Matmul %}
+
+#include "../../host/catalog.h"
+{%- if api == Api::Matmul %}
 #include "../../host/cube_tiling.h"
 {%- endif %}
-#include "../../host/shapes.h"
 #include "../../host/tiling.h"
+#include "dtypes.h"
+#include "node.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace cubesmith::op {
 namespace {
 
-// The only size in a shape whose rank is not known yet.
-constexpr int64_t UNKNOWN_RANK = -2;
 // Starts all the blocks together, which a barrier between cores needs.
 constexpr uint32_t BATCH_SCHEDULING = 1;
+// The default of out_dtype.
+constexpr int64_t USUAL_OUTPUT = -1;
 
-ge::graphStatus Fail(const char* reason)
+ge::graphStatus Fail(const Signature& signature, const char* reason)
 {
-    std::fprintf(stderr, "CubesmithBatchMatmul: %s\n", reason);
+    std::fprintf(stderr, "%s: %s\n", signature.name, reason);
     return ge::GRAPH_FAILED;
 }
 
-bool IsSet(const gert::RuntimeAttrs* attributes, Attribute attribute)
+const Sizes& ShapeOf(const host::Outputs& outputs, Role role)
 {
-    const bool* value = attributes != nullptr ? attributes->GetAttrPointer<bool>(attribute) : nullptr;
-    return value != nullptr && *value;
+    return role == Role::C ? outputs.c : outputs.scaleC;
 }
 
-std::optional<host::Sizes> SizesOf(const gert::Shape* shape)
+// Returns the rule that the types break, if any.
+const char* ReadTypes(const Node<gert::TilingContext>& node, ge::DataType output, host::Problem& p)
 {
-    if (shape == nullptr) {
-        return std::nullopt;
+    p.dtype = TypeOf(node.DataType(Role::A));
+    p.dtype_b = TypeOf(node.DataType(Role::B));
+    p.bias_dtype = TypeOf(node.DataType(Role::BIAS));
+    p.scale_dtype = TypeOf(node.DataType(Role::SCALE_B));
+    p.out_dtype = TypeOf(output);
+    const auto format = ge::GetPrimaryFormat(node.Desc(Role::B)->GetStorageFormat());
+    p.format_b = format == ge::FORMAT_FRACTAL_NZ || format == ge::FORMAT_FRACTAL_NZ_C0_32;
+    if (node.Value<bool>(Attribute::HF32)) {
+        if (p.dtype != CUBESMITH_TYPE_FP32) {
+            return "hf32 needs float32 inputs";
+        }
+        p.dtype = CUBESMITH_TYPE_HF32;
     }
-    host::Sizes sizes(shape->GetDimNum());
-    for (size_t i = 0; i < sizes.size(); ++i) {
-        sizes[i] = shape->GetDim(i);
-    }
-    return sizes;
+    return nullptr;
 }
 
-std::optional<host::Sizes> SizesOf(const gert::StorageShape* shape)
+// The plan of the first reading that the bundle serves, or else why the first is refused.
+host::Outcome FirstServed(const host::Problem& problem)
 {
-    return SizesOf(shape != nullptr ? &shape->GetOriginShape() : nullptr);
-}
-
-// Sets all of `problem` but its types, and returns the shape of C.
-template <class Context>
-std::optional<host::Sizes> ReadInputs(const Context& context, host::Problem& problem)
-{
-    const auto a = SizesOf(context.GetInputShape(INPUT_A));
-    const auto b = SizesOf(context.GetInputShape(INPUT_B));
-    auto bias = SizesOf(context.GetOptionalInputShape(INPUT_BIAS));
-    const host::Sizes unranked{UNKNOWN_RANK};
-    if (a == unranked || b == unranked) {
-        return unranked;
+    for (const host::Problem& reading : host::Readings(problem)) {
+        if (host::Outcome outcome = host::MakePlan(reading); !outcome.refusal) {
+            return outcome;
+        }
     }
-    if (bias == unranked) {
-        bias = host::Sizes{host::UNKNOWN_SIZE};
-    }
-    problem.trans_a = IsSet(context.GetAttrs(), TRANS_A);
-    problem.trans_b = IsSet(context.GetAttrs(), TRANS_B);
-    return a && b ? host::ReadShapes(*a, *b, bias, problem) : std::nullopt;
-}
-
-// The definition admits no other types.
-host::Type DtypeOf(ge::DataType type)
-{
-    return type == ge::DT_FLOAT16 ? CUBESMITH_TYPE_FP16 : type == ge::DT_BF16 ? CUBESMITH_TYPE_BF16 : CUBESMITH_TYPE_FP32;
+    return host::MakePlan(problem);
 }
 
 }  // namespace
 
-ge::graphStatus InferShape(gert::InferShapeContext* context)
+ge::graphStatus InferShape(const Signature& signature, gert::InferShapeContext& context)
 {
-    host::Problem problem{};
-    const auto sizes = ReadInputs(*context, problem);
-    gert::Shape* c = context->GetOutputShape(0);
-    if (!sizes || c == nullptr) {
-        return Fail(host::SHAPE_RULE);
+    const Node node(signature, context);
+    host::Problem problem = CUBESMITH_PROBLEM_EX_INIT;
+    problem.scale_dtype = TypeOf(node.DataType(Role::SCALE_B));
+    const host::Outputs outputs = node.ReadShapes(problem);
+    if (outputs.brokenRule != nullptr) {
+        return Fail(signature, outputs.brokenRule);
     }
-    c->SetDimNum(sizes->size());
-    for (size_t i = 0; i < sizes->size(); ++i) {
-        c->SetDim(i, (*sizes)[i]);
+    for (size_t place = 0; place < signature.outputs.size(); ++place) {
+        const Sizes& sizes = ShapeOf(outputs, signature.outputs[place]);
+        gert::Shape* shape = context.GetOutputShape(place);
+        if (shape == nullptr) {
+            return Fail(signature, "an output is missing");
+        }
+        shape->SetDimNum(sizes.size());
+        for (size_t i = 0; i < sizes.size(); ++i) {
+            shape->SetDim(i, sizes[i]);
+        }
     }
     return ge::GRAPH_SUCCESS;
 }
 
-ge::graphStatus InferDataType(gert::InferDataTypeContext* context)
+ge::graphStatus InferDataType(const Signature& signature, gert::InferDataTypeContext& context)
 {
-    const bool widens = IsSet(context->GetAttrs(), FP32_OUTPUT);
-    return context->SetOutputDataType(0, widens ? ge::DT_FLOAT : context->GetInputDataType(INPUT_A));
+    const Node node(signature, context);
+    const auto scalePlace = PlaceOf(signature.inputs, Role::SCALE_B);
+    const ge::DataType scale = scalePlace ? context.GetOptionalInputDataType(*scalePlace) : ge::DT_UNDEFINED;
+    const auto scaleC = PlaceOf(signature.outputs, Role::SCALE_C);
+
+    host::Problem form = CUBESMITH_PROBLEM_EX_INIT;
+    form.dtype = TypeOf(context.GetInputDataType(0));
+    form.scale_b = scale != ge::DT_UNDEFINED ? CUBESMITH_SCALE_TENSOR : CUBESMITH_SCALE_NONE;
+    form.epilogue = scaleC ? CUBESMITH_EPILOGUE_SWIGLU_QUANT : CUBESMITH_EPILOGUE_NONE;
+    if (!host::IsType(form.dtype)) {
+        return Fail(signature, "a has a type that no kernel takes");
+    }
+    ge::DataType output = GraphType(host::UsualOutput(form));
+    if (const int64_t given = node.Value(Attribute::OUT_DTYPE, USUAL_OUTPUT); given != USUAL_OUTPUT) {
+        output = static_cast<ge::DataType>(given);
+    } else if (node.Value<bool>(Attribute::FP32_OUTPUT) || PlaceOf(signature.inputs, Role::C)) {
+        output = ge::DT_FLOAT;
+    }
+    if (scaleC) {
+        context.SetOutputDataType(*scaleC, scale == ge::DT_FLOAT8_E8M0 ? scale : ge::DT_FLOAT);
+    }
+    return context.SetOutputDataType(0, output);
 }
 
-ge::graphStatus Tile(gert::TilingContext* context)
+ge::graphStatus Tile(const Signature& signature, gert::TilingContext& context)
 {
-    const gert::CompileTimeTensorDesc* a = context->GetInputDesc(INPUT_A);
-    const gert::CompileTimeTensorDesc* c = context->GetOutputDesc(0);
-    auto* tiling = context->GetTilingData<{% if api == Api::Matmul %}Matmul{% endif %}Tiling>();
-    size_t* workspace = context->GetWorkspaceSizes(1);
-    if (a == nullptr || c == nullptr || tiling == nullptr || workspace == nullptr) {
-        return Fail("the tiling context is incomplete");
+    const Node node(signature, context);
+    const gert::CompileTimeTensorDesc* c = context.GetOutputDesc(0);
+    auto* tiling = context.GetTilingData<{% if api == Api::Matmul %}Matmul{% endif %}Tiling>();
+    size_t* workspace = context.GetWorkspaceSizes(1);
+    if (node.Desc(Role::B) == nullptr || c == nullptr || tiling == nullptr || workspace == nullptr) {
+        return Fail(signature, "the tiling context is incomplete");
     }
 
-    host::Problem problem{};
-    const auto sizes = ReadInputs(*context, problem);
-    if (!sizes) {
-        return Fail(host::SHAPE_RULE);
+    host::Problem problem = CUBESMITH_PROBLEM_EX_INIT;
+    if (const char* rule = ReadTypes(node, c->GetDataType(), problem)) {
+        return Fail(signature, rule);
     }
-    // A caller of the aclnn interface allocates C itself.
-    if (sizes != SizesOf(context->GetOutputShape(0))) {
-        return Fail("c does not have the shape of the product");
+    const host::Outputs outputs = node.ReadShapes(problem);
+    if (outputs.brokenRule != nullptr) {
+        return Fail(signature, outputs.brokenRule);
     }
-    problem.dtype = DtypeOf(a->GetDataType());
-    problem.out_dtype = DtypeOf(c->GetDataType());
-    if (IsSet(context->GetAttrs(), HF32)) {
-        if (problem.dtype != CUBESMITH_TYPE_FP32) {
-            return Fail("hf32 needs float32 inputs");
+    // A caller of the aclnn interface allocates the outputs itself.
+    for (size_t place = 0; place < signature.outputs.size(); ++place) {
+        if (SizesOf(context.GetOutputShape(place)) != ShapeOf(outputs, signature.outputs[place])) {
+            return Fail(signature, "an output does not have the shape of the product");
         }
-        problem.dtype = CUBESMITH_TYPE_HF32;
     }
+    node.ReadLayouts(outputs.c, problem);
 
-    const host::Outcome outcome = host::MakePlan(problem);
+    // These counts follow the limits of the stream that the operator runs on.
+    const platform_ascendc::PlatformAscendC platform(context.GetPlatformInfo());
+    problem.max_cores = std::max(std::min(platform.GetCoreNumAic(), platform.GetCoreNumAiv() / 2), 1U);
+    const host::Outcome outcome = FirstServed(problem);
     if (outcome.refusal) {
-        return Fail(outcome.refusal.rule);
+        return Fail(signature, outcome.refusal.rule);
     }
     const host::Plan& plan = outcome.plan;
-    const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
-    if (plan.tiling.split.gridK > 1) {
-        if (plan.blocks > platform.GetCoreNumAic()) {
-            return Fail("the plan splits K over more cube cores than there are; generate for this chip");
-        }
-        context->SetScheduleMode(BATCH_SCHEDULING);
+    if (host::CoresOf(plan.tilingKey) == host::Cores::MIXED) {
+        context.SetScheduleMode(BATCH_SCHEDULING);
     }
     *tiling = {% if api == Api::Matmul %}host::WithCubeTiling(plan.tilingKey, plan.tiling){% else %}plan.tiling{% endif %};
     // The kernel's workspace pointer starts after the system's part.
     workspace[0] = platform.GetLibApiWorkSpaceSize() + plan.workspaceBytes;
     // An empty output has key 0, whose kernel does nothing.
-    context->SetTilingKey(plan.tilingKey);
-    return context->SetBlockDim(std::max(plan.blocks, 1U));
+    context.SetTilingKey(plan.tilingKey);
+    return context.SetBlockDim(std::max(plan.blocks, 1U));
 }
 
 }  // namespace cubesmith::op

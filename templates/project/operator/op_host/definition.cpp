@@ -1,30 +1,42 @@
-// The operator's signature. Place i of each list of types is one combination that it takes.
+// The operators' signatures. Place i of each list of types and formats is one combination that is taken.
 #include "callbacks.h"
 
 namespace ops {
 
-class CubesmithBatchMatmul : public OpDef {
+using cubesmith::host::Role;
+using cubesmith::op::Attribute;
+using cubesmith::op::Signature;
+{% for op in operators %}
+// {{ op.kind.summary }}
+class {{ op.kind.name }} : public OpDef {
 public:
-    explicit CubesmithBatchMatmul(const char* name) : OpDef(name)
+    explicit {{ op.kind.name }}(const char* name) : OpDef(name)
     {
-        const std::vector<ge::DataType> inputs = {{ "{" }}{{ input_types|join(", ") }}};
-        const std::vector<ge::DataType> outputs = {{ "{" }}{{ output_types|join(", ") }}};
-        const std::vector<ge::Format> formats(inputs.size(), ge::FORMAT_ND);
+{%- for tensor in op.tensors %}
+        {{ tensor.direction }}("{{ tensor.role }}").ParamType({{ tensor.presence }})
+            .DataType({{ "{" }}{{ tensor.types|join(", ") }}})
+            .Format({{ "{" }}{{ tensor.formats|join(", ") }}}){% if tensor.is_copied %}.AutoContiguous(){% endif %};
+{%- endfor %}
+{%- for attribute in op.kind.attributes %}
+        Attr("{{ attribute.0 }}").AttrType(OPTIONAL).{{ attribute.1 }};
+{%- endfor %}
 
-        Input("a").ParamType(REQUIRED).DataType(inputs).Format(formats).AutoContiguous();
-        Input("b").ParamType(REQUIRED).DataType(inputs).Format(formats).AutoContiguous();
-        Input("bias").ParamType(OPTIONAL).DataType(outputs).Format(formats).AutoContiguous();
-        Output("c").ParamType(REQUIRED).DataType(outputs).Format(formats);
-        Attr("trans_a").AttrType(OPTIONAL).Bool(false);
-        Attr("trans_b").AttrType(OPTIONAL).Bool(false);
-        Attr("fp32_output").AttrType(OPTIONAL).Bool(false);
-        Attr("hf32").AttrType(OPTIONAL).Bool(false);
+        SetInferShape([](gert::InferShapeContext* context) { return InferShape(Own(), *context); });
+        SetInferDataType([](gert::InferDataTypeContext* context) { return InferDataType(Own(), *context); });
+        AICore().SetTiling([](gert::TilingContext* context) { return Tile(Own(), *context); }).AddConfig("ascend950");
+    }
 
-        SetInferShape(cubesmith::op::InferShape).SetInferDataType(cubesmith::op::InferDataType);
-        AICore().SetTiling(cubesmith::op::Tile).AddConfig("ascend950");
+private:
+    static const Signature& Own()
+    {
+        static const Signature signature = {"{{ op.kind.name }}",
+            {{ "{" }}{{ self::enumerators("Role", op.kind.inputs.iter()) }}},
+            {{ "{" }}{{ self::enumerators("Role", op.kind.outputs.iter()) }}},
+            {{ "{" }}{{ self::enumerators("Attribute", op.kind.attribute_names()) }}}};
+        return signature;
     }
 };
 
-OP_ADD(CubesmithBatchMatmul);
-
+OP_ADD({{ op.kind.name }});
+{% endfor %}
 }  // namespace ops

@@ -9,6 +9,7 @@ class PlatformAscendC {
 public:
     explicit PlatformAscendC(fe::PlatFormInfos* platformInfo) : info_(platformInfo) {}
     uint32_t GetCoreNumAic() const { return info_->fakeCubeCores; }
+    uint32_t GetCoreNumAiv() const { return 2 * info_->fakeCubeCores; }
     uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
 
 private:

@@ -1,13 +1,10 @@
 //! Holds the emitted run-time tiling, compiled, to the planner.
 
-use std::fs::{self, File};
-use std::process::Command;
-
 use cubesmith_verify::{Batch, Dtype, Problem};
 use serde_json::Value;
 
-use super::contents::Contents;
-use super::library;
+use super::compiled::{self, line};
+use crate::emit::contents::Contents;
 use crate::plan::figures::figures_of;
 use crate::plan::request::Request;
 use crate::plan::{Pins, Plan, Policy, Target, Variant, plan};
@@ -16,30 +13,10 @@ use crate::tools::sweep;
 
 /// What the compiled rules print for each problem.
 fn compiled_plans(problems: &[Problem], target: &Target) -> String {
-    let folder = tempfile::tempdir().unwrap();
     let valid = problems.iter().filter(|problem| problem.validate().is_ok());
-    let mut files = library(&Contents::with_forms(&[], target, valid)).unwrap().0.into_map();
-    files.insert("main.cpp".into(), include_str!("../../tests/cann/print_plans.cpp").into());
-    files.insert("problems".into(), problems.iter().map(|p| line(&p.api_words())).collect());
-    for (path, text) in files {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    let run = |command: &mut Command| {
-        let output = command.current_dir(&folder).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    };
-    let mut compiler = Command::new(std::env::var_os("CXX").unwrap_or("c++".into()));
-    compiler.args(["-std=c++17", "-Wall", "-Wextra", "-Werror", "-o", "print_plans"]);
-    run(compiler.args(["main.cpp", "host/catalog.cpp", "host/lookup.cpp", "host/validate.cpp"]));
-    let input = File::open(folder.path().join("problems")).unwrap();
-    run(Command::new(folder.path().join("print_plans")).stdin(input))
-}
-
-fn line(words: &[u64]) -> String {
-    words.iter().map(u64::to_string).collect::<Vec<_>>().join(" ") + "\n"
+    let main = include_str!("../../../tests/cann/print_plans.cpp");
+    let sources = ["host/catalog.cpp", "host/lookup.cpp", "host/validate.cpp"];
+    compiled::output(&Contents::with_forms(&[], target, valid), main, &sources, problems)
 }
 
 fn push_plan(plan: &Plan, words: &mut Vec<u64>) {
@@ -57,7 +34,6 @@ fn assert_same_plans(problems: &[Problem]) {
     let target = Target { policy: Policy::Analysis, ..Target::default() };
     let (pins, figures) = (Pins::default(), figures_of(&target.chip));
     let compiled = compiled_plans(problems, &target);
-    assert_eq!(compiled.lines().count(), problems.len());
     for (problem, compiled) in problems.iter().zip(compiled.split_inclusive('\n')) {
         let is_valid = problem.validate().is_ok();
         let mut words = vec![u64::from(is_valid)];

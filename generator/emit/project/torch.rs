@@ -1,0 +1,31 @@
+//! The PyTorch binding.
+
+use askama::Template;
+use cubesmith_verify::Dtype;
+use cubesmith_verify::problem::ApiValue;
+use strum::VariantArray;
+
+use crate::emit::error::EmitError;
+use crate::emit::files::{Files, copy};
+
+#[derive(Template)]
+#[template(path = "project/bindings/torch/dtypes.h", escape = "none")]
+struct Dtypes {
+    types: Vec<(&'static str, ApiValue)>,
+}
+
+pub(super) fn emit(files: &mut Files) -> Result<(), EmitError> {
+    let stored = Dtype::VARIANTS.iter().filter(|dtype| dtype.stored() == **dtype);
+    let types = stored.filter_map(|&it| Some((it.facts().torch?, ApiValue::of_type(Some(it)))));
+    let dtypes = Dtypes { types: types.collect() };
+    files.render("templates/project/", "bindings/torch/dtypes.h", &dtypes)?;
+    copy!(
+        files,
+        "templates/project/",
+        "bindings/torch/CMakeLists.txt",
+        "bindings/torch/binding.cpp",
+        "bindings/torch/call.h",
+        "bindings/torch/operand.h"
+    );
+    Ok(())
+}

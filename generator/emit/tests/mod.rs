@@ -1,0 +1,5 @@
+//! Holds the emitted host code, compiled, to the planner and the verifier.
+
+mod compiled;
+mod plans;
+mod problems;

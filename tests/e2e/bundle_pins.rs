@@ -1,0 +1,42 @@
+//! `generate --pin` binds the sizes that the catalog does not list.
+
+use serde_json::Value;
+
+use crate::support::Scratch;
+
+const LISTED: &str = "--shape m=48,n=80,k=16384,trans_b=1";
+
+/// The verdicts on two unlisted sizes, and the schedule of the first, whose K the rules would split.
+fn unlisted(pins: &str) -> (Vec<Value>, String) {
+    let scratch = Scratch::new();
+    let generated = scratch.run(&format!("generate --out out {LISTED} --pin {pins}")).exits(0);
+    assert!(!generated.stderr.contains("listed cases only"), "{}", generated.stderr);
+    let shapes =
+        "--shape name=deep,m=49,n=80,k=16384,trans_b=1 --shape batch=40,m=70,n=90,k=64,trans_b=1";
+    let verify = format!("verify out {shapes} --format json --deny-warnings --dump dump");
+    (scratch.run(&verify).exits(0).cases(), scratch.read("dump/deep/schedule.txt"))
+}
+
+#[test]
+fn cores_and_slices_are_limited() {
+    let (cases, schedule) = unlisted("cores=8");
+    assert!(cases.iter().all(|case| case["blocks"].as_u64().unwrap() <= 8), "{cases:?}");
+    assert!(schedule.contains("workspace["));
+    assert_eq!(unlisted("grid_k=4").0[0]["blocks"], 4);
+}
+
+#[test]
+fn the_pipeline_and_the_cache_hints_are_kept() {
+    let (_, schedule) = unlisted("grid_k=1,unit_flag=0,db_l0c=1,l2_bypass=b");
+    assert!(!schedule.contains("workspace[") && !schedule.contains("unit_flag=3"), "{schedule}");
+    assert!(schedule.contains("bypass"));
+}
+
+#[test]
+fn generate_names_the_pins_that_cannot_bind() {
+    Scratch::new()
+        .run(&format!("generate --out out {LISTED} --pin base_m=48,grid_k=4"))
+        .exits(0)
+        .says("--pin base_m=48 holds for the listed cases only")
+        .says("--pin grid_k=4 is only an upper limit");
+}
