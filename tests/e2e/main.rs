@@ -13,6 +13,7 @@ mod foreign;
 mod form_kernels;
 mod generate;
 mod host_code;
+mod host_edits;
 mod host_forms;
 mod imports;
 mod kernels;

@@ -26,6 +26,14 @@ pub enum Kind {
     Stride,
     #[strum(to_string = "shift a loop bound")]
     LoopBound,
+    #[strum(to_string = "pass another argument")]
+    Argument,
+    #[strum(to_string = "change the look-up")]
+    LookUp,
+    #[strum(to_string = "shift the tiling")]
+    Tiling,
+    #[strum(to_string = "halve the workspace")]
+    Workspace,
 }
 
 pub struct Mutant {
@@ -45,7 +53,7 @@ pub struct Mutants {
 }
 
 /// One file on its way to being instrumented.
-struct Editor<'a> {
+pub struct Editor<'a> {
     mutants: &'a mut Mutants,
     file: &'a str,
     text: &'a str,
@@ -54,18 +62,22 @@ struct Editor<'a> {
 }
 
 impl Mutants {
-    pub fn instrument(&mut self, file: &str, text: &str) -> String {
+    pub fn instrument(&mut self, file: &str, text: &str, edits: fn(&mut Editor)) -> String {
         let mut editor = Editor { mutants: self, file, text, wraps: Vec::new() };
-        editor.flags();
-        editor.fields();
-        editor.copy_out_register();
-        editor.subscripts();
-        editor.loops();
+        edits(&mut editor);
         editor.finish()
     }
 }
 
 impl<'a> Editor<'a> {
+    pub fn device_code(&mut self) {
+        self.flags();
+        self.fields();
+        self.copy_out_register();
+        self.subscripts();
+        self.loops();
+    }
+
     fn flags(&mut self) {
         for call in self.find(r"AscendC::(CrossCore)?(Set|Wait)Flag<([^>]*)>\((.+)\);") {
             let whole = call.get_match().range();
@@ -107,7 +119,7 @@ impl<'a> Editor<'a> {
                 .unwrap()
                 .is_match(&field[1])
             {
-                self.shift(Kind::Stride, &whole, value, ["1", "-1"]);
+                self.shift(Kind::Stride, &whole, value, &["1", "-1"]);
             }
         }
     }
@@ -116,7 +128,7 @@ impl<'a> Editor<'a> {
     fn copy_out_register(&mut self) {
         for call in self.find(r"AscendC::SetFixpipeNz2ndFlag\(([^,]+),\s*([^,]+),\s*([^;]+)\);") {
             for argument in call.iter().skip(1).flatten() {
-                self.shift(Kind::Stride, &argument.range(), argument.range(), ["1", "-1"]);
+                self.shift(Kind::Stride, &argument.range(), argument.range(), &["1", "-1"]);
             }
         }
     }
@@ -128,7 +140,7 @@ impl<'a> Editor<'a> {
                 Regex::new(&format!(r"\w {}\[\w+\];", regex::escape(&subscript[1]))).unwrap();
             if !declaration.is_match(self.text) {
                 let index = subscript.get(2).unwrap().range();
-                self.shift(Kind::Offset, &subscript.get_match().range(), index, ["1", "16"]);
+                self.shift(Kind::Offset, &subscript.get_match().range(), index, &["1", "16"]);
             }
         }
         for view in
@@ -138,7 +150,7 @@ impl<'a> Editor<'a> {
                 Kind::Offset,
                 &view.get_match().range(),
                 view.get(1).unwrap().range(),
-                ["2", "32"],
+                &["2", "32"],
             );
         }
     }
@@ -154,7 +166,7 @@ impl<'a> Editor<'a> {
                 Kind::LoopBound,
                 &header.get_match().range(),
                 bound,
-                [step, &format!("-({step})")],
+                &[step, &format!("-({step})")],
             );
         }
     }
@@ -176,7 +188,13 @@ impl<'a> Editor<'a> {
         }
     }
 
-    fn shift(&mut self, kind: Kind, shown: &Range<usize>, value: Range<usize>, amounts: [&str; 2]) {
+    pub fn shift(
+        &mut self,
+        kind: Kind,
+        shown: &Range<usize>,
+        value: Range<usize>,
+        amounts: &[&str],
+    ) {
         for amount in amounts {
             let number = self.add(kind, shown, &format!("by {amount}"));
             self.wraps.push((value.clone(), format!("Shifted({number}, {amount}, "), ")".into()));
@@ -184,7 +202,7 @@ impl<'a> Editor<'a> {
     }
 
     /// The matches that are not in comments.
-    fn find(&self, pattern: &str) -> Vec<Captures<'a>> {
+    pub fn find(&self, pattern: &str) -> Vec<Captures<'a>> {
         let is_code = |found: &Captures| {
             let before = &self.text[..found.get_match().start()];
             !before[before.rfind('\n').map_or(0, |end| end + 1)..].contains("//")
@@ -192,7 +210,12 @@ impl<'a> Editor<'a> {
         Regex::new(pattern).unwrap().captures_iter(self.text).filter(is_code).collect()
     }
 
-    fn add(&mut self, kind: Kind, shown: &Range<usize>, how: &str) -> usize {
+    /// Makes `value` the last argument of the call that `opening` starts.
+    pub fn wrap(&mut self, value: Range<usize>, opening: String) {
+        self.wraps.push((value, opening, ")".into()));
+    }
+
+    pub fn add(&mut self, kind: Kind, shown: &Range<usize>, how: &str) -> usize {
         let change = format!("`{}` {how}", self.text[shown.clone()].trim());
         self.mutants.all.push(Mutant { kind, file: self.file.to_owned(), change });
         self.mutants.all.len()

@@ -1,9 +1,11 @@
-//! Edits the emitted kernels one place at a time, and counts the edits that `verify` catches.
+//! Edits the emitted kernels and host code one place at a time, and counts the edits that `verify` catches.
 //! `docs/checks.md` describes the run.
 
 mod edit;
+mod host;
+mod neighbours;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -18,12 +20,46 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde::Deserialize;
 
-use edit::{Kind, Mutant, Mutants};
+use edit::{Editor, Kind, Mutant, Mutants};
 
 /// The share of each kind's effective mutants that must be caught.
 const REQUIRED: f64 = 0.98;
-/// Each API, with the folder of its templates. Its cases are in `API.csv`.
-const APIS: [(&str, &str); 2] = [("basic", "templates/kernel/"), ("matmul", "templates/matmul/")];
+
+/// A bundle to edit. Its cases are in `NAME.csv`.
+struct Part {
+    name: &'static str,
+    api: &'static str,
+    /// The templates whose files are edited.
+    templates: &'static str,
+    edits: fn(&mut Editor),
+    /// Whether the host code is edited. Then the neighbours of each case are tried too, but for those
+    /// of the twins, which are there only to be told apart.
+    is_host: bool,
+}
+
+const PARTS: [Part; 3] = [
+    Part {
+        name: "basic",
+        api: "basic",
+        templates: r"templates/kernel/\w+\.h",
+        edits: |editor| editor.device_code(),
+        is_host: false,
+    },
+    Part {
+        name: "matmul",
+        api: "matmul",
+        templates: r"templates/matmul/\w+\.h",
+        edits: |editor| editor.device_code(),
+        is_host: false,
+    },
+    Part {
+        name: "host",
+        api: "basic",
+        templates: r"templates/(host/(api|catalog|launch|lookup)\.cpp|host/(problem|rules_bridge)\.h|kernel/variant\.asc)",
+        edits: |editor| editor.host_code(),
+        is_host: true,
+    },
+];
 
 #[derive(Parser)]
 struct Args {
@@ -33,6 +69,9 @@ struct Args {
     /// The seed of that draw
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Edit only this part: basic, matmul or host
+    #[arg(long, value_parser = PARTS.map(|part| part.name))]
+    only: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -66,17 +105,19 @@ enum Fate {
 struct Subject {
     build: Build,
     mutants: Vec<Mutant>,
-    cases: Vec<(Problem, Schedule)>,
+    /// Each with its index, if it is listed.
+    cases: Vec<(Option<u32>, Schedule)>,
 }
 
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
     let folder = tempfile::tempdir()?;
-    let subjects = APIS.par_iter().map(|(api, templates)| {
-        let root = folder.path().join(api);
-        let manifest = generate(&root, api)?;
-        let mutants = instrument(&root, &manifest, templates)?;
-        Subject::new(&root, manifest, mutants)
+    let parts = PARTS.par_iter().filter(|it| args.only.as_ref().is_none_or(|only| only == it.name));
+    let subjects = parts.map(|part| {
+        let root = folder.path().join(part.name);
+        let manifest = generate(&root, part)?;
+        let mutants = instrument(&root, &manifest, part)?;
+        Subject::new(&root, manifest, mutants, part)
     });
     let subjects = subjects.collect::<Result<Vec<_>>>()?;
 
@@ -92,8 +133,8 @@ fn main() -> Result<ExitCode> {
     Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn generate(root: &Path, api: &str) -> Result<Manifest> {
-    let catalog = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/mutation/{api}.csv"));
+fn generate(root: &Path, Part { name, api, .. }: &Part) -> Result<Manifest> {
+    let catalog = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/mutation/{name}.csv"));
     let mut command = Command::new(env!("CARGO_BIN_EXE_cubesmith"));
     let output =
         command.args(["generate", "--api", api]).arg(catalog).arg("--out").arg(root).output()?;
@@ -101,37 +142,44 @@ fn generate(root: &Path, api: &str) -> Result<Manifest> {
     Ok(serde_json::from_slice(&fs::read(root.join("manifest.json"))?)?)
 }
 
-/// Edits the files that name a template under `templates` in their first line.
-fn instrument(root: &Path, manifest: &Manifest, templates: &str) -> Result<Vec<Mutant>> {
-    let by_index = Regex::new(r"cubesmith_case_\w+\(uint32_t index[^)]*\)\s*\{")?;
-    let template_name = Regex::new(&format!(r"{templates}\w+\.h"))?;
-    let mut mutants = Mutants::default();
+/// Edits the files whose first line names one of the part's templates. A template that makes many
+/// files is edited in the first.
+fn instrument(root: &Path, manifest: &Manifest, part: &Part) -> Result<Vec<Mutant>> {
+    let template_name = Regex::new(part.templates)?;
+    let (mut mutants, mut seen) = (Mutants::default(), BTreeSet::new());
     for file in manifest.files.keys() {
         let text = fs::read_to_string(root.join(file))?;
         let template = template_name.find(text.lines().next().unwrap_or_default());
-        let edited = match (template, file.starts_with("host/")) {
-            (Some(template), false) => mutants.instrument(template.as_str(), &text),
-            (_, true) => {
-                by_index.replace_all(&text, "$0 index = SelectMutant(index);").into_owned()
-            }
-            _ => continue,
-        };
-        fs::write(root.join(file), format!("#include \"../switch.h\"\n{edited}"))?;
+        let is_spared = !part.is_host && file.starts_with("host/");
+        if let Some(template) = template.filter(|it| seen.insert(it.as_str().to_owned()))
+            && !is_spared
+        {
+            let edited = mutants.instrument(template.as_str(), &text, part.edits);
+            fs::write(root.join(file), format!("#include \"../switch.h\"\n{edited}"))?;
+        }
     }
     fs::write(root.join("switch.h"), include_str!("switch.h"))?;
     Ok(mutants.all)
 }
 
 impl Subject {
-    fn new(root: &Path, manifest: Manifest, mutants: Vec<Mutant>) -> Result<Self> {
+    fn new(root: &Path, manifest: Manifest, mutants: Vec<Mutant>, part: &Part) -> Result<Self> {
         let Manifest { entry, cases, .. } = manifest;
         let program = BundleProgram::new(root.to_owned(), entry.sources, entry.include_dirs);
         let build = Build::new(&Program::Bundle(program))?;
+        let listed = (0..).zip(&cases).map(|(index, case)| (case, Some(index), case.problem));
+        let centres = cases.iter().filter(|it| part.is_host && !it.name.contains("twin"));
+        let unlisted = centres.flat_map(|case| {
+            neighbours::of(&case.problem).into_iter().map(move |problem| (case, None, problem))
+        });
         let mut recorded = Vec::new();
-        for (index, Case { name, problem }) in (0..).zip(cases) {
-            let schedule = build.record(&problem, Some(index), &limits())?;
-            ensure!(passes(&schedule, Inputs::Exact)?, "case {name} fails without any edit");
-            recorded.push((problem, schedule));
+        for (Case { name, .. }, index, problem) in listed.chain(unlisted) {
+            let schedule = build.record(&problem, index, &limits(0))?;
+            ensure!(
+                passes(&schedule, Inputs::Exact)?,
+                "{name} fails without any edit: {problem:?}"
+            );
+            recorded.push((index, schedule));
         }
         Ok(Self { build, mutants, cases: recorded })
     }
@@ -139,14 +187,15 @@ impl Subject {
     /// A survivor passes every check on every case that it changes, with both kinds of input.
     fn fate(&self, number: u32) -> Result<Fate> {
         let mut fate = Fate::Unchanged;
-        for (index, (problem, original)) in (0..).zip(&self.cases) {
-            let schedule = match self.build.record(problem, Some(number << 16 | index), &limits()) {
-                Err(RecordError::Crash { .. } | RecordError::Limit { .. }) => {
-                    return Ok(Fate::Caught);
-                }
+        for (index, original) in &self.cases {
+            let schedule = match self.build.record(&original.problem, *index, &limits(number)) {
+                Err(
+                    RecordError::Crash { .. } | RecordError::Limit { .. } | RecordError::Refused(_),
+                ) => return Ok(Fate::Caught),
                 recorded => recorded?,
             };
             if schedule.raised.len() == original.raised.len()
+                && schedule.launch.workspace_bytes == original.launch.workspace_bytes
                 && issued(&schedule).eq(issued(original))
             {
                 continue;
@@ -160,10 +209,11 @@ impl Subject {
     }
 }
 
-/// Far above what the cases need, yet quick to stop a mutant that loops for ever.
-fn limits() -> RecordLimits {
+/// Far above what the cases need, yet quick to stop a mutant that loops for ever. `switch.h` reads
+/// the mutant's number from them.
+fn limits(mutant: u32) -> RecordLimits {
     let mut limits = RecordLimits::default();
-    (limits.instructions, limits.time) = (1_000_000, Duration::from_secs(2));
+    (limits.instructions, limits.time) = (1_000_000 + u64::from(mutant), Duration::from_secs(2));
     limits
 }
 

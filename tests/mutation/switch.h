@@ -1,19 +1,14 @@
-// Switches one edit of an instrumented bundle on. The mutant's number rides in the case index.
+// Switches one edit of an instrumented bundle on.
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 
-inline uint32_t g_mutant = 0;
-
-inline uint32_t SelectMutant(uint32_t index)
-{
-    g_mutant = index >> 16;
-    return index & 0xffff;
-}
-
+// The mutant's number rides in the last digits of the recorder's limit on instructions.
 inline bool Mutated(uint32_t number)
 {
-    return g_mutant == number;
+    static const uint32_t chosen = std::strtoul(std::getenv("CUBESMITH_LIMITS"), nullptr, 10) % 1000000;
+    return chosen == number;
 }
 
 // A value stops at zero: one that wrapped round would be too easy to catch.
@@ -27,4 +22,15 @@ T Shifted(uint32_t number, int64_t amount, T value)
 inline uint8_t Replaced(uint32_t number, uint8_t from, uint8_t to, uint8_t value)
 {
     return Mutated(number) && value == from ? to : value;
+}
+
+template <class T>
+T* Redirected(uint32_t number, const void* other, T* address)
+{
+    return Mutated(number) ? static_cast<T*>(const_cast<void*>(other)) : address;
+}
+
+inline uint64_t Halved(uint32_t number, uint64_t bytes)
+{
+    return Mutated(number) ? bytes / 2 : bytes;
 }

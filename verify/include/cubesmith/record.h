@@ -42,6 +42,38 @@ void Launch(const Kernel& kernel, uint32_t blocks, const Rest&...)
     RunOnEveryCore([](const void* erased) { (*static_cast<const Kernel*>(erased))(); }, &kernel, blocks);
 }
 
+// What tells one launch from another.
+struct LaunchNote {
+    int count;
+    const void* kernel;
+    uint32_t blocks;
+    uintptr_t stream;
+    // A hash of their bytes.
+    uint64_t arguments;
+};
+extern LaunchNote notedLaunch;
+// While this is set, a bundle's launch is only noted.
+extern bool isRehearsing;
+
+void NoteArgument(const void* bytes, size_t size);
+
+inline uintptr_t StreamOf(...) { return 0; }
+template <typename Bytes>
+uintptr_t StreamOf(const Bytes&, void* stream) { return reinterpret_cast<uintptr_t>(stream); }
+
+// The same in a bundle, where `arguments` hands the kernel's arguments to a function.
+template <typename Kernel, typename Arguments, typename... Rest>
+void NoteAndLaunch(const Kernel& kernel, const Arguments& arguments, uint32_t blocks, const Rest&... rest)
+{
+    if (!isRehearsing) return Launch(kernel, blocks);
+    static const char identity = 0;
+    notedLaunch = {notedLaunch.count + 1, &identity, blocks, StreamOf(rest...), 0};
+    // Padding holds anything, so a struct that has some cannot be compared.
+    arguments([](auto... values) {
+        (NoteArgument(&values, __has_unique_object_representations(decltype(values)) ? sizeof values : 0), ...);
+    });
+}
+
 // A narrow field of a parameter struct. It reads as a T, but keeps what was assigned, so that the
 // instruction which uses it can report a value that the device would truncate.
 template <typename T>

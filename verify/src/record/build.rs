@@ -230,7 +230,8 @@ impl Job {
                     .extend(["-include".into(), own.join("include/cubesmith/builtins.h").into()]);
             }
             arguments.extend(["-include".into(), dotted(&unit.path).into()]);
-            let source = rewrite(&compiler.preprocess(&self.cwd, &arguments, &unit.trailer)?);
+            let expanded = compiler.preprocess(&self.cwd, &arguments, &unit.trailer)?;
+            let source = rewrite(&expanded, self.launch.is_none());
             Ok((compiler.compile(cache, &self.cwd, &source.text)?, source.files))
         };
         // Collected whole, so that the error reported does not depend on which thread was first.

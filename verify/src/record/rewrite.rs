@@ -1,6 +1,7 @@
 //! The edits that make preprocessed AscendC into C++. None moves a token to another line.
 //!
-//! - `kernel<<<blocks, …>>>(arguments)` becomes a call that runs the kernel on every core.
+//! - `kernel<<<blocks, …>>>(arguments)` becomes a call that runs the kernel on every core. In a
+//!   bundle it can note the launch instead, so that the C API's calls can be compared.
 //! - A qualifier such as `__mix__(1, 2)` or `__schedmode__(1)`, which the headers have turned into a
 //!   marker, becomes a first statement of its function.
 //! - `main` loses its body, which is never run and may call anything of the vendor's runtime.
@@ -22,13 +23,13 @@ pub(super) struct Rewritten {
 }
 
 /// A launch that cannot be read is left as it is, for the compiler to refuse at its line.
-pub(super) fn rewrite(text: &[u8]) -> Rewritten {
+pub(super) fn rewrite(text: &[u8], in_bundle: bool) -> Rewritten {
     let (spans, files) = scan(text);
     let tokens = Tokens { text, spans };
     let mut edits = Vec::new();
     for index in 0..tokens.spans.len() {
         match tokens.get(index) {
-            b"<<<" => edits.extend(tokens.launch(index).into_iter().flatten()),
+            b"<<<" => edits.extend(tokens.launch(index, in_bundle).into_iter().flatten()),
             CORES_MARKER => edits.extend(tokens.qualifier(index, b"Cores").into_iter().flatten()),
             SCHEDULE_MARKER => {
                 edits.extend(tokens.qualifier(index, b"Schedule").into_iter().flatten())
@@ -159,17 +160,27 @@ impl Tokens<'_> {
         self.spans[range].iter().map(|span| (span.clone(), vec![b' '; span.len()])).collect()
     }
 
-    fn launch(&self, open: usize) -> Option<Vec<Edit>> {
+    fn launch(&self, open: usize, in_bundle: bool) -> Option<Vec<Edit>> {
         let start = self.callee(open).filter(|_| self.get(open - 1) != b"operator")?;
         let closes = |index: usize| {
             (index..index + 3).all(|i| self.get(i) == b">") && self.get(index + 3) == b"("
         };
         let close = (open..self.find(open, |token| token == b";")?).find(|&index| closes(index))?;
-        let end = self.spans[self.closing_parenthesis(close + 3)?].end;
-        let start = self.spans[start].start;
+        let last = self.closing_parenthesis(close + 3)?;
+        let (start, end) = (self.spans[start].start, self.spans[last].end);
+        let (call, noted) = match in_bundle {
+            true => {
+                let arguments = self.spell(close + 3..last + 1);
+                (
+                    &b"NoteAndLaunch"[..],
+                    [b"[&](auto note) { note", &arguments[..], b"; }, "].concat(),
+                )
+            }
+            false => (&b"Launch"[..], Vec::new()),
+        };
         let mut edits = self.blank(open..close + 3);
-        edits.push((start..start, b" ::cubesmith_record::Launch([&] { ".to_vec()));
-        edits.push((end..end, [b"; }, ", &self.spell(open + 1..close)[..], b")"].concat()));
+        edits.push((start..start, [b" ::cubesmith_record::", call, b"([&] { "].concat()));
+        edits.push((end..end, [b"; }, ", &noted[..], &self.spell(open + 1..close), b")"].concat()));
         Some(edits)
     }
 
@@ -259,7 +270,7 @@ mod tests {
 
     /// The result with runs of spaces closed up and the recorder's namespace left out.
     fn rewritten(text: &str) -> String {
-        let text = String::from_utf8(rewrite(text.as_bytes()).text).unwrap();
+        let text = String::from_utf8(rewrite(text.as_bytes(), false).text).unwrap();
         let words: Vec<&str> = text.split(' ').filter(|word| !word.is_empty()).collect();
         words.join(" ").replace("::cubesmith_record::", "")
     }
@@ -332,6 +343,6 @@ mod tests {
     #[test]
     fn markers_name_the_files() {
         let text = b"# 1 \"a \\\"b\\\"\\303\\251.h\" 1\n# 1 \"/usr/x.h\" 1 3 4\n# 5 \"c.h\" 2\n";
-        assert_eq!(rewrite(text).files, BTreeSet::from(["a \"b\"é.h".to_owned()]));
+        assert_eq!(rewrite(text, false).files, BTreeSet::from(["a \"b\"é.h".to_owned()]));
     }
 }

@@ -1,13 +1,23 @@
-// Launches a problem through a bundle's C API, as a user's program would.
+// Launches a problem through a bundle's C API, as a user's program would. There are several calls
+// for that; one is recorded, and the others must make the very same launch.
 #include <string.h>
+
+#include <initializer_list>
 
 #include "acl/acl.h"
 #include "cubesmith.h"
 #include "cubesmith/driver.h"
 
-// Host code that is written by hand need not tell of its plans.
+// Host code that is written by hand need not have these. A problem that needs one then crashes at its call.
 #pragma weak cubesmith_get_plan
 #pragma weak cubesmith_case_get_plan
+#ifdef CUBESMITH_PROBLEM_EX_INIT
+#pragma weak cubesmith_workspace_size_ex
+#pragma weak cubesmith_launch_ex
+#pragma weak cubesmith_get_plan_ex
+#pragma weak cubesmith_case_problem_ex
+#pragma weak cubesmith_case_launch_ex
+#endif
 
 // The runtime refuses nothing here. Whether the chip has the cores of a launch is judged later.
 aclError aclrtGetLastError(aclrtLastErrLevel) { return ACL_SUCCESS; }
@@ -24,23 +34,17 @@ namespace {
 
 // Where `cubesmith_type` starts; `cubesmith_dtype` has the first four, from 0.
 constexpr int64_t FIRST_TYPE = 16;
+constexpr Argument STREAM = {0x5000};
+constexpr Argument a = ArgumentFor(A), b = ArgumentFor(B), bias = ArgumentFor(BIAS), c = ArgumentFor(C);
+constexpr Argument workspace = ArgumentFor(WORKSPACE);
 
-void Require(int status)
-{
-    if (status != 0) Refuse("the host code refuses this problem: %s (status %d)", cubesmith_status_text(status), status);
-}
-
-void RequireListed(bool isTheSame)
-{
-    if (!isTheSame) RaiseError("launch", "the host code lists another problem for this case than the manifest does");
-}
-
-template <typename Key>
-void AskOrigin(int (*getPlan)(Key, cubesmith_plan*, void*, size_t), Key key)
-{
-    cubesmith_plan plan = {};
-    if (getPlan != nullptr && getPlan(key, &plan, nullptr, 0) == 0) DeclareOrigin(plan.origin);
-}
+// One way for a caller to size the workspace, ask for the plan and launch.
+struct Route {
+    const char* name;
+    int (*size)(const Request&, uint64_t*);
+    int (*plan)(const Request&, cubesmith_plan*);
+    int (*launch)(const Request&);
+};
 
 bool IsPlain(const Request& request)
 {
@@ -50,90 +54,189 @@ bool IsPlain(const Request& request)
     return request.dtype - FIRST_TYPE <= CUBESMITH_HF32;
 }
 
-void StartPlain(const Request& request)
-{
-    cubesmith_problem problem = {};
-    problem.m = request.m;
-    problem.n = request.n;
-    problem.k = request.k;
-    memcpy(problem.batch_a, request.batchA, sizeof problem.batch_a);
-    memcpy(problem.batch_b, request.batchB, sizeof problem.batch_b);
-    problem.dtype = static_cast<int32_t>(request.dtype - FIRST_TYPE);
-    problem.out_dtype = static_cast<int32_t>(request.outDtype - FIRST_TYPE);
-    problem.trans_a = static_cast<int32_t>(request.transA);
-    problem.trans_b = static_cast<int32_t>(request.transB);
-    problem.bias = static_cast<int32_t>(request.bias);
-
-    const Argument a = ArgumentFor(A), b = ArgumentFor(B), bias = ArgumentFor(BIAS), c = ArgumentFor(C);
-    uint64_t bytes = 0;
-    if (request.index < 0) {
-        Require(cubesmith_workspace_size(&problem, &bytes));
-        DeclareWorkspace(bytes);
-        AskOrigin<const cubesmith_problem*>(cubesmith_get_plan, &problem);
-        Require(cubesmith_launch(&problem, a, b, bias, c, ArgumentFor(WORKSPACE), nullptr));
-        return;
+struct Plain : cubesmith_problem {
+    explicit Plain(const Request& request) : cubesmith_problem()
+    {
+        m = request.m;
+        n = request.n;
+        k = request.k;
+        memcpy(batch_a, request.batchA, sizeof batch_a);
+        memcpy(batch_b, request.batchB, sizeof batch_b);
+        dtype = static_cast<int32_t>(request.dtype - FIRST_TYPE);
+        out_dtype = static_cast<int32_t>(request.outDtype - FIRST_TYPE);
+        trans_a = static_cast<int32_t>(request.transA);
+        trans_b = static_cast<int32_t>(request.transB);
+        bias = static_cast<int32_t>(request.bias);
     }
-    const auto index = static_cast<uint32_t>(request.index);
-    cubesmith_problem listed;
-    Require(cubesmith_case_problem(index, &listed));
-    RequireListed(memcmp(&listed, &problem, offsetof(cubesmith_problem, bias) + sizeof problem.bias) == 0);
-    Require(cubesmith_case_workspace_size(index, &bytes));
-    DeclareWorkspace(bytes);
-    Require(cubesmith_case_launch(index, a, b, bias, c, ArgumentFor(WORKSPACE), nullptr));
-}
+
+    const cubesmith_problem* Get() const { return this; }
+
+    bool IsCase(uint32_t index) const
+    {
+        cubesmith_problem listed;
+        return cubesmith_case_problem(index, &listed) == 0 &&
+               memcmp(&listed, Get(), offsetof(cubesmith_problem, bias) + sizeof bias) == 0;
+    }
+};
+
+int CaseSize(const Request& request, uint64_t* bytes) { return cubesmith_case_workspace_size(request.index, bytes); }
+int CasePlan(const Request& request, cubesmith_plan* plan) { return cubesmith_case_get_plan(request.index, plan, nullptr, 0); }
+
+const Route BY_PROBLEM = {
+    "cubesmith_launch",
+    [](const Request& request, uint64_t* bytes) { return cubesmith_workspace_size(Plain(request).Get(), bytes); },
+    [](const Request& request, cubesmith_plan* plan) { return cubesmith_get_plan(Plain(request).Get(), plan, nullptr, 0); },
+    [](const Request& request) { return cubesmith_launch(Plain(request).Get(), a, b, bias, c, workspace, STREAM); },
+};
+
+const Route BY_INDEX = {
+    "cubesmith_case_launch", CaseSize, CasePlan,
+    [](const Request& request) { return cubesmith_case_launch(request.index, a, b, bias, c, workspace, STREAM); },
+};
 
 #ifdef CUBESMITH_PROBLEM_EX_INIT
-// Host code that is written by hand may lack these; a problem that needs one then crashes at its call.
-#pragma weak cubesmith_workspace_size_ex
-#pragma weak cubesmith_launch_ex
-#pragma weak cubesmith_get_plan_ex
-#pragma weak cubesmith_case_problem_ex
-#pragma weak cubesmith_case_launch_ex
-
-void StartExtended(const Request& request)
-{
-    cubesmith_problem_ex problem = CUBESMITH_PROBLEM_EX_INIT;
-    memcpy(&problem.m, &request.m, sizeof request - offsetof(Request, m));
-    cubesmith_tensors tensors = CUBESMITH_TENSORS_INIT;
-    tensors.a = ArgumentFor(A);
-    tensors.b = ArgumentFor(B);
-    tensors.bias = ArgumentFor(BIAS);
-    tensors.c = ArgumentFor(C);
-    tensors.scale_a = ArgumentFor(SCALE_A);
-    tensors.scale_b = ArgumentFor(SCALE_B);
-    tensors.scale_c = ArgumentFor(SCALE_C);
-    tensors.group_list = ArgumentFor(GROUP_LIST);
-    tensors.workspace = ArgumentFor(WORKSPACE);
-
-    uint64_t bytes = 0;
-    if (request.index < 0) {
-        Require(cubesmith_workspace_size_ex(&problem, &bytes));
-        DeclareWorkspace(bytes);
-        AskOrigin<const cubesmith_problem_ex*>(cubesmith_get_plan_ex, &problem);
-        Require(cubesmith_launch_ex(&problem, &tensors, nullptr));
-        return;
+struct Extended {
+    explicit Extended(const Request& request)
+    {
+        memcpy(&problem.m, &request.m, offsetof(Request, extensions) + sizeof request.extensions - offsetof(Request, m));
+        tensors.a = a;
+        tensors.b = b;
+        tensors.bias = bias;
+        tensors.c = c;
+        tensors.scale_a = ArgumentFor(SCALE_A);
+        tensors.scale_b = ArgumentFor(SCALE_B);
+        tensors.scale_c = ArgumentFor(SCALE_C);
+        tensors.group_list = ArgumentFor(GROUP_LIST);
+        tensors.workspace = workspace;
     }
-    const auto index = static_cast<uint32_t>(request.index);
-    cubesmith_problem_ex listed = CUBESMITH_PROBLEM_EX_INIT;
-    Require(cubesmith_case_problem_ex(index, &listed));
-    RequireListed(memcmp(&listed, &problem, sizeof problem) == 0);
-    Require(cubesmith_case_workspace_size(index, &bytes));
-    DeclareWorkspace(bytes);
-    Require(cubesmith_case_launch_ex(index, &tensors, nullptr));
-}
+
+    const cubesmith_problem_ex* Get() const { return &problem; }
+    const cubesmith_tensors* Tensors() const { return &tensors; }
+
+    bool IsCase(uint32_t index) const
+    {
+        cubesmith_problem_ex listed = CUBESMITH_PROBLEM_EX_INIT;
+        return cubesmith_case_problem_ex(index, &listed) == 0 && memcmp(&listed, &problem, sizeof problem) == 0;
+    }
+
+    cubesmith_problem_ex problem = CUBESMITH_PROBLEM_EX_INIT;
+    cubesmith_tensors tensors = CUBESMITH_TENSORS_INIT;
+};
+
+const Route BY_PROBLEM_EX = {
+    "cubesmith_launch_ex",
+    [](const Request& request, uint64_t* bytes) { return cubesmith_workspace_size_ex(Extended(request).Get(), bytes); },
+    [](const Request& request, cubesmith_plan* plan) { return cubesmith_get_plan_ex(Extended(request).Get(), plan, nullptr, 0); },
+    [](const Request& request) { return cubesmith_launch_ex(Extended(request).Get(), Extended(request).Tensors(), STREAM); },
+};
+
+const Route BY_INDEX_EX = {
+    "cubesmith_case_launch_ex", CaseSize, CasePlan,
+    [](const Request& request) { return cubesmith_case_launch_ex(request.index, Extended(request).Tensors(), STREAM); },
+};
+
+const Route* ExtendedRoute(bool byIndex) { return byIndex ? &BY_INDEX_EX : &BY_PROBLEM_EX; }
+bool IsExtendedCase(const Request& request, uint32_t index) { return Extended(request).IsCase(index); }
 #else
-void StartExtended(const Request&)
-{
-    Refuse("this bundle has no `_ex` calls, which a problem of this form needs; generate it again");
-}
+const Route* ExtendedRoute(bool) { return nullptr; }
+bool IsExtendedCase(const Request&, uint32_t) { return false; }
 #endif
+
+const Route* PlainRoute(const Request& request, bool byIndex)
+{
+    return !IsPlain(request) ? nullptr : byIndex ? &BY_INDEX : &BY_PROBLEM;
+}
+
+// The oldest that takes the problem.
+const Route& MainRoute(const Request& request)
+{
+    const bool byIndex = request.index >= 0;
+    const Route* route = IsPlain(request) ? PlainRoute(request, byIndex) : ExtendedRoute(byIndex);
+    if (route == nullptr) Refuse("this bundle has no `_ex` calls, which a problem of this form needs; generate it again");
+    return *route;
+}
+
+bool IsCase(const Request& request, uint32_t index)
+{
+    return IsPlain(request) ? Plain(request).IsCase(index) : IsExtendedCase(request, index);
+}
+
+// What a caller gets by one route, short of running the kernel.
+struct Rehearsal {
+    Rehearsal(const Route& route, const Request& request)
+    {
+        notedLaunch = {};
+        isRehearsing = true;
+        isRefused = route.size(request, &workspaceBytes) != 0 || route.plan(request, &plan) != 0 || route.launch(request) != 0;
+        isRehearsing = false;
+        launch = notedLaunch;
+    }
+
+    const char* DifferenceFrom(const Rehearsal& other) const
+    {
+        if (isRefused) return "it refuses the problem";
+        if (launch.count != other.launch.count || launch.kernel != other.launch.kernel) return "the kernel differs";
+        if (launch.blocks != other.launch.blocks) return "the number of blocks differs";
+        if (launch.arguments != other.launch.arguments) return "the kernel's tensors or its tiling differ";
+        if (launch.stream != other.launch.stream) return "the stream differs";
+        if (workspaceBytes != other.workspaceBytes) return "the workspace's size differs";
+        return memcmp(&plan, &other.plan, sizeof plan) != 0 ? "the plan that is reported differs" : nullptr;
+    }
+
+    bool isRefused;
+    uint64_t workspaceBytes = 0;
+    cubesmith_plan plan = {};
+    LaunchNote launch;
+};
+
+void CompareRoutes(const Request& request, bool byIndex, const Route& main, const Rehearsal& expected)
+{
+    for (const Route* route : {PlainRoute(request, byIndex), ExtendedRoute(byIndex)}) {
+        if (const char* difference = route != nullptr ? Rehearsal(*route, request).DifferenceFrom(expected) : nullptr) {
+            return RaiseError("launch", "`%s` does not launch what `%s` does: %s", route->name, main.name, difference);
+        }
+    }
+}
+
+void CheckRoutes(const Request& request, const Route& main)
+{
+    const Rehearsal recorded(main, request);
+    if (recorded.isRefused) return;
+    DeclareOrigin(recorded.plan.origin);
+    if (recorded.launch.count > 0 && recorded.launch.stream != STREAM.address) {
+        RaiseError("launch", "`%s` launches on another stream than the caller's", main.name);
+    }
+    if (recorded.plan.workspace_bytes != recorded.workspaceBytes || recorded.plan.blocks != recorded.launch.blocks) {
+        RaiseError("launch", "the plan that is reported has other blocks or another workspace than `%s` uses", main.name);
+    }
+    if (request.index < 0) return CompareRoutes(request, false, main, recorded);
+
+    CompareRoutes(request, true, main, recorded);
+    // The look-up finds the first case that has the problem.
+    Request first = request;
+    for (first.index = 0; first.index < request.index && !IsCase(request, first.index);) ++first.index;
+    CompareRoutes(request, false, main, Rehearsal(main, first));
+}
+
+void Require(int status)
+{
+    if (status != 0) Refuse("the host code refuses this problem: %s (status %d)", cubesmith_status_text(status), status);
+}
 
 }  // namespace
 
 void Start(const Request& request)
 {
-    if (request.index >= 0) AskOrigin(cubesmith_case_get_plan, static_cast<uint32_t>(request.index));
-    IsPlain(request) ? StartPlain(request) : StartExtended(request);
+    const Route& route = MainRoute(request);
+    uint64_t bytes = 0;
+    Require(route.size(request, &bytes));
+    if (request.index >= 0 && !IsCase(request, request.index)) {
+        RaiseError("launch", "the host code lists another problem for this case than the manifest does");
+    } else if (cubesmith_get_plan != nullptr && cubesmith_case_get_plan != nullptr) {
+        CheckRoutes(request, route);
+    }
+    DeclareWorkspace(bytes);
+    Require(route.launch(request));
 }
 
 }  // namespace cubesmith_record

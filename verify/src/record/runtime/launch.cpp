@@ -11,6 +11,8 @@ CoreState state;
 bool probing = false;
 int unitsUsed = ANY;
 bool hasBothKinds = false;
+LaunchNote notedLaunch;
+bool isRehearsing = false;
 
 namespace {
 
@@ -112,6 +114,13 @@ void DeclareWorkspace(uint64_t bytes)
 }
 
 void DeclareOrigin(int32_t origin) { Send(Tag::ORIGIN, {static_cast<uint32_t>(origin)}); }
+
+void NoteArgument(const void* bytes, size_t size)
+{
+    for (size_t i = 0; i < size; ++i) {
+        notedLaunch.arguments = (notedLaunch.arguments ^ static_cast<const uint8_t*>(bytes)[i]) * 0x100000001B3 + 1;
+    }
+}
 
 void RunOnEveryCore(void (*call)(const void*), const void* closure, uint32_t blocks)
 {

@@ -1,0 +1,27 @@
+//! `verify` covers every call that launches a problem, and the look-up behind them.
+
+use crate::support::Scratch;
+
+#[test]
+fn an_edit_of_any_way_to_launch_fails_a_listed_case() {
+    let scratch = Scratch::new();
+    let shapes = "--shape m=16,n=16,k=16 --shape m=16,n=16,k=16,lda=32";
+    scratch.run(&format!("generate --out out {shapes} --verify")).exits(0);
+    for (file, from, to, message) in [
+        (
+            "api.cpp",
+            "ByProblem(problem), a, b,",
+            "ByProblem(problem), b, a,",
+            "`cubesmith_launch` does not launch what `cubesmith_case_launch` does: the kernel's tensors",
+        ),
+        ("api.cpp", "ByIndex(index), tensors, stream", "ByIndex(index), tensors, 0", "stream"),
+        ("api.cpp", "plan->blocks = ", "plan->blocks = 1 + ", "the plan that is reported"),
+        ("lookup.cpp", "Compare(Canonical(", "CompareForms(Canonical(", "`cubesmith_launch_ex`"),
+    ] {
+        let file = format!("out/host/{file}");
+        let original = scratch.read(&file);
+        scratch.edit(&file, from, to);
+        scratch.run("verify out --timing-only").exits(1).says("error[launch]").says(message);
+        scratch.write(&file, original);
+    }
+}
