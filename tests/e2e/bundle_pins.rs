@@ -11,10 +11,12 @@ fn unlisted(pins: &str) -> (Vec<Value>, String) {
     let scratch = Scratch::new();
     let generated = scratch.run(&format!("generate --out out {LISTED} --pin {pins}")).exits(0);
     assert!(!generated.stderr.contains("listed cases only"), "{}", generated.stderr);
-    let shapes =
-        "--shape name=deep,m=49,n=80,k=16384,trans_b=1 --shape batch=40,m=70,n=90,k=64,trans_b=1";
-    let verify = format!("verify out {shapes} --format json --deny-warnings --dump dump");
-    (scratch.run(&verify).exits(0).cases(), scratch.read("dump/deep/schedule.txt"))
+    let deep = "verify out --shape m=49,n=80,k=16384,trans_b=1 --schedule listing";
+    let batched = "verify out --shape batch=40,m=70,n=90,k=64,trans_b=1";
+    let cases = [deep, batched].into_iter().flat_map(|verify| {
+        scratch.run(&format!("{verify} --format json --deny-warnings")).exits(0).cases()
+    });
+    (cases.collect(), scratch.read("listing"))
 }
 
 #[test]

@@ -55,9 +55,13 @@ fn the_runner_agrees_with_the_kernels_of_every_form() {
 
 #[test]
 fn the_runner_sees_one_wrong_bit() {
-    for (case, tensor, byte, message) in
-        [("heads", "c", 144 + 48 + 3, "C[1, 1, 1] is"), ("gradient", "c", 7, "C[0, 0, 1] is")]
-    {
+    for (case, tensor, byte, message) in [
+        ("heads", "c", 144 + 48 + 3, "C[1, 1, 1] is"),
+        ("gradient", "c", 7, "C[0, 0, 1] is"),
+        ("experts", "c", 36 * 48 * 2, "an unused row of C"),
+        ("gated_by_token", "scale_c", 7, "scale_c[0, 0, 1] is"),
+        ("gated_mx", "c", 1, "C[0, 0, 1] is"),
+    ] {
         let mut runner = Command::new(&*RUNNER);
         runner.args(["--case", case]).env("STAND_IN_FAULT", tensor);
         run_on_verifier(runner.env("STAND_IN_BYTE", byte.to_string())).exits(1).says(message);
