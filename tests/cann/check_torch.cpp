@@ -121,6 +121,56 @@ void CheckNzAndAccumulate()
     EXPECT(Is(sum, before + Product(input.t(), gradient), at::kFloat) && lastA == input.data_ptr());
 }
 
+// Powers of two, which keep a product exact.
+Tensor Scales(at::IntArrayRef sizes)
+{
+    return at::exp2(at::randint(-2, 2, sizes, at::kFloat));
+}
+
+void CheckQuantised()
+{
+    const Tensor x = Draw({20, 70}, at::kChar), weight = Draw({70, 40}, at::kChar), bias = Draw({40}, at::kFloat);
+    const Tensor channel = Scales({40}), token = Scales({20});
+    const Tensor expected = (Product(x, weight) * channel * token.unsqueeze(1) + bias).relu();
+    const auto w8a8 = [&](const Tensor& rows, const Tensor& scale) {
+        return Call("quant_matmul", {rows, Nz(weight), channel}, {{"pertoken_scale", scale}, {"bias", bias}, {"epilogue", "relu"}});
+    };
+    EXPECT(Is(w8a8(x, token), expected, at::kBFloat16));
+    EXPECT(Is(w8a8(x.slice(0, 0, 1), token.slice(0, 0, 1)), expected.slice(0, 0, 1), at::kBFloat16));
+    EXPECT(Refuses("[m] or [1]", "quant_matmul", {x, weight, channel}, {{"pertoken_scale", channel}}));
+
+    // In e2m1 the codes 0, 2 and 4 are 0, 1 and 2. B is a transposed view, and so are its scales.
+    const Tensor left = Draw({20, 128}, at::kFloat).abs(), right = Draw({40, 128}, at::kFloat).abs();
+    const auto packed = [](const Tensor& t) { return (2 * t.slice(1, 0, 128, 2) + 32 * t.slice(1, 1, 128, 2)).to(at::kByte); };
+    const auto bytes = [](const Tensor& scales) { return (scales.log2() + 127).to(at::kByte).view({-1, 2, 2}); };
+    const Tensor ofLeft = Scales({20, 4}), ofRight = Scales({40, 4});
+    const Tensor mx = Call("quant_matmul", {packed(left), packed(right).t(), bytes(ofRight).transpose(0, 1)},
+        {{"pertoken_scale", bytes(ofLeft)}, {"x1_dtype", "fp4_e2m1"}, {"x2_dtype", "fp4_e2m1"}});
+    EXPECT(Is(mx, Product(left * ofLeft.repeat_interleave(32, 1), (right * ofRight.repeat_interleave(32, 1)).t()), at::kBFloat16));
+}
+
+void CheckGroups()
+{
+    const Tensor counts = at::tensor({9, 0, 31}, at::kLong), ends = counts.cumsum(0);
+    const Tensor x = Draw({40, 70}, at::kBFloat16), weight = Draw({3, 70, 48}, at::kBFloat16), bias = Draw({3, 48}, at::kBFloat16);
+    const Tensor y = Call("grouped_matmul", {x, weight, counts}, {{"bias", bias}, {"group_list_type", 1}});
+    EXPECT(Is(y.slice(0, 0, 9), Product(x.slice(0, 0, 9), weight[0]) + bias[0], at::kBFloat16));
+    EXPECT(Is(y.slice(0, 9), Product(x.slice(0, 9), weight[2]) + bias[2], at::kBFloat16));
+    EXPECT(Refuses("g groups", "grouped_matmul", {x, weight, counts.slice(0, 1)}));
+
+    const Tensor gradient = Draw({40, 24}, at::kBFloat16), sum = at::ones({3, 70, 24}, at::kFloat);
+    Call("grouped_matmul_add_", {sum, x.t(), gradient, ends});
+    EXPECT(Is(sum[2], 1 + Product(x.slice(0, 9).t(), gradient.slice(0, 9)), at::kFloat) && sum[1].eq(1).all().item<bool>());
+
+    const Tensor rows = Draw({40, 70}, at::kChar), experts = Draw({2, 70, 96}, at::kChar);
+    const Tensor channel = Scales({2, 96}), token = Scales({40});
+    const auto out = CallAll("matmul_swiglu_quant", {rows, experts, channel, token, at::tensor({0, 40}, at::kLong)}, {{"group_list_type", 1}});
+    const auto halves = (Product(rows, experts[1]) * channel[1] * token.unsqueeze(1)).chunk(2, 1);
+    const Tensor gated = at::silu(halves[0]) * halves[1], scale = out[1].toTensor();
+    EXPECT(at::allclose(scale, gated.abs().amax(1) / 127) && out[0].toTensor().scalar_type() == at::kChar);
+    EXPECT((out[0].toTensor() - gated / scale.unsqueeze(1)).abs().max().item<float>() < 0.501);
+}
+
 }  // namespace
 
 int64_t at_npu::native::get_npu_format(const Tensor& self)
@@ -138,4 +188,6 @@ int main()
     at::manual_seed(1);
     CheckViews();
     CheckNzAndAccumulate();
+    CheckQuantised();
+    CheckGroups();
 }
