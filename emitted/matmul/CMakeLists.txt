@@ -37,9 +37,21 @@ target_include_directories(cubesmith_run PRIVATE $ENV{ASCEND_HOME_PATH}/include)
 target_compile_options(cubesmith_run PRIVATE -O2)
 target_link_libraries(cubesmith_run PRIVATE cubesmith)
 
+# CANN's cpu mode runs the kernels as processes and has only part of the runtime's calls. Its sim mode
+# has them all. Neither gives times to calibrate with.
+if(CMAKE_ASC_RUN_MODE STREQUAL "cpu")
+    target_compile_definitions(cubesmith PUBLIC CUBESMITH_CPU_MODE)
+endif()
+if(CMAKE_ASC_RUN_MODE MATCHES "^(cpu|sim)$")
+    target_compile_definitions(cubesmith_run PRIVATE CUBESMITH_CHECK_ONLY)
+endif()
+
 # The AscendC compiler's link step adds the runtime libraries.
 set_target_properties(cubesmith cubesmith_run PROPERTIES LINKER_LANGUAGE ASC)
 
 if(CUBESMITH_TORCH)
+    if(CMAKE_ASC_RUN_MODE STREQUAL "cpu")
+        message(FATAL_ERROR "The PyTorch binding needs the runtime, which CANN's cpu mode replaces")
+    endif()
     add_subdirectory(bindings/torch)
 endif()

@@ -15,7 +15,11 @@ namespace cubesmith::runner {
 inline void CheckAcl(aclError error, const char* call)
 {
     if (error != ACL_SUCCESS) {
+#ifdef CUBESMITH_CPU_MODE
+        const char* detail = nullptr;
+#else
         const char* detail = aclGetRecentErrMsg();
+#endif
         throw std::runtime_error(
             std::string(call) + " returned " + std::to_string(error) + ". " + (detail != nullptr ? detail : ""));
     }
@@ -23,8 +27,13 @@ inline void CheckAcl(aclError error, const char* call)
 
 #define CHECK_ACL(call) ::cubesmith::runner::CheckAcl((call), #call)
 
-// Memory, streams and events are all `void*` to the runtime.
+// Streams and events are `void*` to the runtime.
 using Handle = std::unique_ptr<void, aclError (*)(void*)>;
+
+struct Free {
+    void operator()(void* memory) const { aclrtFree(memory); }
+};
+using Memory = std::unique_ptr<void, Free>;
 
 class Device {
 public:
@@ -41,13 +50,6 @@ public:
         aclFinalize();
     }
 
-    int64_t CubeCores() const
-    {
-        int64_t cores = 0;
-        CHECK_ACL(aclrtGetDeviceInfo(id_, ACL_DEV_ATTR_AICORE_CORE_NUM, &cores));
-        return cores;
-    }
-
 private:
     int32_t id_;
 };
@@ -59,39 +61,30 @@ inline Handle NewStream()
     return {stream, aclrtDestroyStream};
 }
 
-inline Handle RecordEvent(const Handle& stream)
-{
-    aclrtEvent created = nullptr;
-    CHECK_ACL(aclrtCreateEventExWithFlag(&created, ACL_EVENT_TIME_LINE));
-    Handle event(created, aclrtDestroyEvent);
-    CHECK_ACL(aclrtRecordEvent(created, stream.get()));
-    return event;
-}
-
 // Null for no bytes, which the runtime refuses to allocate.
-inline Handle Allocate(size_t bytes)
+inline Memory Allocate(size_t bytes)
 {
     void* memory = nullptr;
     if (bytes > 0) {
         CHECK_ACL(aclrtMalloc(&memory, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
     }
-    return {memory, aclrtFree};
+    return Memory(memory);
 }
 
-inline Handle Upload(const std::vector<uint8_t>& data)
+inline Memory Upload(const std::vector<uint8_t>& data)
 {
-    Handle memory = Allocate(data.size());
+    Memory memory = Allocate(data.size());
     if (!data.empty()) {
         CHECK_ACL(aclrtMemcpy(memory.get(), data.size(), data.data(), data.size(), ACL_MEMCPY_HOST_TO_DEVICE));
     }
     return memory;
 }
 
-inline std::vector<uint8_t> Download(const Handle& memory, size_t bytes)
+inline void Download(const Memory& memory, std::vector<uint8_t>& data)
 {
-    std::vector<uint8_t> data(bytes);
-    CHECK_ACL(aclrtMemcpy(data.data(), bytes, memory.get(), bytes, ACL_MEMCPY_DEVICE_TO_HOST));
-    return data;
+    if (!data.empty()) {
+        CHECK_ACL(aclrtMemcpy(data.data(), data.size(), memory.get(), data.size(), ACL_MEMCPY_DEVICE_TO_HOST));
+    }
 }
 
 }  // namespace cubesmith::runner

@@ -14,6 +14,9 @@ const Figures FIGURES =
      .fp32 = {.flopPerByte = 18984, .reduceSteps = 765},
      .hf32 = {.flopPerByte = 151875, .reduceSteps = 6123},
      .minTileBytes = 16384, .minCoreBytes = 491520, .minBalance = 800, .vectorBuffersFit = true};
+const Limits LIMITS =
+    {.mostSlices = 0, .generalOnly = false, .withoutUnitFlag = false, .singleL0c = false,
+     .fixesBypass = false, .bypass = 0};
 
 Cores CoresOf(uint64_t tilingKey)
 {

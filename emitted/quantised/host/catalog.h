@@ -32,8 +32,22 @@ enum class Cores {
     MIXED,
 };
 
+// What `generate --pin` asks of the plans of unlisted sizes. Its `cores` is in RESOURCES.
+struct Limits {
+    // Of K; 0 for any number.
+    uint64_t mostSlices;
+    bool generalOnly;
+    // These two come with generalOnly.
+    bool withoutUnitFlag;
+    bool singleL0c;
+    bool fixesBypass;
+    // The tensors that bypass L2: 1 for A, plus 2 for B, plus 4 for C.
+    uint64_t bypass;
+};
+
 extern const Resources RESOURCES;
 extern const Figures FIGURES;
+extern const Limits LIMITS;
 
 // In the catalog's order.
 extern const Case* const CASES;

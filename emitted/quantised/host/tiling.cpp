@@ -2,6 +2,7 @@
 #include "tiling.h"
 
 #include "catalog.h"
+#include "limits.h"
 #include "rules_bridge.h"
 #include "tensors.h"
 
@@ -51,11 +52,14 @@ Outcome MakePlan(const Problem& problem)
         return {{CUBESMITH_NO_KERNEL, "this form needs a k above 0, and the halves of a gated B on bytes or NZ fractals"}};
     }
     const Layout stored = ToLayout(canonical, shape);
-    const Plan wanted = ToPlan(AnalysisChoice(shape, stored, resources, FIGURES));
-    if (CoresOf(wanted.tilingKey) != Cores::NO_KERNEL) {
-        return {{}, canonical, wanted, CUBESMITH_ORIGIN_RULES};
+    if (Choice wanted{}; ChooseWithinLimits(shape, stored, resources, wanted)) {
+        const Plan plan = ToPlan(WithSettings(wanted));
+        if (CoresOf(plan.tilingKey) != Cores::NO_KERNEL) {
+            return {{}, canonical, plan, CUBESMITH_ORIGIN_RULES};
+        }
     }
-    return {{}, canonical, ToPlan(GeneralChoice(shape, stored, resources, FIGURES)), CUBESMITH_ORIGIN_GENERAL};
+    const Choice general = GeneralChoice(shape, stored, resources, FIGURES);
+    return {{}, canonical, ToPlan(WithSettings(general)), CUBESMITH_ORIGIN_GENERAL};
 }
 
 }  // namespace cubesmith::host
