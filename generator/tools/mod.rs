@@ -4,7 +4,6 @@ pub(crate) mod bench;
 pub(crate) mod calibrate;
 pub(crate) mod diff;
 pub(crate) mod explain;
-mod position;
 pub(crate) mod report;
 pub(crate) mod sweep;
 pub(crate) mod tune;

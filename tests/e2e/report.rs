@@ -56,3 +56,19 @@ fn values_are_compared_and_nothing_unchecked_is_a_pass() {
         assert!(!page.contains(">pass<") && !page.contains("<td>32x32x64"), "{flag}");
     }
 }
+
+#[test]
+fn a_strided_case_is_drawn_as_its_dense_twin_is() {
+    let scratch = Scratch::new();
+    let shape = "--shape batch=2,m=64,n=64,k=32,branch=asw,cores=3,swizzle=none,deal=turns,base_m=32,base_n=32";
+    scratch.run(&format!("generate {shape} {shape},ldc=160,stride_c=80 --out k")).exits(0);
+    scratch.run("report k --out page.html").exits(0);
+    let page = scratch.read("page.html");
+    let maps: Vec<_> =
+        page.split("Block order").skip(1).map(|it| it.split("</svg>").next().unwrap()).collect();
+    assert_eq!((maps[0].matches("<rect").count(), maps[0]), (8, maps[1]));
+    assert_eq!(
+        (page.matches(">pass<").count(), page.matches("3 cube cores: the busiest").count()),
+        (2, 2)
+    );
+}

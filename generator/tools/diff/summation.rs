@@ -8,11 +8,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use cubesmith_verify::problem::Tensor;
-use cubesmith_verify::schedule::{AccessKind, Buffer, Initial, Instruction, Memory, Schedule};
+use cubesmith_verify::problem::Role;
+use cubesmith_verify::schedule::{
+    AccessKind, Buffer, Initial, Instruction, Memory, Placement, Schedule,
+};
 
 use crate::text::counted;
-use crate::tools::position::locate;
 
 #[derive(Default, PartialEq)]
 pub(super) struct Summation {
@@ -36,14 +37,14 @@ struct Path {
 
 /// An instruction, as far as it moves an operand or a sum.
 enum Move<'a> {
-    Fetch { tensor: &'a Tensor, k_is_row: bool, to: Range<i64> },
+    Fetch { tensor: &'a Placement, k_is_row: bool, to: Range<i64> },
     Load { from: i64, to: (Memory, i64) },
     Multiply { a: i64, b: i64, c: i64, k: u64, accumulates: bool },
     Drain { from: i64, to: Memory, bytes: u64 },
 }
 
 impl<'a> Move<'a> {
-    fn of(instruction: &Instruction, operands: &'a [(Tensor, bool); 2]) -> Option<Self> {
+    fn of(instruction: &Instruction, operands: &'a [(Option<Placement>, bool); 2]) -> Option<Self> {
         if let Instruction::Mmad(mmad) = instruction {
             let [a, b, c] = [mmad.a, mmad.b, mmad.c].map(|operand| operand.offset.into());
             let accumulates = mmad.initial() == Initial::Accumulator;
@@ -56,6 +57,7 @@ impl<'a> Move<'a> {
         match (from.operand.memory, to.operand.memory) {
             (Memory::Gm(buffer @ (Buffer::A | Buffer::B)), Memory::L1) => {
                 let (tensor, k_is_row) = &operands[usize::from(buffer == Buffer::B)];
+                let tensor = tensor.as_ref()?;
                 Some(Self::Fetch {
                     tensor,
                     k_is_row: *k_is_row,
@@ -76,62 +78,88 @@ impl<'a> Move<'a> {
     }
 }
 
-/// What one core's buffers hold, by address: operands by the place along K at which their copy began.
+/// Where the copy of an operand began: along K, and in its tensor.
+#[derive(Clone, Copy, Default)]
+struct Source {
+    k: u64,
+    gm_offset: i64,
+}
+
+#[derive(Default)]
+struct Sum {
+    path: Path,
+    /// The place along K of its last step.
+    last: u64,
+    /// Its first operands' offsets, which tell one block from another.
+    block: [i64; 2],
+}
+
+/// What one core's buffers hold, by address.
 #[derive(Default)]
 struct Held {
-    l1: BTreeMap<i64, u64>,
-    l0: HashMap<(Memory, i64), u64>,
-    /// Each sum's path, and the place of its last step.
-    l0c: BTreeMap<i64, (Path, u64)>,
+    l1: BTreeMap<i64, Source>,
+    l0: HashMap<(Memory, i64), Source>,
+    l0c: BTreeMap<i64, Sum>,
 }
 
 impl Held {
     fn multiply(&mut self, [a, b, c]: [i64; 3], k: u64, accumulates: bool) {
+        let [a, b] = [(Memory::L0A, a), (Memory::L0B, b)]
+            .map(|tile| self.l0.get(&tile).copied().unwrap_or_default());
         // The operand with the shorter copies has the later, and truer, place.
-        let places = [(Memory::L0A, a), (Memory::L0B, b)].map(|tile| self.l0.get(&tile).copied());
-        let place = places[0].max(places[1]).unwrap_or(0);
-        let (path, last) = self.l0c.entry(c).or_default();
+        let place = a.k.max(b.k);
+        let sum = self.l0c.entry(c).or_default();
         if !accumulates {
-            *path = Path { start: place, ..Path::default() };
-        } else if place < *last {
-            path.turns.push((path.length, place));
+            sum.path = Path { start: place, ..Path::default() };
+            sum.block = [a.gm_offset, b.gm_offset];
+        } else if place < sum.last {
+            sum.path.turns.push((sum.path.length, place));
         }
-        (path.length, *last) = (path.length + k, place);
+        (sum.path.length, sum.last) = (sum.path.length + k, place);
     }
 }
 
 impl Summation {
     pub fn of(schedule: &Schedule) -> Self {
         let problem = &schedule.problem;
-        let operands = [(problem.a(), problem.trans_a), (problem.b(), !problem.trans_b)];
+        let operands = [
+            (schedule.placement(Role::A), problem.trans_a),
+            (schedule.placement(Role::B), !problem.trans_b),
+        ];
         let moves: Vec<_> =
             schedule.ops.iter().map(|op| Move::of(&op.instruction, &operands)).collect();
-        let (mut summation, mut assignment, mut stores_c) = (Self::default(), 0u64, false);
+        let (mut summation, mut assignment, mut sums_whole) = (Self::default(), 0u64, false);
         for core in &schedule.cores {
             let mut held = Held::default();
             for step in &core.steps {
                 match moves[step.op as usize] {
                     Some(Move::Fetch { tensor, k_is_row, ref to }) => {
-                        let at = locate(tensor, step.gm_offset);
+                        let gm_offset = step.gm_offset;
+                        let [_, row, column] = tensor.locate(gm_offset as u64).unwrap_or_default();
                         held.l1.retain(|address, _| !to.contains(address));
-                        held.l1.insert(to.start, if k_is_row { at.row } else { at.column });
+                        held.l1.insert(
+                            to.start,
+                            Source { k: if k_is_row { row } else { column }, gm_offset },
+                        );
                     }
                     Some(Move::Load { from, to }) => {
                         let copy = held.l1.range(..=from).next_back();
-                        held.l0.insert(to, copy.map_or(0, |copy| *copy.1));
+                        held.l0.insert(to, copy.map(|copy| *copy.1).unwrap_or_default());
                     }
                     Some(Move::Multiply { a, b, c, k, accumulates }) => {
                         summation.steps.insert(k);
                         held.multiply([a, b, c], k, accumulates);
                     }
                     Some(Move::Drain { from, to, bytes }) => {
-                        let Some((_, (path, _))) = held.l0c.range(..=from).next_back() else {
+                        let Some((_, Sum { path, block, .. })) =
+                            held.l0c.range(..=from).next_back()
+                        else {
                             continue;
                         };
                         let mut hasher = DefaultHasher::new();
-                        (to, step.gm_offset, bytes, path).hash(&mut hasher);
+                        (block, step.gm_offset, bytes, path).hash(&mut hasher);
                         assignment = assignment.wrapping_add(hasher.finish());
-                        stores_c |= to == Memory::Gm(Buffer::C);
+                        sums_whole |= to != Memory::Gm(Buffer::Workspace);
                         summation.paths.insert(path.clone());
                     }
                     None => {}
@@ -139,7 +167,8 @@ impl Summation {
             }
         }
         // Where every block is cut into the same slices, they differ only from each other.
-        let is_sliced_alike = !stores_c && summation.paths.iter().all(|path| path.turns.is_empty());
+        let is_sliced_alike =
+            !sums_whole && summation.paths.iter().all(|path| path.turns.is_empty());
         summation.assignment =
             (summation.paths.len() > 1 && !is_sliced_alike).then_some(assignment);
         summation.atomic = schedule.ops.iter().any(

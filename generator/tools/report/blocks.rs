@@ -1,12 +1,10 @@
 //! Which core writes each block of C, and in which wave. It is read from the recorded stores, so it
 //! shows what the sources do, whatever the plan says.
 
-use cubesmith_verify::problem::Tensor;
+use cubesmith_verify::problem::{Role, Tensor};
 use cubesmith_verify::schedule::{
-    Access, AccessKind, Buffer, CoreId, Memory, Op, Pattern, Schedule,
+    Access, AccessKind, Buffer, CoreId, Memory, Op, Pattern, Placement, Schedule,
 };
-
-use crate::tools::position::locate;
 
 /// Past this many blocks, or rows of blocks, the map shows only the first rows of C.
 const MAX_BLOCKS: usize = 512;
@@ -46,29 +44,38 @@ struct Store {
 }
 
 impl Store {
-    /// The rectangle from the first byte of a store to its last, with C's matrices stacked.
-    fn new(c: &Tensor, pattern: &Pattern, gm_offset: i64, core: CoreId, wave: u64) -> Self {
-        let [first, last] =
-            [pattern.start, pattern.end() - 1].map(|byte| locate(c, gm_offset + byte));
-        let [top, bottom] = [first, last].map(|at| at.matrix * c.rows + at.row);
-        let wraps = last.column < first.column || pattern.run * 8 > c.columns * c.dtype.bits();
-        let (left, right) = if wraps { (0, c.columns) } else { (first.column, last.column + 1) };
-        let [column, right] = [left, right].map(|column| column.min(c.columns));
-        Self {
+    /// The rectangle from the first byte of a store to its last, with C's matrices stacked. `None` if
+    /// either is outside C, which is a finding.
+    fn new(
+        c: &Placement,
+        pattern: &Pattern,
+        gm_offset: i64,
+        core: CoreId,
+        wave: u64,
+    ) -> Option<Self> {
+        let Tensor { rows, columns, dtype, .. } = c.tensor;
+        let locate = |byte: i64| {
+            let [matrix, row, column] = c.locate(u64::try_from(gm_offset + byte).ok()?)?;
+            Some((matrix * rows + row, column))
+        };
+        let ((top, left), (bottom, right)) = (locate(pattern.start)?, locate(pattern.end() - 1)?);
+        let wraps = right < left || pattern.run * 8 > columns * dtype.bits();
+        let (column, columns) = if wraps { (0, columns) } else { (left, right + 1 - left) };
+        Some(Self {
             row: top.min(bottom),
             column,
             rows: top.abs_diff(bottom) + 1,
-            columns: right - column,
+            columns,
             core,
             wave,
-        }
+        })
     }
 }
 
 impl BlockMap {
     pub fn new(schedule: &Schedule) -> Option<Self> {
-        let c = schedule.problem.c();
-        let n = c.columns.max(1);
+        let c = schedule.placement(Role::C)?;
+        let n = c.tensor.columns.max(1);
         let store_in = |op: &Op| {
             let is_store = |it: &Access| {
                 it.operand.memory == Memory::Gm(Buffer::C) && it.kind != AccessKind::Read
@@ -83,7 +90,7 @@ impl BlockMap {
                 .iter()
                 .filter_map(|step| Some((patterns[step.op as usize].as_ref()?, step.gm_offset)));
             let store = |(wave, (pattern, offset))| Store::new(&c, pattern, offset, core.id, wave);
-            stores.extend((0..).zip(writes).map(store));
+            stores.extend((0..).zip(writes).filter_map(store));
             stores.sort_by_key(|store| (store.row, store.column));
             stores.truncate(MAX_BLOCKS);
         }
@@ -110,7 +117,7 @@ impl BlockMap {
             width: WIDTH,
             height,
             blocks: blocks.collect(),
-            rows: (rows, c.batch.count() * c.rows),
+            rows: (rows, c.tensor.batch.count() * c.tensor.rows),
         })
     }
 }

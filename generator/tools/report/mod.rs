@@ -9,7 +9,7 @@ mod timeline;
 use anyhow::{Error, Result};
 use askama::Template;
 use clap::ValueEnum;
-use cubesmith_verify::{Chip, L2State, Options, Status, Verdict, bound_us, judge};
+use cubesmith_verify::{Chip, L2State, Options, Status, Verdict, judge};
 
 use crate::bundle::{Bundle, MANIFEST};
 use crate::catalog::planned::Planned;
@@ -95,7 +95,7 @@ impl Report<'_> {
     }
 
     fn choose_detailed(&self, jobs: &[Job]) -> Vec<bool> {
-        let weight = |job: &Job| job.count as f64 * bound_us(&job.problem, self.chip, self.l2);
+        let weight = |job: &Job| job.count as f64 * job.work().bound_us(self.chip, self.l2);
         let mut order: Vec<usize> = (0..jobs.len()).collect();
         order.sort_by(|&a, &b| weight(&jobs[b]).total_cmp(&weight(&jobs[a])));
         let mut detailed = vec![false; jobs.len()];
@@ -135,7 +135,7 @@ impl Report<'_> {
                 .map(|(schedule, (it, time_us))| CoreLoads::of_each_kind(schedule, it, *time_us))
                 .unwrap_or_default(),
         });
-        let bound_us = bound_us(&job.problem, self.chip, self.l2);
+        let bound_us = job.work().bound_us(self.chip, self.l2);
         Ok(CaseView {
             job: job.clone(),
             verdict,

@@ -72,15 +72,17 @@ impl Roofline {
         let mut peaks = BTreeMap::new();
         let mut rates = Vec::new();
         for (position, case) in cases.iter().enumerate() {
-            let (problem, flop) = (&case.job.problem, case.job.problem.flop());
+            let (problem, work) = (&case.job.problem, case.job.work());
+            let flop = work.flop();
             let Some(timing) = case.timing().filter(|_| flop > 0.0) else { continue };
             let macs_per_us =
                 chip.macs_per_cycle(problem.dtype) * chip.cube_cores as f64 * chip.cycles_per_us();
             peaks.insert(problem.dtype, 2.0 * macs_per_us / 1e6);
-            // A case that runs from L2 has no GM traffic, and is placed by the size of its tensors.
+            // A case that runs from L2 has no GM traffic, and is placed by the bytes that it needs.
             let traffic =
                 Some(timing.gm_read_bytes + timing.gm_write_bytes).filter(|&bytes| bytes > 0);
-            let intensity = flop / traffic.unwrap_or(case.job.tensor_bytes()) as f64;
+            let needed = || problem.tensors().map(|tensor| work.needed_bytes(&tensor)).sum();
+            let intensity = flop / traffic.unwrap_or_else(needed) as f64;
             rates.push((position, timing, intensity, flop / timing.time_us / 1e6));
         }
         if rates.is_empty() {
