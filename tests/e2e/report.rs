@@ -1,6 +1,8 @@
 //! `report`.
 
-use crate::support::Scratch;
+use regex::Regex;
+
+use crate::support::{Scratch, number};
 
 #[test]
 fn the_page_is_self_contained_and_shows_the_verifiers_times() {
@@ -71,4 +73,37 @@ fn a_strided_case_is_drawn_as_its_dense_twin_is() {
         (page.matches(">pass<").count(), page.matches("3 cube cores: the busiest").count()),
         (2, 2)
     );
+}
+
+#[test]
+fn a_quantised_gated_grouped_case_has_its_own_peak_work_and_blocks() {
+    let scratch = Scratch::new();
+    let shape =
+        "m=64,n=128,k=128,dtype=int8,scale_a=token,scale_b=channel,epilogue=swiglu,groups=3";
+    for (folder, rows) in [("k", "16 0 8"), ("other", "8 8 8")] {
+        scratch
+            .run(&format!("generate --shape 'name=g,{shape},group_rows={rows}' --out {folder}"))
+            .exits(0);
+    }
+    scratch.run("report k --out page.html").exits(0);
+    let page = scratch.read("page.html");
+    let verdict =
+        &scratch.run("verify k --timing-only --own-routing --format json").exits(0).cases()[0];
+    let bytes = number(verdict, "gm_read_bytes") + number(verdict, "gm_write_bytes");
+    let intensity = format!("at {:.1} FLOP/byte", 2.0 * 24.0 * 128.0 * 128.0 / bytes);
+    for part in
+        [">pass<", "int8 peak, 865", &intensity, "the first 24 of 64 rows", "vector cores: the"]
+    {
+        assert!(page.contains(part), "{part}");
+    }
+    // The stores tile the routed rows of a C that is half as wide as the product.
+    let map = page.split("Block order").nth(1).unwrap().split("</svg>").next().unwrap();
+    let area = |pattern: &str| -> f64 {
+        let sizes = Regex::new(pattern).unwrap();
+        let side = |text: &str| text.parse::<f64>().unwrap();
+        sizes.captures_iter(map).map(|it| side(&it[1]) * side(&it[2])).sum()
+    };
+    let covered = area(r#"width="(\S+)" height="(\S+)">"#) / area(r#"viewBox="0 0 (\S+) (\S+)""#);
+    assert!((covered - 1.0).abs() < 0.02, "{covered}");
+    scratch.run("diff k other").exits(1).says("group_rows 16 0 8 -> 8 8 8");
 }

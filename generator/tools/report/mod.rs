@@ -43,6 +43,7 @@ struct Page<'a> {
     warnings: &'a [String],
     cases: &'a [CaseView],
     has_measurements: bool,
+    has_groups: bool,
     roofline: Option<Roofline>,
     /// Each pipe's busy time over all cases, as a share of their time.
     pipes: Vec<PipeBar>,
@@ -85,6 +86,7 @@ impl Report<'_> {
             ),
             cases: &cases,
             has_measurements: jobs.iter().any(|job| job.measured_us.is_some()),
+            has_groups: jobs.iter().any(|job| job.problem.groups.is_some()),
             roofline: Roofline::new(&cases, self.chip),
             pipes: pipe_bars(total_us, |pipe| {
                 timed().map(|(count, it)| count * it.busy_us.of(pipe)).sum()
