@@ -86,8 +86,10 @@ fn random_case(random: &mut Rng, branch: &str, family: &str) -> String {
         }
         "asw_reduced" => format!("{sizes},{}", batches(random, 2)),
         "stream_k" => {
+            // Slices of NZ are whole fractals, so five of them need a longer K.
+            let least = if family.contains("nz") { 330 } else { 30 };
             let sizes =
-                format!("m={m},n={n},k={},grid_k={}", 30 + size(random, 400), random.u8(2..6));
+                format!("m={m},n={n},k={},grid_k={}", least + size(random, 400), random.u8(2..6));
             format!("{sizes},{},{},{}", batches(random, 2), blocks(random), pipeline(random))
         }
         "iter_batch" => match random.u8(..3) {
