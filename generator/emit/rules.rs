@@ -35,6 +35,8 @@ const SOURCES: &[Source] = &[
     VECTOR,
     GROUP_WALK,
     source!("grouped.rs"),
+    source!("search.rs"),
+    source!("search_cost.rs"),
     source!("layout.rs"),
     source!("choice.rs"),
     source!("memory.rs"),
@@ -53,6 +55,7 @@ const SOURCES: &[Source] = &[
 /// What `templates/host/tiling.cpp` calls.
 const HOST_ROOTS: &[&str] = &[
     "has_launch",
+    "searched_choice",
     "stored_layout",
     "tiling_key",
     "workspace_bytes",

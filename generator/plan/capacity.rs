@@ -10,7 +10,8 @@ use crate::rules::memory::{
 };
 use crate::rules::order::{block_count, blocks_per_batch};
 use crate::rules::shape::{
-    ACCUMULATOR_BYTES, grain_k, grain_m, grain_n, halves, hands_over, input_bytes, must_stream,
+    ACCUMULATOR_BYTES, fixed_depth, grain_k, grain_m, grain_n, halves, hands_over, input_bytes,
+    must_stream,
 };
 use crate::rules::tiling::L1Ring;
 use crate::rules::vector::{DEEPEST_WIDENED, HANDED_OVER_BYTES};
@@ -24,7 +25,19 @@ pub(crate) fn check_cube(choice: &Choice, resources: &Resources) -> Result<(), R
         return Err(Rejection::ZeroK);
     }
     let moves_batches = choice.family.holds_batches || choice.family.merges_batches;
-    declines(moves_batches && must_stream(&choice.shape), "quantised or gated forms")?;
+    declines(
+        moves_batches && must_stream(&choice.shape),
+        "quantised, gated or batch_invariant forms",
+    )?;
+    if choice.shape.one_order {
+        let fixed = [
+            (Pin::BaseK, choice.tiling.base_k, fixed_depth(&choice.shape)),
+            (Pin::Stagger, choice.tiling.stagger, 1),
+        ];
+        if let Some((pin, _, value)) = fixed.into_iter().find(|(_, given, value)| given != value) {
+            return Err(Rejection::Fixed { pin, value });
+        }
+    }
     check_l0(choice, resources)?;
     check_epilogue(choice)?;
     check_rings(choice)?;

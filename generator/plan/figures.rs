@@ -3,6 +3,7 @@
 use cubesmith_verify::{Chip, Dtype};
 
 use crate::rules::analysis_terms::{CubeRatios, Figures, THOUSANDTHS};
+use crate::rules::search_cost::Rates;
 use crate::rules::shape::ACCUMULATOR_BYTES;
 use crate::rules::vector::UB_KERNEL_BYTES;
 
@@ -32,5 +33,24 @@ pub(crate) fn figures_of(chip: &Chip) -> Figures {
         min_core_bytes: chip.analysis_min_core_bytes,
         min_balance: thousandths(chip.analysis_min_balance),
         vector_buffers_fit: chip.ub_bytes >= UB_KERNEL_BYTES,
+    }
+}
+
+/// The rates by which the run-time search ranks its cuts.
+pub(crate) fn rates_of(chip: &Chip) -> Rates {
+    let whole = |rate: f64| rate.round().max(1.0) as u64;
+    let latencies = chip.read_latency_cycles + chip.write_latency_cycles;
+    Rates {
+        fp16_macs: whole(chip.fp16_macs_per_cycle),
+        hf32_macs: whole(chip.hf32_macs_per_cycle),
+        fp32_macs: whole(chip.fp32_macs_per_cycle),
+        copy_bytes: whole(chip.mte2_bytes_per_cycle),
+        store_bytes: whole(chip.fixpipe_bytes_per_cycle),
+        l2_bytes: whole(chip.l2_bytes_per_cycle()),
+        gm_bytes: whole(chip.gm_bytes_per_cycle()),
+        sector_bytes: chip.sector_bytes.next_power_of_two(),
+        unaligned_row_bytes: whole(chip.unaligned_row_bytes),
+        short_row_bytes: whole(chip.short_row_bytes),
+        reduce_cycles: whole(2.0 * chip.cross_core_cycles + latencies),
     }
 }

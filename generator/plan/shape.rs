@@ -32,6 +32,7 @@ pub(crate) fn shape_of(problem: &Problem) -> Shape {
         trans_b: problem.trans_b,
         nz_b: matches!(problem.b().layout, problem::Layout::Nz { .. }),
         bias: steps & STEP_START_FROM_BIAS != 0,
+        one_order: problem.batch_invariant,
         mx: problem.scale_a == Scale::Mx,
         widens_b: widens_b(problem),
         token_scales: problem.scale_a == Scale::Token,

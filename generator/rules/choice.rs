@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::arith::{max, min, round_down};
 use super::family::{ASW, Family};
 use super::order::block_count;
-use super::shape::{ACCUMULATOR_BYTES, Shape, elements_in, grain_k, grain_m, grain_n, padded_k};
+use super::shape::{
+    ACCUMULATOR_BYTES, Shape, elements_in, fixed_depth, grain_k, grain_m, grain_n, padded_k,
+};
 use super::tiling::{
     DEAL_TURNS, Grain, Groups, L1Ring, L2Bypass, Layout, Order, SWIZZLE_WINDOW, ScaleStages, Split,
     Tiling,
@@ -69,7 +71,9 @@ pub fn l0c_buffers(base_m: u64, base_n: u64, l0c_bytes: u64) -> u64 {
 pub fn deepest_base_k(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -> u64 {
     let fits_a = elements_in(shape, resources.l0a / 2) / rows;
     let fits_b = elements_in(shape, resources.l0b / 2) / cols;
-    min(round_down(min(fits_a, fits_b), grain_k(shape)), padded_k(shape, max(shape.k, 1)))
+    let wanted =
+        if shape.one_order { fixed_depth(shape) } else { padded_k(shape, max(shape.k, 1)) };
+    min(round_down(min(fits_a, fits_b), grain_k(shape)), wanted)
 }
 
 /// The asw kernel on blocks of the given size, with UnitFlag, two stages of one Mmad each and the

@@ -74,6 +74,10 @@ const MAX_SCALED_COLS: u64 = 512;
 /// K elements whose MX scales make a row of 128 bytes. A deeper stage of them gains nothing.
 pub const DEEPEST_SCALES: u64 = 4096;
 
+/// A stage of MX scales this deep is worth more than a further stage of the operands: the vendor
+/// measured 8% between 512 and 2048.
+pub const LEAST_SCALE_DEPTH: u64 = 2048;
+
 /// The most columns in a block that this form's epilogue takes, apart from its bias.
 pub fn most_epilogue_cols(shape: &Shape, unlimited: u64) -> u64 {
     if shape.column_words {

@@ -22,6 +22,10 @@ pub(crate) mod matmul_api;
 pub(crate) mod memory;
 #[allow(dead_code, reason = "only the kernels walk the blocks")]
 pub(crate) mod order;
+#[allow(dead_code, reason = "only the emitted host code searches")]
+pub(crate) mod search;
+#[allow(dead_code, reason = "only the emitted host code searches")]
+pub(crate) mod search_cost;
 #[allow(dead_code, reason = "only the kernels read some steps")]
 pub(crate) mod shape;
 pub(crate) mod special;

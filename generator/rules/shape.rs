@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::arith::{FRACTAL, aligned};
+use super::arith::{FRACTAL, aligned, min};
 
 /// The bits of `Shape::steps`, in the order in which they are taken.
 pub const STEP_START_FROM_BIAS: u64 = 1;
@@ -55,6 +55,8 @@ pub struct Shape {
     pub nz_b: bool,
     /// Whether the cube's sum starts from a bias.
     pub bias: bool,
+    /// Whether every size must sum K in the same order: whole, from its start, in the same steps.
+    pub one_order: bool,
     /// Whether the operands have MX scales, which the cube applies.
     pub mx: bool,
     /// Whether B is 4-bit in GM, and the vector cores widen it on its way to L1.
@@ -84,7 +86,7 @@ pub fn halves(shape: &Shape) -> u64 {
 
 /// Whether only the families that stream one block at a time take this form.
 pub fn must_stream(shape: &Shape) -> bool {
-    shape.in_bits < 16 || hands_over(shape) || shape.groups > 0
+    shape.in_bits < 16 || hands_over(shape) || shape.groups > 0 || (shape.one_order && shape.k > 0)
 }
 
 /// Whether the halves of a gated B start where a copy can: on a byte, and in NZ on a fractal.
@@ -127,6 +129,12 @@ pub fn grain_m(shape: &Shape) -> u64 {
 /// N is cut at multiples of this, so that each half of a gated block is whole grains.
 pub fn grain_n(shape: &Shape) -> u64 {
     halves(shape) * (if shape.trans_b { FRACTAL } else { block_grain(shape) })
+}
+
+/// K elements in each Mmad under `one_order`. The order within an Mmad is not documented, so all
+/// sizes take the depth that a full block has room for.
+pub fn fixed_depth(shape: &Shape) -> u64 {
+    min(elements_in(shape, 128), padded_k(shape, shape.k))
 }
 
 /// Whether a slice of K must start on a grain too. A copy from wide ND rows can start anywhere.

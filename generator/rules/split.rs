@@ -49,7 +49,7 @@ pub fn split_along_k(choice: &Choice, resources: &Resources, blocks: u64, slice_
 
 /// Whether the vector cores can finish this form from slices, and are free to.
 pub fn may_split_k(shape: &Shape) -> bool {
-    !shape.needs_fixpipe && !shape.widens_b && !has_step(shape, STEP_QUANTISE)
+    !shape.one_order && !shape.needs_fixpipe && !shape.widens_b && !has_step(shape, STEP_QUANTISE)
 }
 
 /// Bytes of GM for the partial sums, one padded block for each slice, or for values that wait to be

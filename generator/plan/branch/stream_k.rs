@@ -34,7 +34,7 @@ pub(super) fn candidates(
     }
     declines(
         !may_split_k(&request.shape),
-        "scales that only Fixpipe applies, widened weights or a quantised result",
+        "batch_invariant, scales that only Fixpipe applies, widened weights or a quantised result",
     )?;
     let required = pinned_grid.is_some() || pins.get(Pin::Branch) == Some(Branch::StreamK as u64);
     let most = (input_bytes(&request.shape, k) / LEAST_SLICE_BYTES).min(cores);

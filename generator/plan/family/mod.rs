@@ -34,10 +34,6 @@ pub(crate) fn serves(request: &Request) -> Result<(), Rejection> {
     let (problem, shape) = (request.problem, &request.shape);
     let lacks = |has_it: bool, what| if has_it { Err(Rejection::NoFamily(what)) } else { Ok(()) };
     lacks(
-        problem.batch_invariant,
-        "batch_invariant; pin grid_k=1 and stagger=1 for one order of summation",
-    )?;
-    lacks(
         !has_aligned_halves(shape),
         "a gated B whose halves meet inside a byte or an NZ fractal; pad n, or use format_b=nd with trans_b=1",
     )?;

@@ -25,7 +25,7 @@ pub(super) const DEFINITION: Definition = Definition {
 fn check(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     declines(
         !may_split_k(&choice.shape),
-        "scales that only Fixpipe applies, widened weights or a quantised result",
+        "batch_invariant, scales that only Fixpipe applies, widened weights or a quantised result",
     )?;
     let has_whole_blocks = choice.tiling.split.blocks < block_count(&choice.tiling);
     declines(

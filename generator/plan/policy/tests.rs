@@ -3,15 +3,16 @@ use fastrand::Rng;
 
 use super::{analysis, vendor};
 use crate::plan::branch::kind::Branch;
-use crate::plan::figures::figures_of;
+use crate::plan::figures::{figures_of, rates_of};
 use crate::plan::pins::Pins;
 use crate::plan::request::Request;
 use crate::plan::target::{Policy, Target};
 use crate::plan::{family, plan};
-use crate::rules::analysis::general_choice;
+use crate::rules::analysis::{analysis_choice, general_choice};
 use crate::rules::analysis_stream::repaying_k;
 use crate::rules::choice::Choice;
 use crate::rules::family::{ASW, ITER_BATCH, ITER_BATCH_STREAMED};
+use crate::rules::search::searched_choice;
 use crate::rules::tiling::{SWIZZLE_DIAGONAL, SWIZZLE_WINDOW};
 
 fn log_uniform(rng: &mut Rng, bits: u32) -> u64 {
@@ -213,4 +214,57 @@ fn the_vendor_holds_a_small_operand_and_streams_the_other_past_l2() {
     assert_eq!((tiling.a.whole, tiling.a.k, tiling.a.slots), (1, 1024, 1));
     assert_eq!((tiling.base_n, tiling.bypass.a, tiling.bypass.b), (128, 0, 1));
     assert_eq!((tiling.db_l0c, choice.unit_flag), (2, false));
+}
+
+#[test]
+fn the_run_time_rules_fit_every_form_and_the_search_is_near_the_planner() {
+    let forms = [
+        r#"{"dtype": "bf16", "out_dtype": "bf16", "bias": true}"#,
+        r#"{"dtype": "fp32", "out_dtype": "fp32", "batch_invariant": true}"#,
+        r#"{"dtype": "bf16", "out_dtype": "bf16", "epilogue": "swiglu"}"#,
+        r#"{"dtype": "int8", "out_dtype": "int8", "scale_b": "channel", "bias": true}"#,
+        r#"{"dtype": "int8", "out_dtype": "bf16", "scale_a": "token", "scale_b": "channel", "format_b": "nz"}"#,
+        r#"{"dtype": "fp8_e4m3", "out_dtype": "bf16", "scale_a": "mx", "scale_b": "mx", "bias": true}"#,
+        r#"{"dtype": "fp4_e2m1", "out_dtype": "fp32", "scale_a": "mx", "scale_b": "mx"}"#,
+        r#"{"dtype": "fp8_e4m3", "dtype_b": "fp4_e2m1", "out_dtype": "bf16", "scale_a": "mx", "scale_b": "mx"}"#,
+    ];
+    let (mut random, target, pins) = (Rng::with_seed(7), Target::default(), Pins::default());
+    let mut ratios = Vec::new();
+    for form in forms.iter().cycle().take(2000) {
+        let mut size = |bits| {
+            let most = 1 << random.u32(0..bits);
+            2 * random.u64(1..=most)
+        };
+        let mut sized = Problem::new(size(13), size(14), size(15));
+        (sized.trans_a, sized.trans_b) = (random.u8(..4) == 0, random.bool());
+        let mut fields = serde_json::json!(sized);
+        fields
+            .as_object_mut()
+            .unwrap()
+            .extend(serde_json::from_str::<serde_json::Map<_, _>>(form).unwrap());
+        let Ok(problem) = Problem::from_stored(&fields) else { continue };
+        let request = Request::new(&problem, &pins, &target);
+        let (shape, stored, resources) =
+            (&request.shape, &request.stored_layout(), &request.resources);
+        let figures = &figures_of(&target.chip);
+        let searched = searched_choice(
+            shape,
+            stored,
+            resources,
+            &rates_of(&target.chip),
+            resources.cores,
+            true,
+        );
+        for choice in [
+            searched,
+            analysis_choice(shape, stored, resources, figures),
+            general_choice(shape, stored, resources, figures),
+        ] {
+            assert_eq!(family::check(&choice, resources), Ok(()), "{problem:?} {choice:?}");
+        }
+        let listed = plan(&problem, &pins, &target).unwrap().estimate_us();
+        ratios.push((family::estimate(&searched, &request).total_us / listed).ln());
+    }
+    let mean = (ratios.iter().sum::<f64>() / ratios.len() as f64).exp();
+    assert!(ratios.len() > 1500 && mean < 1.1, "{mean}");
 }

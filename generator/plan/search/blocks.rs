@@ -11,7 +11,7 @@ use crate::plan::request::Request;
 use crate::rules::arith::aligned;
 use crate::rules::choice::Choice;
 use crate::rules::memory::most_epilogue_cols;
-use crate::rules::shape::{ACCUMULATOR_BYTES, elements_in, grain_k, grain_m, grain_n};
+use crate::rules::shape::{ACCUMULATOR_BYTES, elements_in, fixed_depth, grain_k, grain_m, grain_n};
 
 /// With this many blocks a core, narrow blocks have nothing left to even out.
 const MANY_ROUNDS: u64 = 12;
@@ -40,7 +40,9 @@ impl<'a> Blocks<'a> {
     pub fn new(request: &'a Request, view: &'a View) -> Self {
         let (resources, layout) = (&request.resources, &view.layout);
         let screen = Screen::new(request.target, &view.shape, layout, resources.cores);
-        let in_l0 = |bytes: u64| elements_in(&view.shape, bytes / 2) / grain_k(&view.shape);
+        let least_depth =
+            if view.shape.one_order { fixed_depth(&view.shape) } else { grain_k(&view.shape) };
+        let in_l0 = |bytes: u64| elements_in(&view.shape, bytes / 2) / least_depth;
         let in_table =
             if view.shape.bias { resources.bias_table / 2 / ACCUMULATOR_BYTES } else { u64::MAX };
         let rows =

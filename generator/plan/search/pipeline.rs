@@ -14,27 +14,21 @@ use crate::plan::request::Request;
 use crate::rules::arith::round_down;
 use crate::rules::choice::{Choice, window_rows};
 use crate::rules::memory::{
-    deepest_scales, l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, placed_in_l1,
-    scale_depth, scale_stage_bytes, stacked_products,
+    LEAST_SCALE_DEPTH, deepest_scales, l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows,
+    placed_in_l1, scale_depth, scale_stage_bytes, stacked_products,
 };
 use crate::rules::order::block_count;
-use crate::rules::shape::{ACCUMULATOR_BYTES, elements_in, grain_k, input_bytes, padded_k};
+use crate::rules::search::{STARTS_ALONG_K, USUAL_STAGE_BYTES};
+use crate::rules::shape::{
+    ACCUMULATOR_BYTES, elements_in, fixed_depth, grain_k, input_bytes, padded_k,
+};
 use crate::rules::tiling::{
     DEAL_RUNS, DEAL_TURNS, L2Bypass, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
 };
 
 const MOST_L1_STAGES: u64 = 4;
-/// A stage this large keeps a core's path from GM busy through the latency of the next.
-const USUAL_STAGE_BYTES: u64 = 32 * 1024;
 /// Shorter rows than this are copied at less than the full rate.
 const FULL_RATE_ROW_BYTES: u64 = 256;
-
-/// A stage of MX scales this deep is worth more than a further stage of the operands: the vendor
-/// measured 8% between 512 and 2048.
-const LEAST_SCALE_DEPTH: u64 = 2048;
-
-/// With this many, no more cores read one address than do in the window.
-const STARTS_ALONG_K: u64 = 4;
 
 pub(super) fn complete(
     request: &Request,
@@ -70,6 +64,7 @@ fn previous_power_of_two(value: u64) -> u64 {
 /// K elements in an Mmad and in an L1 slot.
 fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let (pins, resources, shape) = (request.pins, &request.resources, choice.shape);
+    let fixed_base_k = pins.get(Pin::BaseK).or(shape.one_order.then(|| fixed_depth(&shape)));
     let k = longest_k(choice);
     let (rows, cols) = (mmad_rows(choice), mmad_cols(choice));
     let is_resident = choice.family.holds_batches;
@@ -80,7 +75,7 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         (resources.l0a / rows.max(tiling.base_m)).min(resources.l0b / cols.max(tiling.base_n));
     let in_l0 = elements_in(&shape, in_l0) / stacked;
     let bias_fits_twice = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.bias_table;
-    let fits_twice = bias_fits_twice && 2 * pins.get(Pin::BaseK).unwrap_or(grain) <= in_l0;
+    let fits_twice = bias_fits_twice && 2 * fixed_base_k.unwrap_or(grain) <= in_l0;
     tiling.l0_stages = pins.get(Pin::L0Stages).unwrap_or(1 + u64::from(fits_twice));
 
     let usual = if is_resident {
@@ -97,7 +92,7 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         let stage_bytes = resources.l1 / pins.get(Pin::L1Stages).unwrap_or(2);
         let depth =
             depth.min(previous_power_of_two(stage_bytes.saturating_sub(bias) / bytes_per_k));
-        let unit = pins.get(Pin::BaseK).unwrap_or(grain);
+        let unit = fixed_base_k.unwrap_or(grain);
         round_down(depth, unit).max(unit).min(k.max(unit))
     };
     tiling.a.k = pins.get(Pin::KL1A).unwrap_or(usual);
@@ -114,7 +109,7 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
         deepest.min(depths[0]).min(depths[1])
     };
     let mut descending = (1..=most / grain).rev().map(|steps| steps * grain);
-    tiling.base_k = pins.get(Pin::BaseK).or_else(|| descending.find(divides)).unwrap_or(grain);
+    tiling.base_k = fixed_base_k.or_else(|| descending.find(divides)).unwrap_or(grain);
 }
 
 /// As many stages as fit beside whatever is held.
