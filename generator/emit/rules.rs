@@ -55,6 +55,7 @@ const SOURCES: &[Source] = &[
 /// What `templates/host/tiling.cpp` calls.
 const HOST_ROOTS: &[&str] = &[
     "has_launch",
+    "fits_chip",
     "searched_choice",
     "stored_layout",
     "tiling_key",

@@ -40,7 +40,7 @@ pub fn analysis_choice(
     figures: &Figures,
 ) -> Choice {
     if shape.groups > 0 {
-        return full_grouped_choice(shape, stored, resources, figures);
+        return full_grouped_choice(shape, stored, resources);
     }
     if vector_k(shape, figures).met && has_plain_vectors(shape, stored) {
         return special_choice(shape, stored, resources);
@@ -50,8 +50,12 @@ pub fn analysis_choice(
     if merged >= FEWEST_MERGED {
         return merging_choice(shape, &layout, resources, merged);
     }
-    let form = l1_form(&iter_conditions(shape, &layout, resources, figures));
-    if form != L1_FORM_NONE && !must_stream(shape) {
+    let form = if must_stream(shape) {
+        L1_FORM_NONE
+    } else {
+        l1_form(&iter_conditions(shape, &layout, resources, figures))
+    };
+    if form != L1_FORM_NONE {
         return iterating_choice(shape, &layout, resources, figures, form);
     }
     let grid_k = slice_count(&full_block_choice(shape, &layout, resources), resources, figures);
@@ -75,7 +79,7 @@ pub fn general_choice(
     figures: &Figures,
 ) -> Choice {
     if shape.groups > 0 {
-        return full_grouped_choice(shape, stored, resources, figures);
+        return full_grouped_choice(shape, stored, resources);
     }
     if shape.k == 0 {
         return special_choice(shape, stored, resources);

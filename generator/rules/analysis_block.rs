@@ -2,12 +2,14 @@
 
 use super::arith::{max, min, round_down};
 use super::choice::{Choice, Resources, deepest_base_k, plain_choice};
+use super::family::ASW;
 use super::memory::{DEEPEST_SCALES, deepest_scales, scale_stage_bytes};
 use super::shape::{
-    ACCUMULATOR_BYTES, Shape, grain_k, grain_m, grain_n, input_bytes, padded_k, padded_m, padded_n,
+    ACCUMULATOR_BYTES, Shape, grain_k, grain_m, grain_n, input_bytes, must_stream, padded_k,
+    padded_m, padded_n,
 };
 use super::tiling::Layout;
-use super::vector::DEEPEST_WIDENED;
+use super::vector::{ub_bytes, uses_vector_cores};
 
 /// The side of a full block, whose accumulators fill the L0C of a 950.
 pub const FULL_BLOCK_SIDE: u64 = 256;
@@ -42,11 +44,22 @@ pub fn stage_depth(shape: &Shape, resources: &Resources, rows: u64, cols: u64) -
         return 0;
     }
     let mut room = two_stage_depth(shape, resources, rows, cols);
-    if shape.widens_b {
-        room = min(room, DEEPEST_WIDENED);
+    // A stage of scales is whole stages of the operands, and has room for no more than this.
+    if shape.mx {
+        room = min(room, DEEPEST_SCALES);
     }
     let k = padded_k(shape, shape.k);
     if room >= k { k } else { round_down(room, base_k) }
+}
+
+/// Whether the least block of this form fits a core twice over, as the rules need.
+pub fn fits_chip(shape: &Shape, resources: &Resources) -> bool {
+    let rows = grain_m(shape);
+    let cols = grain_n(shape);
+    let has_ub = !uses_vector_cores(shape, &ASW) || ub_bytes(shape) <= resources.ub;
+    let fits = rows * cols * ACCUMULATOR_BYTES <= resources.l0c
+        && mmad_depth(shape, resources, rows, cols) > 0;
+    !must_stream(shape) || (has_ub && fits)
 }
 
 /// Sets the depths of a choice whose Mmad is `rows` by `cols`.
@@ -63,7 +76,7 @@ pub fn deepened(choice: &Choice, resources: &Resources, rows: u64, cols: u64) ->
 pub fn full_block_choice(shape: &Shape, layout: &Layout, resources: &Resources) -> Choice {
     let mut rows = min(padded_m(shape, layout.m), FULL_BLOCK_SIDE);
     let mut cols = min(padded_n(shape, layout.n), FULL_BLOCK_SIDE);
-    // Smaller buffers get a smaller block. One fractal of a wide type fits every chip.
+    // Smaller buffers get a smaller block. The least fits, where `fits_chip` holds.
     while rows * cols * ACCUMULATOR_BYTES > resources.l0c
         || mmad_depth(shape, resources, rows, cols) == 0
     {

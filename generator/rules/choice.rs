@@ -113,17 +113,15 @@ pub fn plain_choice(
         reduce_rows: 0,
         bypass: L2Bypass { a: 0, b: 0, c: 0 },
         grain: Grain { rows: grain_m(shape), cols: grain_n(shape) },
-        scales: ScaleStages { k: 0, address: 0, stride: 0, offset_b: 0 },
+        scales: ScaleStages { k: 0, address: 0, stride: 0 },
         groups: Groups {
             count: 0,
             cumulative: 0,
             along_k: 0,
+            adapts: 0,
+            stretch: 0,
             unit: 0,
-            band: 0,
-            least_rows: 0,
-            row_bytes: 0,
-            weight_bytes: 0,
-            round_bytes: 0,
+            least_cols: 0,
         },
     };
     tiling.cores = min(resources.cores, block_count(&tiling));

@@ -4,7 +4,8 @@ use super::arith::{ceil_div, max, min, padded};
 use super::choice::{Choice, Resources};
 use super::order::block_count;
 use super::shape::{
-    ACCUMULATOR_BYTES, MX_PAIR, Shape, hands_over, input_bytes, padded_k, padded_m, padded_n,
+    ACCUMULATOR_BYTES, MX_PAIR, Shape, grain_k, hands_over, input_bytes, padded_k, padded_m,
+    padded_n,
 };
 use super::tiling::L1Ring;
 use super::vector::VECTOR_MAX_COLS;
@@ -65,7 +66,7 @@ pub fn stage_bias_bytes(choice: &Choice) -> u64 {
     }
     let n = padded_n(&choice.shape, choice.tiling.layout.n);
     let cols = if choice.family.holds_batches { n } else { min(choice.tiling.base_n, n) };
-    cols * choice.shape.bias_bytes
+    max(cols, choice.tiling.groups.stretch) * choice.shape.bias_bytes
 }
 
 /// Bytes in a word of Fixpipe's scales, and the most columns that its buffer has words for.
@@ -103,7 +104,13 @@ pub fn stage_scale_bytes(choice: &Choice) -> u64 {
     if choice.shape.in_bits >= 16 {
         return 0;
     }
-    scale_stage_bytes(&choice.shape, mmad_rows(choice), mmad_cols(choice), choice.tiling.scales.k)
+    let widest = if choice.shape.column_words { choice.tiling.groups.stretch } else { 0 };
+    scale_stage_bytes(
+        &choice.shape,
+        mmad_rows(choice),
+        max(mmad_cols(choice), widest),
+        choice.tiling.scales.k,
+    )
 }
 
 /// K elements of MX scales in a stage: whole stages of the operands, at most `most` if one is, and
@@ -139,6 +146,18 @@ fn placed_ring(ring: &L1Ring, address: u64, odd_offset: u64, pair_stride: u64) -
     L1Ring { k: ring.k, slots: ring.slots, whole: ring.whole, address, odd_offset, pair_stride }
 }
 
+/// Whether each stage is one slot of A and one of B, in Mmads that can be halved.
+fn can_share_slots(choice: &Choice) -> bool {
+    let tiling = choice.tiling;
+    let step = 2 * grain_k(&choice.shape);
+    tiling.a.k == tiling.b.k
+        && tiling.a.k <= longest_k(choice)
+        && tiling.a.slots == tiling.l1_stages
+        && tiling.b.slots == tiling.l1_stages
+        && tiling.a.whole + tiling.b.whole == 0
+        && tiling.base_k / step * step == tiling.base_k
+}
+
 /// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
 /// of L1, which are different banks, so that filling one does not slow the draining of the other.
 pub fn placed_in_l1(choice: &Choice, resources: &Resources) -> Choice {
@@ -153,7 +172,15 @@ pub fn placed_in_l1(choice: &Choice, resources: &Resources) -> Choice {
     placed.tiling.bias_stride = stage_bias_bytes(choice);
     let biases = choice.tiling.l1_stages * placed.tiling.bias_stride;
     let scales = stage_scale_bytes(choice);
-    if even_a + even_b + biases + 2 * scales <= half {
+    if choice.tiling.groups.stretch > 0 && !can_share_slots(choice) {
+        placed.tiling.groups.stretch = 0;
+    }
+    if placed.tiling.groups.stretch > 0 {
+        let slot = slot_a + slot_b;
+        placed.tiling.a = placed_ring(&a, 0, slot, 2 * slot);
+        placed.tiling.b = placed_ring(&b, slot_a, slot, 2 * slot);
+        placed.tiling.bias_address = a.slots * slot;
+    } else if even_a + even_b + biases + 2 * scales <= half {
         placed.tiling.a = placed_ring(&a, 0, half, slot_a);
         placed.tiling.b = placed_ring(&b, even_a, half, slot_b);
         placed.tiling.bias_address = even_a + even_b;
@@ -165,7 +192,6 @@ pub fn placed_in_l1(choice: &Choice, resources: &Resources) -> Choice {
     if scales > 0 {
         placed.tiling.scales.address = placed.tiling.bias_address + biases;
         placed.tiling.scales.stride = scales;
-        placed.tiling.scales.offset_b = mx_scale_bytes(mmad_rows(choice), choice.tiling.scales.k);
     }
     placed
 }

@@ -2,10 +2,10 @@ use std::collections::BTreeSet;
 
 use cubesmith_verify::Problem;
 
+use super::arith::padded;
 use super::choice::{l0c_buffers, window_rows};
 use super::group_walk::{
-    Group, GroupLoad, at_next_work, block_at_cursor, entering_group, first_cursor, group_after,
-    past_block, strips_of, with_group,
+    Group, Strips, block_at_cursor, first_cursor, group_after, next_cursor, strips_of,
 };
 use super::order::{Block, GridPlace, place_in_grid};
 use super::split::slice_length;
@@ -94,57 +94,69 @@ fn slices_start_on_the_coarsest_boundary_that_leaves_none_empty() {
 /// The blocks of each core, as the grouped kernel finds them.
 fn group_blocks(tiling: &Tiling, list: &[u64]) -> Vec<Vec<Block>> {
     let mut group = Group { index: 0, first: 0, size: 0 };
-    let groups = Vec::from_iter((0..).zip(list).map(|(index, &entry)| {
+    let mut strips = Strips { rows: 0, down: 0, height: 0, across: 0, width: 0 };
+    let (mut live, mut blocks, mut widest) = (Vec::new(), 0, 0);
+    for (index, &entry) in (0..).zip(list) {
         group = group_after(tiling, &group, index, entry);
-        group
-    }));
-    let none = GroupLoad { size: 0, strips: 0, cost: 0, kept_bytes: 0 };
-    let load = groups.iter().fold(none, |load, group| with_group(tiling, &load, group.size));
-    let of_core = |core| {
-        let (mut cursor, mut blocks) = (first_cursor(tiling, &load, core), Vec::new());
-        for group in &groups {
-            cursor = at_next_work(tiling, &entering_group(tiling, &cursor, group.size));
-            while cursor.start < cursor.group_end {
-                let block = block_at_cursor(tiling, &cursor, group);
-                cursor = at_next_work(tiling, &past_block(tiling, &cursor, &block));
-                blocks.push(block);
-            }
+        if group.size > 0 {
+            strips = strips_of(tiling, &strips, group.size);
+            live.push((group, strips, blocks));
+            (blocks, widest) = (blocks + strips.down * strips.across, widest.max(strips.width));
         }
-        blocks
+    }
+    let of_core = |core| {
+        let (mut cursor, mut found) = (first_cursor(tiling, blocks, widest, core), Vec::new());
+        while cursor.block < blocks {
+            let (group, strips, first) =
+                live.iter().rfind(|group| group.2 <= cursor.block).unwrap();
+            found.push(block_at_cursor(tiling, &cursor, group, strips, *first));
+            cursor = next_cursor(tiling, &cursor);
+        }
+        found.retain(|block| block.cols > 0);
+        found
     };
     (0..tiling.cores).map(of_core).collect()
 }
 
 #[test]
-fn the_cores_cover_every_routing_once_and_share_it_evenly() {
+fn the_cores_cover_every_routing_once_in_blocks_that_fit() {
     let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..200 {
-        let most = 1 << random.u32(1..12);
-        let list = Vec::from_iter((0..random.u8(1..40)).map(|_| random.u64(0..most)));
+    for _ in 0..300 {
+        let count = random.u8(1..40);
+        let mut size = || {
+            let most = 1 << random.u32(1..13);
+            random.u64(0..most)
+        };
+        let list = Vec::from_iter((0..count).map(|_| size()));
         let rows: u64 = list.iter().sum();
-        let mut problem = Problem::new(rows + 1, random.u64(1..9000), 1 << random.u32(6..15));
-        problem.groups = Some(list.len() as u64);
-        let planned = plan(&problem, &Pins::default(), &Target::default()).unwrap();
+        let mut problem = Problem::new(rows + 1, 1 + size(), 1 + size());
+        (problem.groups, problem.trans_b) = (Some(count.into()), random.bool());
+        let mut pins = Pins::default();
+        pins.set("cores", &random.u8(1..=32).to_string()).unwrap();
+        let planned = plan(&problem, &pins, &Target::default()).unwrap();
         let tiling = planned.tiling().unwrap();
-        let cores = group_blocks(tiling, &list);
 
-        let mut blocks = cores.concat();
+        let mut blocks = group_blocks(tiling, &list).concat();
         blocks.sort_by_key(|block| (block.row, block.col));
         let (mut row, mut col) = (0, 0);
         for block in blocks {
             assert_eq!((block.row, block.col), (row, col), "{problem:?} {list:?}");
-            assert!(block.rows <= tiling.base_m && block.cols <= tiling.base_n);
+            let is_full_size = block.rows <= tiling.base_m && block.cols <= tiling.base_n;
+            assert!(
+                is_full_size || padded(block.rows) + padded(block.cols) <= tiling.groups.stretch
+            );
             col = (col + block.cols) % problem.n;
             row += if col == 0 { block.rows } else { 0 };
         }
         assert_eq!((row, col), (rows, 0));
-
-        let cost = |block: &Block| {
-            strips_of(tiling, list[block.batch as usize]).unit_cost
-                * block.cols.div_ceil(tiling.groups.unit)
-        };
-        let loads = Vec::from_iter(cores.iter().map(|blocks| blocks.iter().map(cost).sum::<u64>()));
-        let mean = loads.iter().sum::<u64>() / tiling.cores;
-        assert!(loads.iter().all(|&load| load <= mean + mean / 8 + tiling.base_m), "{loads:?}");
     }
+}
+
+#[test]
+fn one_live_group_is_shared_among_the_cores() {
+    let mut problem = Problem::new(64, 1024, 4096);
+    (problem.groups, problem.trans_b) = (Some(4), true);
+    let planned = plan(&problem, &Pins::default(), &Target::default()).unwrap();
+    let cores = group_blocks(planned.tiling().unwrap(), &[0, 0, 9, 0]);
+    assert!(cores.iter().all(|blocks| blocks.len() == 1 && blocks[0].cols == 32));
 }

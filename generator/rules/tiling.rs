@@ -108,10 +108,9 @@ pub struct Grain {
 pub struct ScaleStages {
     /// K elements that a stage's MX scales cover.
     pub k: u64,
-    /// Stage i starts at byte `address + i * stride`, and has B's MX scales `offset_b` into it.
+    /// Stage i starts at byte `address + i * stride`. B's MX scales follow A's.
     pub address: u64,
     pub stride: u64,
-    pub offset_b: u64,
 }
 
 /// How a group list reads, and the figures by which cores share its work; all 0 if there is none.
@@ -122,18 +121,14 @@ pub struct Groups {
     pub cumulative: u64,
     /// 1 if the groups divide K, and 0 if M.
     pub along_k: u64,
-    /// Columns are shared out in units of this many.
+    /// 1 if blocks adapt to the routing, and 0 if they are all `base_m` by `base_n`.
+    pub adapts: u64,
+    /// If not 0, a block may have any rows and columns that sum to at most this. A and B then share
+    /// each slot of L1, and a block with a side above `base_n` takes half of `base_k`.
+    pub stretch: u64,
+    /// Widths are multiples of this, and pieces at least `least_cols` wide.
     pub unit: u64,
-    /// Units in a band, whose weights stay in L2 while all the group's rows pass.
-    pub band: u64,
-    /// A block with fewer rows than this takes as long, since it waits for its weights.
-    pub least_rows: u64,
-    /// Bytes that a group keeps in L2: for each row (or step along K), and for its weights if it
-    /// reads them more than once.
-    pub row_bytes: u64,
-    pub weight_bytes: u64,
-    /// The most of those that one round may need.
-    pub round_bytes: u64,
+    pub least_cols: u64,
 }
 
 /// Everything that a kernel needs to know at run time.

@@ -123,7 +123,8 @@ fn groups_pass_on_random_routings() {
             let routing = Vec::from_iter(rows.iter().map(u64::to_string)).join(" ");
             let pins = match round {
                 0 => String::new(),
-                1 => format!(",deal=turns,{}", pipeline(&mut random, form)),
+                // Square blocks, which stretch.
+                1 => ",base_m=128,base_n=128,cores=3".to_owned(),
                 _ => format!(",{}", pipeline(&mut random, form)),
             };
             let groups = rows.len();

@@ -13,6 +13,7 @@ use self::definition::Definition;
 use crate::plan::cost::estimate::Estimate;
 use crate::plan::rejection::{Buffer, Rejection, fits};
 use crate::plan::request::Request;
+use crate::rules::analysis_block::fits_chip;
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::family::Family;
 use crate::rules::shape::{has_aligned_halves, has_launch};
@@ -32,7 +33,9 @@ const ALL: &[Definition] = &[
 /// Whether some family computes this form.
 pub(crate) fn serves(request: &Request) -> Result<(), Rejection> {
     let (problem, shape) = (request.problem, &request.shape);
+    let has_room = shape.k == 0 || fits_chip(shape, &request.resources);
     let lacks = |has_it: bool, what| if has_it { Err(Rejection::NoFamily(what)) } else { Ok(()) };
+    lacks(!has_room, "this form on a chip with buffers so small")?;
     lacks(
         !has_aligned_halves(shape),
         "a gated B whose halves meet inside a byte or an NZ fractal; pad n, or use format_b=nd with trans_b=1",

@@ -9,6 +9,7 @@ use crate::rules::analysis_block::full_block_choice;
 use crate::rules::analysis_iter::{L1_FORM_NONE, iter_conditions, iterating_choice, l1_form};
 use crate::rules::analysis_stream::{slice_count, slicing_choice};
 use crate::rules::choice::{BRANCH_TO_MATMUL, Choice};
+use crate::rules::shape::must_stream;
 
 /// The list's choice, and then what each later step would choose if pins ruled out those before.
 pub(super) fn strategies(request: &Request) -> Vec<Choice> {
@@ -21,7 +22,7 @@ pub(super) fn strategies(request: &Request) -> Vec<Choice> {
     }
     let layout = &plain_layout(shape, stored);
     let form = l1_form(&iter_conditions(shape, layout, resources, figures));
-    if form != L1_FORM_NONE {
+    if form != L1_FORM_NONE && !must_stream(shape) {
         choices.push(iterating_choice(shape, layout, resources, figures, form));
     }
     let grid_k = slice_count(&full_block_choice(shape, layout, resources), resources, figures);

@@ -155,7 +155,7 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     let family = choice.family;
     let tiling = &mut choice.tiling;
     let rows = tiling.layout.m.div_ceil(tiling.base_m);
-    let deal = if family.deals_batches || family.reads_groups { DEAL_RUNS } else { DEAL_TURNS };
+    let deal = if family.deals_batches { DEAL_RUNS } else { DEAL_TURNS };
     let window = window_rows(request.resources.cores);
     let (swizzle, height, deal) = match knobs.walk {
         Walk::Window => (SWIZZLE_WINDOW, window, deal),
@@ -178,14 +178,24 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     } else {
         (height, 1)
     };
-    tiling.stagger =
-        pins.get(Pin::Stagger).unwrap_or(if knobs.stagger { STARTS_ALONG_K } else { 1 });
+    // The grouped kernel staggers only the groups of one strip, whose rows all its cores read.
+    let may_be_contested =
+        family.reads_groups && !choice.shape.one_order && tiling.a.k == tiling.b.k;
+    tiling.stagger = pins.get(Pin::Stagger).unwrap_or(if knobs.stagger || may_be_contested {
+        STARTS_ALONG_K
+    } else {
+        1
+    });
     tiling.order = Order {
         swizzle,
         rows: pins.get(Pin::OrderRows).unwrap_or(height),
         cols: pins.get(Pin::OrderCols).unwrap_or(width),
-        // Slices must all start in the first rounds.
-        deal: if family.splits_k { DEAL_TURNS } else { pins.get(Pin::Deal).unwrap_or(deal) },
+        // Slices must all start in the first rounds, and groups are known only as they come.
+        deal: if family.splits_k || family.reads_groups {
+            DEAL_TURNS
+        } else {
+            pins.get(Pin::Deal).unwrap_or(deal)
+        },
     };
 }
 

@@ -14,6 +14,7 @@ use crate::rules::analysis_stream::{slice_count, stream_conditions};
 use crate::rules::analysis_terms::{
     Condition, RELATION_ABOVE, RELATION_AT_LEAST, RELATION_AT_MOST, THOUSANDTHS,
 };
+use crate::rules::shape::must_stream;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,6 +62,7 @@ pub(super) fn of_branch(request: &Request, branch: Branch) -> Vec<Shown> {
         Branch::Special => vec![shown("K", Count, vector_k(shape, figures))],
         _ if shape.k == 0 => Vec::new(),
         Branch::ToMatmul => vec![shown("matrices after folding", Count, single_matrix(layout))],
+        Branch::MergeBatch | Branch::IterBatch if must_stream(shape) => Vec::new(),
         Branch::MergeBatch => {
             let merged = merged_batches(shape, layout, resources, figures).max(FEWEST_MERGED);
             let merge = merge_conditions(shape, layout, resources, figures, merged);
