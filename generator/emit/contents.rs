@@ -81,7 +81,9 @@ impl<'a> Contents<'a> {
     fn new(cases: &'a [Case<'a>], target: &'a Target, forms: Vec<Problem>) -> Self {
         let tuned = cases.iter().filter_map(|case| case.plan.variant());
         let general = forms.iter().flat_map(|form| Variant::general(form, target.api));
-        let variants = Vec::from_iter(tuned.chain(general).collect::<BTreeSet<_>>());
+        let searched = forms.iter().filter_map(|form| Variant::searched(form, target));
+        let variants: BTreeSet<_> = tuned.chain(general).chain(searched).collect();
+        let variants = Vec::from_iter(variants);
         Self { cases, target, forms, variants, limits: Limits::default() }
     }
 

@@ -12,7 +12,7 @@ use super::files::{Files, copy};
 use super::table::{self, Row};
 use super::types::{self, Types};
 use super::{literal, rules};
-use crate::plan::figures::figures_of;
+use crate::plan::figures::{figures_of, rates_of};
 use crate::plan::request::resources_of;
 use crate::plan::{Api, Variant};
 
@@ -82,6 +82,8 @@ struct Catalog<'a> {
     resources: String,
     figures: String,
     limits: String,
+    searches: bool,
+    rates: String,
     forms: Vec<String>,
     kernels: &'a [Kernel],
     rows: Vec<Row>,
@@ -103,6 +105,8 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
         )?,
         figures: literal::initialiser(&figures_of(chip), CONSTANT_INDENT)?,
         limits: literal::initialiser(&contents.limits, CONSTANT_INDENT)?,
+        searches: contents.target.searches_at_run_time(),
+        rates: literal::initialiser(&rates_of(chip), CONSTANT_INDENT)?,
         forms: contents.forms.iter().map(table::form).collect::<Result<_, _>>()?,
         kernels,
         rows: contents.cases.iter().map(Row::new).collect::<Result<_, _>>()?,

@@ -9,6 +9,7 @@ use crate::plan::{Api, Branch, Pins};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Limits {
     most_slices: u64,
+    without_stagger: bool,
     general_only: bool,
     pub(super) without_unit_flag: bool,
     single_l0c: bool,
@@ -49,8 +50,7 @@ impl Limits {
                 (self.general_only, self.without_unit_flag) = (true, value == 0);
             }
             (Pin::DbL0c, 1) if owns_pipeline => (self.general_only, self.single_l0c) = (true, true),
-            // The rules never stagger.
-            (Pin::Stagger, 1) => {}
+            (Pin::Stagger, 1) => self.without_stagger = true,
             _ => return false,
         }
         true

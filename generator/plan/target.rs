@@ -66,3 +66,11 @@ pub struct Target {
     pub l2: L2State,
     pub api: Api,
 }
+
+impl Target {
+    /// Whether its bundles search for the plan of a size that they do not list. The search knows
+    /// only the basic API's pipeline.
+    pub(crate) fn searches_at_run_time(&self) -> bool {
+        self.policy == Policy::Best && self.api == Api::Basic
+    }
+}

@@ -5,10 +5,11 @@ use heck::ToUpperCamelCase;
 
 use super::family;
 use super::shape::shape_of;
-use super::target::Api;
+use super::target::{Api, Target};
 use crate::rules::choice::tiling_key;
-use crate::rules::family::{ASW, Family, GROUPED, SPECIAL};
+use crate::rules::family::{ASW, Family, GROUPED, SPECIAL, STREAM_K};
 use crate::rules::shape::must_stream;
+use crate::rules::split::may_split_k;
 
 /// One compiled kernel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +42,13 @@ impl Variant {
             (!must_stream(&shape)).then_some(SPECIAL),
         ];
         families.into_iter().flatten().map(|family| Self::new(problem, family, true, api)).collect()
+    }
+
+    /// The kernel that the run-time search may want beside the general ones.
+    pub fn searched(problem: &Problem, target: &Target) -> Option<Self> {
+        let shape = shape_of(problem);
+        (target.searches_at_run_time() && shape.groups == 0 && may_split_k(&shape))
+            .then(|| Self::new(problem, STREAM_K, true, target.api))
     }
 
     pub fn key(&self) -> u64 {

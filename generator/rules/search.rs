@@ -139,14 +139,13 @@ fn with_usual_stages(choice: &Choice, resources: &Resources) -> Choice {
 }
 
 /// An asw or stream_k choice with UnitFlag, for a problem without groups whose K and output are not
-/// empty. `most_slices` limits the split of K, and `may_stagger` its rotation.
+/// empty. `most_slices` limits the split of K.
 pub fn searched_choice(
     shape: &Shape,
     stored: &Layout,
     resources: &Resources,
     rates: &Rates,
     most_slices: u64,
-    may_stagger: bool,
 ) -> Choice {
     let layout = if can_fold(shape, stored) { folded(stored) } else { *stored };
     let full = full_block_choice(shape, &layout, resources);
@@ -181,7 +180,7 @@ pub fn searched_choice(
     }
     choice = with_usual_stages(&choice, resources);
     let is_one_line = layout.m <= best.rows || layout.n <= best.cols;
-    if may_stagger && !shape.one_order && is_one_line && best.slices == 1 {
+    if !shape.one_order && is_one_line && best.slices == 1 {
         choice.tiling.stagger = STARTS_ALONG_K;
     }
     placed_in_l1(&choice, resources)

@@ -11,6 +11,9 @@ const Figures FIGURES =
     {{ figures }};
 const Limits LIMITS =
     {{ limits }};
+const bool SEARCHES = {{ searches }};
+const Rates RATES =
+    {{ rates }};
 
 Cores CoresOf(uint64_t tilingKey)
 {

@@ -1,5 +1,5 @@
 // Reads problems, each as its 64-bit words, and prints for each whether it is valid and then, unless it is not or is
-// empty, the plans of the run-time rules and of the general kernel as 64-bit words.
+// empty, the plans of the analysis, of the general kernel and, if K is not 0, of the search as 64-bit words.
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
@@ -32,6 +32,9 @@ int main()
             const Layout stored = ToLayout(problem, shape);
             Print(ToPlan(AnalysisChoice(shape, stored, RESOURCES, FIGURES)));
             Print(ToPlan(GeneralChoice(shape, stored, RESOURCES, FIGURES)));
+            if (shape.k > 0) {
+                Print(ToPlan(SearchedChoice(shape, stored, RESOURCES, RATES, RESOURCES.cores)));
+            }
         }
     }
 }

@@ -5,10 +5,11 @@ use serde_json::Value;
 
 use super::compiled::{self, line};
 use crate::emit::contents::Contents;
-use crate::plan::figures::figures_of;
+use crate::plan::figures::{figures_of, rates_of};
 use crate::plan::request::Request;
 use crate::plan::{Pins, Plan, Policy, Target, Variant, plan};
 use crate::rules::analysis::general_choice;
+use crate::rules::search::searched_choice;
 use crate::tools::sweep;
 
 /// What the compiled rules print for each problem.
@@ -33,22 +34,23 @@ fn push_plan(plan: &Plan, words: &mut Vec<u64>) {
 fn assert_same_plans(problems: &[Problem]) {
     let target = Target { policy: Policy::Analysis, ..Target::default() };
     let (pins, figures) = (Pins::default(), figures_of(&target.chip));
+    let rates = rates_of(&target.chip);
     let compiled = compiled_plans(problems, &target);
     for (problem, compiled) in problems.iter().zip(compiled.split_inclusive('\n')) {
         let is_valid = problem.validate().is_ok();
         let mut words = vec![u64::from(is_valid)];
         if is_valid && !problem.is_empty() {
             let request = Request::new(problem, &pins, &target);
-            let general = general_choice(
-                &request.shape,
-                &request.stored_layout(),
-                &request.resources,
-                &figures,
-            );
-            let general = Plan::new(&request, general);
+            let (shape, stored, resources) =
+                (&request.shape, &request.stored_layout(), &request.resources);
+            let general = Plan::new(&request, general_choice(shape, stored, resources, &figures));
             assert!(Variant::general(problem, target.api).contains(&general.variant().unwrap()));
             push_plan(&plan(problem, &pins, &target).unwrap(), &mut words);
             push_plan(&general, &mut words);
+            if problem.k > 0 {
+                let searched = searched_choice(shape, stored, resources, &rates, resources.cores);
+                push_plan(&Plan::new(&request, searched), &mut words);
+            }
         }
         assert_eq!(compiled, line(&words), "{problem:?}");
     }

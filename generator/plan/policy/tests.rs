@@ -247,14 +247,8 @@ fn the_run_time_rules_fit_every_form_and_the_search_is_near_the_planner() {
         let (shape, stored, resources) =
             (&request.shape, &request.stored_layout(), &request.resources);
         let figures = &figures_of(&target.chip);
-        let searched = searched_choice(
-            shape,
-            stored,
-            resources,
-            &rates_of(&target.chip),
-            resources.cores,
-            true,
-        );
+        let searched =
+            searched_choice(shape, stored, resources, &rates_of(&target.chip), resources.cores);
         for choice in [
             searched,
             analysis_choice(shape, stored, resources, figures),
