@@ -9,6 +9,7 @@
 #include "host/validate.h"
 #include "read_problem.h"
 
+using namespace cubesmith;
 using namespace cubesmith::host;
 
 static void Print(const Plan& plan)
