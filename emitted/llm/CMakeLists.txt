@@ -24,6 +24,8 @@ add_library(cubesmith SHARED
     kernel/asw_bf16_nt_events.asc
     kernel/iter_batch_streamed_bf16_nt.asc
     kernel/special_bf16.asc
+    kernel/stream_k_bf16_nn.asc
+    kernel/stream_k_bf16_nt.asc
 )
 target_include_directories(cubesmith PUBLIC include PRIVATE $ENV{ASCEND_HOME_PATH}/include)
 target_compile_options(cubesmith PRIVATE

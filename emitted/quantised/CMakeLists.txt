@@ -26,6 +26,10 @@ add_library(cubesmith SHARED
     kernel/asw_int8_to_bf16_nn_nz_token_channel.asc
     kernel/asw_int8_to_bf16_nn_nz_token_channel_events.asc
     kernel/asw_int8_to_bf16_nt_tensor_bias.asc
+    kernel/stream_k_fp4_e2m1_to_bf16_nt_mx_bias.asc
+    kernel/stream_k_fp8_e4m3_to_bf16_nt_nz_mx.asc
+    kernel/stream_k_int8_to_bf16_nn_nz_token_channel.asc
+    kernel/stream_k_int8_to_bf16_nt_tensor_bias.asc
 )
 target_include_directories(cubesmith PUBLIC include PRIVATE $ENV{ASCEND_HOME_PATH}/include)
 target_compile_options(cubesmith PRIVATE

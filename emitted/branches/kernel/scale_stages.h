@@ -43,6 +43,7 @@ public:
         start_ = k;
         end_ = Min(k + tiling_.scales.k, job.k);
         address_ = tiling_.scales.address + newest_ * tiling_.scales.stride;
+        addressOfB_ = address_ + Padded(job.block.rows) * CeilDiv(end_ - start_, MX_PAIR) * sizeof(half);
         const uint64_t pair = (job.kStart + kInGm) / MX_PAIR;
         // Refill this stage only once MTE1 has drained it.
         AscendC::WaitFlag<AscendC::HardEvent::MTE1_MTE2>(FIRST_EVENT + newest_);
@@ -61,7 +62,7 @@ public:
 
     // The newest stage, from `k` on.
     __aicore__ inline ScalesInL1 OfA(uint64_t k) const { return At(address_, k); }
-    __aicore__ inline ScalesInL1 OfB(uint64_t k) const { return At(address_ + tiling_.scales.offsetB, k); }
+    __aicore__ inline ScalesInL1 OfB(uint64_t k) const { return At(addressOfB_, k); }
 
     // Follows the last load from the oldest stage.
     __aicore__ inline void Release()
@@ -83,6 +84,7 @@ private:
     const Tensors<Config>& gm_;
     const Tiling& tiling_;
     uint64_t address_ = 0;
+    uint64_t addressOfB_ = 0;
     uint64_t start_ = 0;
     uint64_t end_ = 0;
     uint32_t newest_ = 0;

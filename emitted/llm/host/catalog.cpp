@@ -15,8 +15,13 @@ const Figures FIGURES =
      .hf32 = {.flopPerByte = 151875, .reduceSteps = 6123},
      .minTileBytes = 16384, .minCoreBytes = 491520, .minBalance = 800, .vectorBuffersFit = true};
 const Limits LIMITS =
-    {.mostSlices = 0, .generalOnly = false, .withoutUnitFlag = false, .singleL0c = false,
-     .fixesBypass = false, .bypass = 0};
+    {.mostSlices = 0, .withoutStagger = false, .generalOnly = false, .withoutUnitFlag = false,
+     .singleL0c = false, .fixesBypass = false, .bypass = 0};
+const bool SEARCHES = true;
+const Rates RATES =
+    {.fp16Macs = 4096, .hf32Macs = 2048, .fp32Macs = 256, .copyBytes = 100, .storeBytes = 80,
+     .l2Bytes = 3152, .gmBytes = 970, .sectorBytes = 128, .unalignedRowBytes = 45,
+     .shortRowBytes = 166, .reduceCycles = 1030};
 
 Cores CoresOf(uint64_t tilingKey)
 {
@@ -24,6 +29,8 @@ Cores CoresOf(uint64_t tilingKey)
         case KEY_ASW_BF16_NN: return Cores::CUBE;
         case KEY_ASW_BF16_NT_EVENTS: return Cores::CUBE;
         case KEY_ASW_BF16_NT: return Cores::CUBE;
+        case KEY_STREAM_K_BF16_NN: return Cores::MIXED;
+        case KEY_STREAM_K_BF16_NT: return Cores::MIXED;
         case KEY_ITER_BATCH_STREAMED_BF16_NT: return Cores::CUBE;
         case KEY_SPECIAL_BF16: return Cores::VECTOR;
         default: return Cores::NO_KERNEL;
@@ -37,13 +44,13 @@ static const Form FORM_TABLE[] = {
     {{.dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 1, .formCode = 0, .inBits = 16, .outBytes = 2, .biasBytes = 0,
-      .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false, .mx = false,
-      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
+      .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false, .oneOrder = false,
+      .mx = false, .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
     {{.dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 1, .formCode = 0, .inBits = 16, .outBytes = 2, .biasBytes = 0,
-      .steps = 0, .transA = false, .transB = true, .nzB = false, .bias = false, .mx = false,
-      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
+      .steps = 0, .transA = false, .transB = true, .nzB = false, .bias = false, .oneOrder = false,
+      .mx = false, .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
 };
 
 const Form* const FORMS = FORM_TABLE;
@@ -69,9 +76,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"prefill_scores",
      {.m = 1024, .n = 1024, .k = 128, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
@@ -92,9 +99,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"prefill_context",
      {.m = 1024, .n = 128, .k = 1024, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
@@ -115,9 +122,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"prefill_out",
      {.m = 1024, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -138,9 +145,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"prefill_down",
      {.m = 1024, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -161,9 +168,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"decode_qkv",
      {.m = 16, .n = 4608, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -184,9 +191,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"decode_scores",
      {.m = 7, .n = 1024, .k = 128, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
@@ -207,9 +214,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"decode_context",
      {.m = 7, .n = 128, .k = 1024, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
@@ -230,9 +237,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"decode_out",
      {.m = 16, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -253,9 +260,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"decode_gate_up",
      {.m = 16, .n = 37888, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -276,9 +283,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 1, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"decode_down",
      {.m = 16, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -299,9 +306,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 1, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 };
 
 const Case* const CASES = TABLE;

@@ -36,6 +36,7 @@ enum class Cores {
 struct Limits {
     // Of K; 0 for any number.
     uint64_t mostSlices;
+    bool withoutStagger;
     bool generalOnly;
     // These two come with generalOnly.
     bool withoutUnitFlag;
@@ -48,6 +49,9 @@ struct Limits {
 extern const Resources RESOURCES;
 extern const Figures FIGURES;
 extern const Limits LIMITS;
+// Whether a size that is not listed gets a search, ranked by RATES, and not just the analysis's rules.
+extern const bool SEARCHES;
+extern const Rates RATES;
 
 // In the catalog's order.
 extern const Case* const CASES;

@@ -9,6 +9,8 @@ namespace cubesmith {
 Launcher LaunchAswBf16Nn;
 Launcher LaunchAswBf16NtEvents;
 Launcher LaunchAswBf16Nt;
+Launcher LaunchStreamKBf16Nn;
+Launcher LaunchStreamKBf16Nt;
 Launcher LaunchIterBatchStreamedBf16Nt;
 Launcher LaunchSpecialBf16;
 
@@ -18,6 +20,8 @@ Launcher* FindLauncher(uint64_t tilingKey)
         case KEY_ASW_BF16_NN: return LaunchAswBf16Nn;
         case KEY_ASW_BF16_NT_EVENTS: return LaunchAswBf16NtEvents;
         case KEY_ASW_BF16_NT: return LaunchAswBf16Nt;
+        case KEY_STREAM_K_BF16_NN: return LaunchStreamKBf16Nn;
+        case KEY_STREAM_K_BF16_NT: return LaunchStreamKBf16Nt;
         case KEY_ITER_BATCH_STREAMED_BF16_NT: return LaunchIterBatchStreamedBf16Nt;
         case KEY_SPECIAL_BF16: return LaunchSpecialBf16;
         default: return nullptr;

@@ -9,6 +9,8 @@ namespace cubesmith {
 constexpr uint64_t KEY_ASW_BF16_NN = 1100001;
 constexpr uint64_t KEY_ASW_BF16_NT_EVENTS = 1100100;
 constexpr uint64_t KEY_ASW_BF16_NT = 1100101;
+constexpr uint64_t KEY_STREAM_K_BF16_NN = 2100001;
+constexpr uint64_t KEY_STREAM_K_BF16_NT = 2100101;
 constexpr uint64_t KEY_ITER_BATCH_STREAMED_BF16_NT = 4100101;
 constexpr uint64_t KEY_SPECIAL_BF16 = 6100000;
 

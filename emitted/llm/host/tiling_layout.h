@@ -65,24 +65,21 @@ static_assert(sizeof(Grain) == 16);
 static_assert(offsetof(Grain, rows) == 0);
 static_assert(offsetof(Grain, cols) == 8);
 
-static_assert(sizeof(ScaleStages) == 32);
+static_assert(sizeof(ScaleStages) == 24);
 static_assert(offsetof(ScaleStages, k) == 0);
 static_assert(offsetof(ScaleStages, address) == 8);
 static_assert(offsetof(ScaleStages, stride) == 16);
-static_assert(offsetof(ScaleStages, offsetB) == 24);
 
-static_assert(sizeof(Groups) == 72);
+static_assert(sizeof(Groups) == 56);
 static_assert(offsetof(Groups, count) == 0);
 static_assert(offsetof(Groups, cumulative) == 8);
 static_assert(offsetof(Groups, alongK) == 16);
-static_assert(offsetof(Groups, unit) == 24);
-static_assert(offsetof(Groups, band) == 32);
-static_assert(offsetof(Groups, leastRows) == 40);
-static_assert(offsetof(Groups, rowBytes) == 48);
-static_assert(offsetof(Groups, weightBytes) == 56);
-static_assert(offsetof(Groups, roundBytes) == 64);
+static_assert(offsetof(Groups, adapts) == 24);
+static_assert(offsetof(Groups, stretch) == 32);
+static_assert(offsetof(Groups, unit) == 40);
+static_assert(offsetof(Groups, leastCols) == 48);
 
-static_assert(sizeof(Tiling) == 664);
+static_assert(sizeof(Tiling) == 640);
 static_assert(offsetof(Tiling, layout) == 0);
 static_assert(offsetof(Tiling, cores) == 248);
 static_assert(offsetof(Tiling, baseM) == 256);
@@ -104,6 +101,6 @@ static_assert(offsetof(Tiling, reduceRows) == 512);
 static_assert(offsetof(Tiling, bypass) == 520);
 static_assert(offsetof(Tiling, grain) == 544);
 static_assert(offsetof(Tiling, scales) == 560);
-static_assert(offsetof(Tiling, groups) == 592);
+static_assert(offsetof(Tiling, groups) == 584);
 
 }  // namespace cubesmith

@@ -107,10 +107,9 @@ struct Grain {
 struct ScaleStages {
     // K elements that a stage's MX scales cover.
     uint64_t k;
-    // Stage i starts at byte `address + i * stride`, and has B's MX scales `offsetB` into it.
+    // Stage i starts at byte `address + i * stride`. B's MX scales follow A's.
     uint64_t address;
     uint64_t stride;
-    uint64_t offsetB;
 };
 
 // How a group list reads, and the figures by which cores share its work; all 0 if there is none.
@@ -120,18 +119,14 @@ struct Groups {
     uint64_t cumulative;
     // 1 if the groups divide K, and 0 if M.
     uint64_t alongK;
-    // Columns are shared out in units of this many.
+    // 1 if blocks adapt to the routing, and 0 if they are all `baseM` by `baseN`.
+    uint64_t adapts;
+    // If not 0, a block may have any rows and columns that sum to at most this. A and B then share
+    // each slot of L1, and a block with a side above `baseN` takes half of `baseK`.
+    uint64_t stretch;
+    // Widths are multiples of this, and pieces at least `leastCols` wide.
     uint64_t unit;
-    // Units in a band, whose weights stay in L2 while all the group's rows pass.
-    uint64_t band;
-    // A block with fewer rows than this takes as long, since it waits for its weights.
-    uint64_t leastRows;
-    // Bytes that a group keeps in L2: for each row (or step along K), and for its weights if it
-    // reads them more than once.
-    uint64_t rowBytes;
-    uint64_t weightBytes;
-    // The most of those that one round may need.
-    uint64_t roundBytes;
+    uint64_t leastCols;
 };
 
 // Everything that a kernel needs to know at run time.

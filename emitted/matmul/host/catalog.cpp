@@ -15,8 +15,13 @@ const Figures FIGURES =
      .hf32 = {.flopPerByte = 151875, .reduceSteps = 6123},
      .minTileBytes = 16384, .minCoreBytes = 491520, .minBalance = 800, .vectorBuffersFit = true};
 const Limits LIMITS =
-    {.mostSlices = 0, .generalOnly = false, .withoutUnitFlag = false, .singleL0c = false,
-     .fixesBypass = false, .bypass = 0};
+    {.mostSlices = 0, .withoutStagger = false, .generalOnly = false, .withoutUnitFlag = false,
+     .singleL0c = false, .fixesBypass = false, .bypass = 0};
+const bool SEARCHES = false;
+const Rates RATES =
+    {.fp16Macs = 4096, .hf32Macs = 2048, .fp32Macs = 256, .copyBytes = 100, .storeBytes = 80,
+     .l2Bytes = 3152, .gmBytes = 970, .sectorBytes = 128, .unalignedRowBytes = 45,
+     .shortRowBytes = 166, .reduceCycles = 1030};
 
 Cores CoresOf(uint64_t tilingKey)
 {
@@ -37,8 +42,8 @@ static const Form FORM_TABLE[] = {
     {{.dtype = CUBESMITH_TYPE_FP16, .out_dtype = CUBESMITH_TYPE_FP16},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 0, .formCode = 0, .inBits = 16, .outBytes = 2, .biasBytes = 0,
-      .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false, .mx = false,
-      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
+      .steps = 0, .transA = false, .transB = false, .nzB = false, .bias = false, .oneOrder = false,
+      .mx = false, .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
 };
 
 const Form* const FORMS = FORM_TABLE;
@@ -64,9 +69,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"iter_batch_k256",
      {.m = 64, .n = 64, .k = 256, .batch_a = {1, 1, 1, 128}, .batch_b = {1, 1, 1, 128},
@@ -87,9 +92,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"asw_window_16_wide",
      {.m = 2048, .n = 4096, .k = 512, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -110,9 +115,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"stream_k_deep",
      {.m = 256, .n = 256, .k = 16384, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -133,9 +138,9 @@ static const Case TABLE[] = {
        .reduceRows = 4,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"asw_reduced_few_blocks",
      {.m = 512, .n = 1280, .k = 128, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -156,9 +161,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"to_matmul_shared_b",
      {.m = 256, .n = 2048, .k = 256, .batch_a = {1, 1, 1, 16}, .batch_b = {1, 1, 1, 1},
@@ -179,9 +184,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"special_outer_product",
      {.m = 512, .n = 512, .k = 1, .batch_a = {1, 1, 1, 8}, .batch_b = {1, 1, 1, 8},
@@ -202,9 +207,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"unit_flag_eight_mmads",
      {.m = 128, .n = 128, .k = 1024, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -225,9 +230,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 };
 
 const Case* const CASES = TABLE;

@@ -51,6 +51,9 @@ Outcome MakePlan(const Problem& problem)
     if (!HasLaunch(shape)) {
         return {{CUBESMITH_NO_KERNEL, "this form needs a k above 0, and the halves of a gated B on bytes or NZ fractals"}};
     }
+    if (shape.k > 0 && !FitsChip(shape, resources)) {
+        return {{CUBESMITH_NO_KERNEL, "the chip's buffers are too small for this form"}};
+    }
     const Layout stored = ToLayout(canonical, shape);
     if (Choice wanted{}; ChooseWithinLimits(shape, stored, resources, wanted)) {
         const Plan plan = ToPlan(WithSettings(wanted));

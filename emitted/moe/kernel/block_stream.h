@@ -46,12 +46,16 @@ public:
         const Block& block = job.block;
         const Columns<Config> columns(tiling_.layout, block);
         const Offsets batch = BatchOffsets(tiling_.layout, block.batch);
+        if (Stretches<Config>(tiling_)) {
+            ringA_.ShareSlots(tiling_.a);
+            ringB_.ShareSlots(RingOfB<Config>(tiling_, job));
+        }
         ringA_.Begin(batch.a, job.batches, block.row, block.rows, job.kStart, job.k);
         ringB_.Begin(batch.b, job.batches * Config::HALVES, columns.first, columns.count, job.kStart, job.k);
         if constexpr (Config::GROUPING == Grouping::M) {
-            ringB_.BypassL2(tiling_.bypass.b != 0 && job.readsOnce);
+            ringB_.BypassL2(tiling_.bypass.b != 0 && job.isOneStrip);
         }
-        const Rotation rotation = RotationOf(tiling_, CoreIndex(), job.k);
+        const Rotation rotation = RotationOfJob<Config>(tiling_, CoreIndex(), job);
         for (uint64_t k = 0; k < job.k;) {
             const bool needsScales = MX && (k == 0 || k == scales_.End());
             while (l1_.Full() || (needsScales && scales_.Full())) {
@@ -145,8 +149,9 @@ private:
         if (stage.kStart == 0) {
             output_.Prepare(job.block);
         }
-        for (uint64_t k = stage.kStart; k < stage.kEnd; k += tiling_.baseK) {
-            const uint64_t depth = Min(tiling_.baseK, stage.kEnd - k);
+        const uint64_t baseK = Stretches<Config>(tiling_) && Max(m, n) > tiling_.baseN ? tiling_.baseK / 2 : tiling_.baseK;
+        for (uint64_t k = stage.kStart; k < stage.kEnd; k += baseK) {
+            const uint64_t depth = Min(baseK, stage.kEnd - k);
             const uint64_t inStage = k - stage.kStart;
             Product product = {m, n, depth, k == 0, k + depth == job.k};
             if constexpr (MX) {

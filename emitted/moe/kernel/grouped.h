@@ -38,42 +38,58 @@ public:
     __aicore__ inline GroupWalk(const Tensors<Config>& gm, const Tiling& tiling, uint64_t core)
         : tiling_(tiling), groups_(gm.groupList, tiling)
     {
-        GroupLoad load = {};
+        uint64_t blocks = 0;
+        uint64_t widest = 0;
         for (GroupReader all(gm.groupList, tiling); all.Next();) {
-            load = WithGroup(tiling, load, all.Current().size);
+            blocks += Enter(all.Current());
+            widest = Max(widest, strips_.width);
+            rows_ += all.Current().size;
         }
-        rows_ = load.size;
-        cursor_ = FirstCursor(tiling, load, core);
+        cursor_ = FirstCursor(tiling, blocks, widest, core);
     }
 
     __aicore__ inline bool Next(Job& job)
     {
-        while (cursor_.start >= cursor_.groupEnd) {
-            if (!groups_.Next()) {
-                return false;
+        do {
+            while (cursor_.block >= endBlock_) {
+                if (!groups_.Next()) {
+                    return false;
+                }
+                firstBlock_ = endBlock_;
+                endBlock_ += Enter(groups_.Current());
             }
-            cursor_ = EnteringGroup(tiling_, cursor_, groups_.Current().size);
-            cursor_ = AtNextWork(tiling_, cursor_);
-        }
-        const Group& group = groups_.Current();
-        const Block block = BlockAtCursor(tiling_, cursor_, group);
-        job = WholeK(tiling_, block, 1);
+            job = WholeK(tiling_, BlockAtCursor(tiling_, cursor_, groups_.Current(), strips_, firstBlock_), 1);
+            cursor_ = NextCursor(tiling_, cursor_);
+        } while (job.block.cols == 0);
         if (tiling_.groups.alongK != 0) {
-            job.kStart = group.first;
-            job.k = group.size;
+            job.kStart = groups_.Current().first;
+            job.k = groups_.Current().size;
         }
-        job.readsOnce = cursor_.strips.count == 1;
-        cursor_ = AtNextWork(tiling_, PastBlock(tiling_, cursor_, block));
+        job.isOneStrip = strips_.down == 1;
         return true;
     }
 
     __aicore__ inline uint64_t Rows() const { return rows_; }
 
 private:
+    // Takes the group's strips, and returns its count of blocks.
+    __aicore__ inline uint64_t Enter(const Group& group)
+    {
+        if (group.size == 0) {
+            return 0;
+        }
+        strips_ = StripsOf(tiling_, strips_, group.size);
+        return strips_.down * strips_.across;
+    }
+
     const Tiling& tiling_;
     GroupReader groups_;
+    Strips strips_ = {};
     GroupCursor cursor_;
-    uint64_t rows_;
+    // The current group's blocks.
+    uint64_t firstBlock_ = 0;
+    uint64_t endBlock_ = 0;
+    uint64_t rows_ = 0;
 };
 
 // The cube cannot sum nothing, so the vector cores write the zeros of empty groups along K.

@@ -34,7 +34,7 @@ public:
         const uint64_t rows = ring_.whole != 0 ? extent_ : x;
         const uint64_t origin = matrix + GmOffset<In>(panel_.pitch, xStart - xInPanel_, kStart);
         const bool same = origin == origin_ && rows == panel_.x && k == panel_.k && count == panel_.count;
-        kept_ = !In::WIDENED && same && k <= ring_.slots * ring_.k;
+        kept_ = mayKeep_ && same && k <= ring_.slots * ring_.k;
         if (kept_) {
             slot_ = firstSlot_;
         }
@@ -57,6 +57,13 @@ public:
     }
 
     __aicore__ inline uint64_t ChunkEnd() const { return chunkEnd_; }
+
+    // Takes the slots of `ring`, which the other operand may overwrite between blocks.
+    __aicore__ inline void ShareSlots(const L1Ring& ring)
+    {
+        ring_ = ring;
+        mayKeep_ = false;
+    }
 
     // For the copies from here on.
     __aicore__ inline void BypassL2(bool bypass) { SetBypass(gm_, bypass); }
@@ -85,7 +92,8 @@ private:
     }
 
     AscendC::GlobalTensor<T> gm_;
-    const L1Ring& ring_;
+    L1Ring ring_;
+    bool mayKeep_ = !In::WIDENED;
     const uint64_t extent_;
     GmMatrices panel_;
     uint64_t origin_ = 0;

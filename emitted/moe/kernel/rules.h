@@ -366,11 +366,8 @@ constexpr uint64_t UB_KERNEL_BYTES = 212 * 1024;
 
 constexpr uint64_t UB_SCALE_BYTES = 30 * 1024;
 
-// What a group along K costs besides its own length, in steps along K: writing its result.
-constexpr uint64_t STORE_STEPS = 128;
-
-// A segment is at least this many full blocks, so that few of its blocks are cut by its ends.
-constexpr uint64_t LEAST_SEGMENT_BLOCKS = 2;
+// The pieces of the last wave may take this many rounds, so that 24 blocks fill 32 cores in quarters.
+constexpr uint64_t MOST_PIECE_ROUNDS = 3;
 
 // A group's rows, or its stretch of K.
 struct Group {
@@ -393,169 +390,130 @@ __aicore__ inline Group GroupAfter(const Tiling& tiling, const Group& previous, 
     return result;
 }
 
+// The blocks of one group: `down` strips of `height`, each of `across` blocks of `width`.
 struct Strips {
-    uint64_t count;
+    // Its rows, padded; 0 before the first group.
+    uint64_t rows;
+    uint64_t down;
     uint64_t height;
-    // The length of one unit on the line.
-    uint64_t unitCost;
+    uint64_t across;
+    uint64_t width;
 };
 
-__aicore__ inline uint64_t UnitCols(const Tiling& tiling)
+__aicore__ inline Strips StripsIn(const Tiling& tiling, uint64_t rows, uint64_t down)
 {
-    return tiling.order.deal == DEAL_TURNS ? tiling.baseN : tiling.groups.unit;
-}
-
-// The strips of a group of `size`, which is not empty.
-__aicore__ inline Strips StripsOf(const Tiling& tiling, uint64_t size)
-{
-    const bool alongK = tiling.groups.alongK == 1;
-    const uint64_t rows = alongK ? tiling.layout.m : size;
-    Strips strips{};
-    strips.count = 1;
-    strips.height = Padded(rows);
-    strips.unitCost = 1;
-    // Decode has many groups of one strip, and division is slow on the scalar unit.
-    if (rows > tiling.baseM) {
-        strips.count = CeilDiv(rows, tiling.baseM);
-        strips.height = tiling.baseM;
-        if (tiling.order.deal != DEAL_TURNS) {
-            strips.height = Padded(CeilDiv(rows, strips.count));
-        }
+    const Groups groups = tiling.groups;
+    uint64_t height = tiling.baseM;
+    uint64_t width = tiling.baseN;
+    if (groups.adapts == 1) {
+        height = Padded(CeilDiv(rows, down));
+        const uint64_t widest = groups.stretch > 0 ? groups.stretch - height : tiling.baseN;
+        const uint64_t most = RoundDown(widest, groups.unit);
+        width = RoundUp(CeilDiv(tiling.layout.n, CeilDiv(tiling.layout.n, most)), groups.unit);
     }
-    if (tiling.order.deal != DEAL_TURNS) {
-        const uint64_t depth = alongK ? size + STORE_STEPS : 1;
-        strips.unitCost = Max(strips.height, tiling.groups.leastRows) * depth;
-    }
-    return strips;
-}
-
-// Sums over groups.
-struct GroupLoad {
-    uint64_t size;
-    uint64_t strips;
-    // Of one unit of each strip.
-    uint64_t cost;
-    // What L2 should keep while they are worked on.
-    uint64_t keptBytes;
-};
-
-__aicore__ inline GroupLoad WithGroup(const Tiling& tiling, const GroupLoad& load, uint64_t size)
-{
-    if (size == 0) {
-        return load;
-    }
-    const Strips strips = StripsOf(tiling, size);
-    const uint64_t weights = strips.count > 1 ? tiling.groups.weightBytes : 0;
-    GroupLoad result{};
-    result.size = load.size + size;
-    result.strips = load.strips + strips.count;
-    result.cost = load.cost + strips.count * strips.unitCost;
-    result.keptBytes = load.keptBytes + size * tiling.groups.rowBytes + weights;
+    Strips result{};
+    result.rows = rows;
+    result.down = down;
+    result.height = height;
+    result.across = CeilDiv(tiling.layout.n, width);
+    result.width = width;
     return result;
 }
 
-// A core's place on the line.
+// Elements that its blocks copy for each step along K.
+__aicore__ inline uint64_t CopiedBy(const Tiling& tiling, const Strips& strips)
+{
+    return strips.down * tiling.layout.n + strips.across * strips.rows;
+}
+
+// The strips of a group of `size`, which is not empty. Division is slow on the scalar unit, and most
+// groups of a decode step have those of the `last`.
+__aicore__ inline Strips StripsOf(const Tiling& tiling, const Strips& last, uint64_t size)
+{
+    const uint64_t rows = Padded(tiling.groups.alongK == 1 ? tiling.layout.m : size);
+    if (rows == last.rows) {
+        return last;
+    }
+    const Strips usual = StripsIn(tiling, rows, CeilDiv(rows, tiling.baseM));
+    // One strip fewer reads the weights once less, if the taller blocks are still wide enough.
+    const uint64_t tallest = tiling.groups.stretch -
+            Min(tiling.groups.stretch, Max(tiling.groups.unit, tiling.baseN / 2));
+    if (usual.down > 1 && rows <= (usual.down - 1) * tallest) {
+        const Strips taller = StripsIn(tiling, rows, usual.down - 1);
+        if (CopiedBy(tiling, taller) < CopiedBy(tiling, usual)) {
+            return taller;
+        }
+    }
+    return usual;
+}
+
+// A core's place among the blocks of all groups.
 struct GroupCursor {
-    // It takes the units that start from `start` and before `end`.
-    uint64_t start;
-    uint64_t end;
-    uint64_t segment;
-    // Units in a strip.
-    uint64_t units;
-    // The group that it has come to.
-    uint64_t groupStart;
-    uint64_t groupEnd;
-    Strips strips;
+    // Its next item. The items are `whole` blocks, and then `pieces` of each of the others.
+    uint64_t item;
+    uint64_t whole;
+    uint64_t pieces;
+    // The block that the item is, or is a piece of.
+    uint64_t block;
 };
 
-// Before the first group. A round gives each core a segment; there are as many as keep a round's
-// data in L2.
-__aicore__ inline GroupCursor FirstCursor(const Tiling& tiling, const GroupLoad& load, uint64_t core)
+__aicore__ inline GroupCursor AtItem(const GroupCursor& cursor, uint64_t item)
 {
-    const uint64_t units = CeilDiv(tiling.layout.n, UnitCols(tiling));
-    uint64_t segment = 1;
-    if (tiling.order.deal != DEAL_TURNS) {
-        const uint64_t blocks = load.strips * tiling.layout.n / tiling.baseN;
-        const uint64_t most = blocks / (LEAST_SEGMENT_BLOCKS * tiling.cores);
-        const uint64_t rounds = Max(1, Min(CeilDiv(load.keptBytes, tiling.groups.roundBytes), most));
-        segment = Max(1, CeilDiv(load.cost * units, rounds * tiling.cores));
+    GroupCursor moved = cursor;
+    moved.item = item;
+    moved.block = item;
+    if (item > cursor.whole) {
+        moved.block = cursor.whole + (item - cursor.whole) / cursor.pieces;
     }
-    GroupCursor result{};
-    result.start = core * segment;
-    result.end = (core + 1) * segment;
-    result.segment = segment;
-    result.units = units;
-    result.groupStart = 0;
-    result.groupEnd = 0;
-    result.strips.count = 0;
-    result.strips.height = 0;
-    result.strips.unitCost = 1;
-    return result;
+    return moved;
 }
 
-__aicore__ inline GroupCursor EnteringGroup(const Tiling& tiling, const GroupCursor& cursor, uint64_t size)
+// The first item of `core`, where the groups have `blocks` in all, none wider than `Widest`.
+__aicore__ inline GroupCursor FirstCursor(const Tiling& tiling, uint64_t blocks, uint64_t widest, uint64_t core)
 {
-    GroupCursor next = cursor;
-    next.groupStart = cursor.groupEnd;
-    if (size > 0) {
-        next.strips = StripsOf(tiling, size);
-        next.groupEnd += next.strips.count * cursor.units * next.strips.unitCost;
-    }
-    return next;
-}
-
-// Moves to the start of the core's next unit in this group, or past the group if it has none.
-__aicore__ inline GroupCursor AtNextWork(const Tiling& tiling, const GroupCursor& cursor)
-{
-    GroupCursor next = cursor;
-    while (next.start < next.groupEnd) {
-        next.start = next.groupStart + RoundUp(next.start - next.groupStart, next.strips.unitCost);
-        if (next.start < next.end) {
-            break;
+    const uint64_t left = blocks % tiling.cores;
+    uint64_t pieces = 1;
+    if (tiling.groups.adapts == 1 && left > 0) {
+        const uint64_t most = Max(1, widest / tiling.groups.leastCols);
+        uint64_t rounds = 1;
+        pieces = Min(most, tiling.cores / left);
+        // Finer pieces copy A more often, so they are taken only while a quarter of the cores idle.
+        while (rounds < MOST_PIECE_ROUNDS && 4 * left * pieces < 3 * rounds * tiling.cores &&
+                (rounds + 1) * tiling.cores / left <= most) {
+            rounds += 1;
+            pieces = rounds * tiling.cores / left;
         }
-        next.end += next.segment * tiling.cores;
-        next.start = next.end - next.segment;
     }
-    return next;
+    return AtItem(GroupCursor{/*item=*/0, /*whole=*/blocks - left, pieces, /*block=*/0}, core);
 }
 
-// The block that starts there. Units go along a band, down the strips, and then to the next band.
-// A run of them is cut into blocks of even width.
-__aicore__ inline Block BlockAtCursor(const Tiling& tiling, const GroupCursor& cursor, const Group& group)
+__aicore__ inline GroupCursor NextCursor(const Tiling& tiling, const GroupCursor& cursor)
 {
-    const Strips strips = cursor.strips;
-    const uint64_t unit = UnitCols(tiling);
-    const uint64_t index = (cursor.start - cursor.groupStart) / strips.unitCost;
-    GridPlace place = GridPlace{/*row=*/0, /*col=*/0};
-    uint64_t units = 1;
-    if (tiling.order.deal == DEAL_TURNS) {
-        place = PlaceInGrid(tiling.order, strips.count, cursor.units, index);
-    } else {
-        const uint64_t left = index / (strips.count * tiling.groups.band) * tiling.groups.band;
-        const uint64_t width = Min(tiling.groups.band, cursor.units - left);
-        const uint64_t within = index - left * strips.count;
-        place.row = within / width;
-        place.col = left + within % width;
-        const uint64_t run = Min(left + width - place.col, CeilDiv(cursor.end - cursor.start, strips.unitCost));
-        units = CeilDiv(run, CeilDiv(run, tiling.baseN / unit));
-    }
+    return AtItem(cursor, cursor.item + tiling.cores);
+}
+
+// The cursor's item, in the group whose first block is `first`. A piece may have no columns.
+__aicore__ inline Block BlockAtCursor(const Tiling& tiling, const GroupCursor& cursor, const Group& group,
+        const Strips& strips, uint64_t first)
+{
+    const GridPlace place = PlaceInGrid(tiling.order, strips.down, strips.across, cursor.block - first);
     const bool alongK = tiling.groups.alongK == 1;
     const uint64_t top = place.row * strips.height;
-    const uint64_t col = place.col * unit;
+    uint64_t col = place.col * strips.width;
+    uint64_t cols = Min(strips.width, tiling.layout.n - col);
+    if (cursor.item >= cursor.whole && cursor.pieces > 1) {
+        const uint64_t width = Max(RoundUp(CeilDiv(cols, cursor.pieces), tiling.groups.unit), tiling.groups.leastCols);
+        const uint64_t left = Min((cursor.item - cursor.whole) % cursor.pieces * width, cols);
+        col += left;
+        cols = Min(width, cols - left);
+    }
     Block result{};
     result.batch = group.index;
     result.row = (alongK ? 0 : group.first) + top;
     result.col = col;
     result.rows = Min(strips.height, (alongK ? tiling.layout.m : group.size) - top);
-    result.cols = Min(units * unit, tiling.layout.n - col);
+    result.cols = cols;
     return result;
-}
-
-__aicore__ inline GroupCursor PastBlock(const Tiling& tiling, const GroupCursor& cursor, const Block& block)
-{
-    GroupCursor next = cursor;
-    next.start += CeilDiv(block.cols, UnitCols(tiling)) * cursor.strips.unitCost;
-    return next;
 }
 
 }  // namespace cubesmith

@@ -28,7 +28,7 @@ struct NoHelp {
     template <class Config>
     __aicore__ inline NoHelp(const Tensors<Config>&, const Tiling&) {}
     __aicore__ inline void Open() {}
-    __aicore__ inline void Feed(const Job&) {}
+    __aicore__ inline void Feed(const Job&, uint64_t, uint64_t) {}
     __aicore__ inline void Take(const Block&) {}
     __aicore__ inline void Close() {}
 };
@@ -44,9 +44,18 @@ __aicore__ inline void AssistJobs(const Tensors<Config>& gm, const Tiling& tilin
     widen.Open();
     handover.Open();
     Walk walk(gm, tiling, CoreIndex() / 2);
-    for (Job job; walk.Next(job);) {
-        widen.Feed(job);
-        handover.Take(job.block);
+    // A block is finished only once the next one's weights fill L1, so that the cube has work meanwhile.
+    const uint64_t ahead = tiling.l1Stages * tiling.b.k;
+    Block summed = {};
+    for (Job job; walk.Next(job); summed = job.block) {
+        widen.Feed(job, 0, ahead);
+        if (summed.rows > 0) {
+            handover.Take(summed);
+        }
+        widen.Feed(job, ahead, job.k);
+    }
+    if (summed.rows > 0) {
+        handover.Take(summed);
     }
     widen.Close();
     handover.Close();

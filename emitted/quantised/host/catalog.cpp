@@ -15,19 +15,28 @@ const Figures FIGURES =
      .hf32 = {.flopPerByte = 151875, .reduceSteps = 6123},
      .minTileBytes = 16384, .minCoreBytes = 491520, .minBalance = 800, .vectorBuffersFit = true};
 const Limits LIMITS =
-    {.mostSlices = 0, .generalOnly = false, .withoutUnitFlag = false, .singleL0c = false,
-     .fixesBypass = false, .bypass = 0};
+    {.mostSlices = 0, .withoutStagger = false, .generalOnly = false, .withoutUnitFlag = false,
+     .singleL0c = false, .fixesBypass = false, .bypass = 0};
+const bool SEARCHES = true;
+const Rates RATES =
+    {.fp16Macs = 4096, .hf32Macs = 2048, .fp32Macs = 256, .copyBytes = 100, .storeBytes = 80,
+     .l2Bytes = 3152, .gmBytes = 970, .sectorBytes = 128, .unalignedRowBytes = 45,
+     .shortRowBytes = 166, .reduceCycles = 1030};
 
 Cores CoresOf(uint64_t tilingKey)
 {
     switch (tilingKey) {
         case KEY_ASW_INT8_TO_BF16_NT_TENSOR_BIAS: return Cores::CUBE;
+        case KEY_STREAM_K_INT8_TO_BF16_NT_TENSOR_BIAS: return Cores::MIXED;
         case KEY_ASW_INT8_TO_BF16_NN_NZ_TOKEN_CHANNEL_EVENTS: return Cores::MIXED;
         case KEY_ASW_INT8_TO_BF16_NN_NZ_TOKEN_CHANNEL: return Cores::MIXED;
+        case KEY_STREAM_K_INT8_TO_BF16_NN_NZ_TOKEN_CHANNEL: return Cores::MIXED;
         case KEY_ASW_FP8_E4M3_TO_BF16_NT_NZ_MX_EVENTS: return Cores::CUBE;
         case KEY_ASW_FP8_E4M3_TO_BF16_NT_NZ_MX: return Cores::CUBE;
+        case KEY_STREAM_K_FP8_E4M3_TO_BF16_NT_NZ_MX: return Cores::MIXED;
         case KEY_ASW_FP8_E4M3_FP4_E2M1_TO_BF16_NT_NZ_MX: return Cores::MIXED;
         case KEY_ASW_FP4_E2M1_TO_BF16_NT_MX_BIAS: return Cores::CUBE;
+        case KEY_STREAM_K_FP4_E2M1_TO_BF16_NT_MX_BIAS: return Cores::MIXED;
         default: return Cores::NO_KERNEL;
     }
 }
@@ -40,32 +49,32 @@ static const Form FORM_TABLE[] = {
       .scale_b = CUBESMITH_SCALE_CHANNEL},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 4, .formCode = 35857665, .inBits = 8, .outBytes = 2, .biasBytes = 0,
-      .steps = 12, .transA = false, .transB = false, .nzB = true, .bias = false, .mx = false,
-      .widensB = false, .tokenScales = true, .needsFixpipe = false, .columnWords = false}},
+      .steps = 12, .transA = false, .transB = false, .nzB = true, .bias = false, .oneOrder = false,
+      .mx = false, .widensB = false, .tokenScales = true, .needsFixpipe = false, .columnWords = false}},
     {{.dtype = CUBESMITH_TYPE_INT8, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1, .bias = 1,
       .scale_b = CUBESMITH_SCALE_TENSOR},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 4, .formCode = 33629536, .inBits = 8, .outBytes = 2, .biasBytes = 4,
-      .steps = 3, .transA = false, .transB = true, .nzB = false, .bias = true, .mx = false,
-      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
+      .steps = 3, .transA = false, .transB = true, .nzB = false, .bias = true, .oneOrder = false,
+      .mx = false, .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
     {{.dtype = CUBESMITH_TYPE_FP8_E4M3, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1, .format_b = CUBESMITH_FORMAT_NZ,
       .scale_a = CUBESMITH_SCALE_MX, .scale_b = CUBESMITH_SCALE_MX},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 6, .formCode = 189015809, .inBits = 8, .outBytes = 2, .biasBytes = 0,
-      .steps = 0, .transA = false, .transB = true, .nzB = true, .bias = false, .mx = true,
-      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
+      .steps = 0, .transA = false, .transB = true, .nzB = true, .bias = false, .oneOrder = false,
+      .mx = true, .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
     {{.dtype = CUBESMITH_TYPE_FP8_E4M3, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1, .dtype_b = CUBESMITH_TYPE_FP4_E2M1,
       .format_b = CUBESMITH_FORMAT_NZ, .scale_a = CUBESMITH_SCALE_MX, .scale_b = CUBESMITH_SCALE_MX},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 6, .formCode = 189016577, .inBits = 8, .outBytes = 2, .biasBytes = 0,
-      .steps = 0, .transA = false, .transB = true, .nzB = true, .bias = false, .mx = true,
-      .widensB = true, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
+      .steps = 0, .transA = false, .transB = true, .nzB = true, .bias = false, .oneOrder = false,
+      .mx = true, .widensB = true, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
     {{.dtype = CUBESMITH_TYPE_FP4_E2M1, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1, .bias = 1,
       .scale_a = CUBESMITH_SCALE_MX, .scale_b = CUBESMITH_SCALE_MX},
      {.m = 0, .n = 0, .k = 0, .groups = 0, .cumulative = false, .groupsAlongK = false,
       .dtype = 9, .formCode = 189016624, .inBits = 4, .outBytes = 2, .biasBytes = 4,
-      .steps = 1, .transA = false, .transB = true, .nzB = false, .bias = true, .mx = true,
-      .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
+      .steps = 1, .transA = false, .transB = true, .nzB = false, .bias = true, .oneOrder = false,
+      .mx = true, .widensB = false, .tokenScales = false, .needsFixpipe = false, .columnWords = false}},
 };
 
 const Form* const FORMS = FORM_TABLE;
@@ -92,9 +101,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 32},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"w8a8_down_decode",
      {.m = 16, .n = 1024, .k = 14336, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -116,9 +125,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 32},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"w8a8_qkv_prefill",
      {.m = 1024, .n = 6144, .k = 4096, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -140,9 +149,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 32},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"static_int8_o",
      {.m = 64, .n = 4096, .k = 4096, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -164,9 +173,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 0, .address = 0, .stride = 0, .offsetB = 0},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 0, .address = 0, .stride = 0},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"mxfp8_qkv_decode",
      {.m = 16, .n = 6144, .k = 4096, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -188,9 +197,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 4096, .address = 73728, .stride = 12288, .offsetB = 2048},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 4096, .address = 73728, .stride = 12288},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"mxfp4_down_prefill",
      {.m = 512, .n = 2880, .k = 2880, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -212,9 +221,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 3072, .address = 383808, .stride = 47616, .offsetB = 24576},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 3072, .address = 383808, .stride = 47616},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 
     {"w4a8_gate_up_decode",
      {.m = 8, .n = 4096, .k = 7168, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -236,9 +245,9 @@ static const Case TABLE[] = {
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
-       .scales = {.k = 3584, .address = 73728, .stride = 16128, .offsetB = 1792},
-       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .unit = 0, .band = 0, .leastRows = 0,
-           .rowBytes = 0, .weightBytes = 0, .roundBytes = 0}}}},
+       .scales = {.k = 3584, .address = 73728, .stride = 16128},
+       .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
+           .leastCols = 0}}}},
 };
 
 const Case* const CASES = TABLE;

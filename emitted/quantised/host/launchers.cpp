@@ -7,23 +7,31 @@
 namespace cubesmith {
 
 Launcher LaunchAswInt8ToBf16NtTensorBias;
+Launcher LaunchStreamKInt8ToBf16NtTensorBias;
 Launcher LaunchAswInt8ToBf16NnNzTokenChannelEvents;
 Launcher LaunchAswInt8ToBf16NnNzTokenChannel;
+Launcher LaunchStreamKInt8ToBf16NnNzTokenChannel;
 Launcher LaunchAswFp8E4m3ToBf16NtNzMxEvents;
 Launcher LaunchAswFp8E4m3ToBf16NtNzMx;
+Launcher LaunchStreamKFp8E4m3ToBf16NtNzMx;
 Launcher LaunchAswFp8E4m3Fp4E2m1ToBf16NtNzMx;
 Launcher LaunchAswFp4E2m1ToBf16NtMxBias;
+Launcher LaunchStreamKFp4E2m1ToBf16NtMxBias;
 
 Launcher* FindLauncher(uint64_t tilingKey)
 {
     switch (tilingKey) {
         case KEY_ASW_INT8_TO_BF16_NT_TENSOR_BIAS: return LaunchAswInt8ToBf16NtTensorBias;
+        case KEY_STREAM_K_INT8_TO_BF16_NT_TENSOR_BIAS: return LaunchStreamKInt8ToBf16NtTensorBias;
         case KEY_ASW_INT8_TO_BF16_NN_NZ_TOKEN_CHANNEL_EVENTS: return LaunchAswInt8ToBf16NnNzTokenChannelEvents;
         case KEY_ASW_INT8_TO_BF16_NN_NZ_TOKEN_CHANNEL: return LaunchAswInt8ToBf16NnNzTokenChannel;
+        case KEY_STREAM_K_INT8_TO_BF16_NN_NZ_TOKEN_CHANNEL: return LaunchStreamKInt8ToBf16NnNzTokenChannel;
         case KEY_ASW_FP8_E4M3_TO_BF16_NT_NZ_MX_EVENTS: return LaunchAswFp8E4m3ToBf16NtNzMxEvents;
         case KEY_ASW_FP8_E4M3_TO_BF16_NT_NZ_MX: return LaunchAswFp8E4m3ToBf16NtNzMx;
+        case KEY_STREAM_K_FP8_E4M3_TO_BF16_NT_NZ_MX: return LaunchStreamKFp8E4m3ToBf16NtNzMx;
         case KEY_ASW_FP8_E4M3_FP4_E2M1_TO_BF16_NT_NZ_MX: return LaunchAswFp8E4m3Fp4E2m1ToBf16NtNzMx;
         case KEY_ASW_FP4_E2M1_TO_BF16_NT_MX_BIAS: return LaunchAswFp4E2m1ToBf16NtMxBias;
+        case KEY_STREAM_K_FP4_E2M1_TO_BF16_NT_MX_BIAS: return LaunchStreamKFp4E2m1ToBf16NtMxBias;
         default: return nullptr;
     }
 }

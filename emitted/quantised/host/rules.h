@@ -35,6 +35,8 @@ struct Shape {
     bool nzB;
     // Whether the cube's sum starts from a bias.
     bool bias;
+    // Whether every size must sum K in the same order: whole, from its start, in the same steps.
+    bool oneOrder;
     // Whether the operands have MX scales, which the cube applies.
     bool mx;
     // Whether B is 4-bit in GM, and the vector cores widen it on its way to L1.
@@ -75,7 +77,7 @@ inline bool HandsOver(const Shape& shape)
 // Whether only the families that stream one block at a time take this form.
 inline bool MustStream(const Shape& shape)
 {
-    return shape.inBits < 16 || HandsOver(shape) || shape.groups > 0;
+    return shape.inBits < 16 || HandsOver(shape) || shape.groups > 0 || (shape.oneOrder && shape.k > 0);
 }
 
 // The product's columns that make one column of C.
@@ -116,75 +118,401 @@ inline bool HasLaunch(const Shape& shape)
     return (shape.k > 0 || !MustStream(shape)) && HasAlignedHalves(shape);
 }
 
-// Where a problem's tensors lie: the pitches of their rows, and the four axes of the broadcast
-// batch, of which `axis0` is the innermost. An axis that a tensor does not have has stride 0.
-struct Storage {
-    uint64_t pitchA;
-    uint64_t pitchB;
-    uint64_t pitchC;
-    BatchAxis axis0;
-    BatchAxis axis1;
-    BatchAxis axis2;
-    BatchAxis axis3;
+inline uint64_t Max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+inline uint64_t CeilDiv(uint64_t value, uint64_t divisor)
+{
+    const uint64_t padded = value + divisor - 1;
+    return padded / divisor;
+}
+
+// Blocks in one output matrix.
+inline uint64_t BlocksPerBatch(const Tiling& tiling)
+{
+    return CeilDiv(tiling.layout.m, tiling.baseM) * CeilDiv(tiling.layout.n, tiling.baseN);
+}
+
+// Blocks in the whole output.
+inline uint64_t BlockCount(const Tiling& tiling)
+{
+    return tiling.layout.batches * BlocksPerBatch(tiling);
+}
+
+// M is cut at multiples of this. A contiguous axis must be cut between data blocks.
+inline uint64_t GrainM(const Shape& shape)
+{
+    return shape.transA ? BlockGrain(shape) : FRACTAL;
+}
+
+// The UB that the buffer maps take, and what scales in fp32, or widening, add to that.
+constexpr uint64_t UB_KERNEL_BYTES = 212 * 1024;
+
+constexpr uint64_t UB_SCALE_BYTES = 30 * 1024;
+
+inline uint64_t UbBytes(const Shape& shape)
+{
+    return UB_KERNEL_BYTES + (HasStep(shape, STEP_SCALE_BY_B) || shape.widensB ? UB_SCALE_BYTES : 0);
+}
+
+// With this many, no more cores read one address than do in the window.
+constexpr uint64_t STARTS_ALONG_K = 4;
+
+// Past this many blocks for each core, evening out the last wave gains nothing.
+constexpr uint64_t MANY_WAVES = 64;
+
+inline uint64_t Min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+inline uint64_t RoundUp(uint64_t value, uint64_t unit)
+{
+    return CeilDiv(value, unit) * unit;
+}
+
+inline uint64_t RoundDown(uint64_t value, uint64_t unit)
+{
+    return value / unit * unit;
+}
+
+// Bytes in so many elements of an input on the chip.
+inline uint64_t InputBytes(const Shape& shape, uint64_t elements)
+{
+    return elements * shape.inBits / 8;
+}
+
+// Elements of an input in so many bytes.
+inline uint64_t ElementsIn(const Shape& shape, uint64_t bytes)
+{
+    return bytes * 8 / shape.inBits;
+}
+
+// `RoundUp` for a unit that is a power of two, with no division.
+inline uint64_t Aligned(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) & ~(unit - 1);
+}
+
+inline uint64_t PaddedM(const Shape& shape, uint64_t m)
+{
+    return Aligned(m, GrainM(shape));
+}
+
+// Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
+constexpr uint64_t REDUCE_MAX_ELEMENTS = 20480;
+
+// A way to cut a problem.
+struct Cut {
+    uint64_t rows;
+    uint64_t cols;
+    // Pieces of each block in the last wave, or else slices of every block along K.
+    uint64_t pieces;
+    uint64_t slices;
+    uint64_t cycles;
 };
 
-inline BatchAxis UnusedAxis()
+inline Cut Cheaper(const Cut& held, const Cut& other)
 {
-    BatchAxis result{};
-    result.count = 1;
-    result.strideA = 0;
-    result.strideB = 0;
-    result.strideC = 0;
-    result.strideScaleA = 0;
-    result.strideScaleB = 0;
-    return result;
-}
-
-// Adds `axis` inside the others. Two axes that one stride can walk become one.
-inline Layout WithInnerAxis(const Layout& layout, const BatchAxis& axis)
-{
-    Layout grown = layout;
-    if (axis.count == 1) {
-        return grown;
-    }
-    const BatchAxis outer = layout.axis0;
-    grown.batches *= axis.count;
-    grown.axis0 = axis;
-    if (outer.strideA == axis.count * axis.strideA && outer.strideB == axis.count * axis.strideB &&
-            outer.strideC == axis.count * axis.strideC && outer.strideScaleA == axis.count * axis.strideScaleA &&
-            outer.strideScaleB == axis.count * axis.strideScaleB) {
-        grown.axis0.count *= outer.count;
-    } else {
-        grown.axis1 = outer;
-        grown.axis2 = layout.axis1;
-        grown.axis3 = layout.axis2;
-    }
-    return grown;
-}
-
-// The problem as it is stored, with as few axes as its strides allow.
-inline Layout StoredLayout(const Shape& shape, const Storage& storage)
-{
-    Layout layout{};
-    layout.m = shape.m;
-    layout.n = shape.n;
-    layout.k = shape.k;
-    layout.pitchA = storage.pitchA;
-    layout.pitchB = storage.pitchB;
-    layout.pitchC = storage.pitchC;
-    layout.batches = 1;
-    layout.axis0 = UnusedAxis();
-    layout.axis1 = UnusedAxis();
-    layout.axis2 = UnusedAxis();
-    layout.axis3 = UnusedAxis();
-    layout = WithInnerAxis(layout, storage.axis3);
-    layout = WithInnerAxis(layout, storage.axis2);
-    layout = WithInnerAxis(layout, storage.axis1);
-    return WithInnerAxis(layout, storage.axis0);
+    return other.cycles < held.cycles ? other : held;
 }
 
 // L0C holds fp32 or int32.
 constexpr uint64_t ACCUMULATOR_BYTES = 4;
+
+inline uint64_t PaddedN(const Shape& shape, uint64_t n)
+{
+    return Aligned(n, GrainN(shape));
+}
+
+// The room in each UB for its half of the sums that the cube hands over.
+constexpr uint64_t HANDED_OVER_BYTES = 128 * 1024;
+
+// The side of a full block, whose accumulators fill the L0C of a 950.
+constexpr uint64_t FULL_BLOCK_SIDE = 256;
+
+// A block is at most this much longer on one side than a full one, and shorter on the other.
+constexpr uint64_t LONGEST_SIDE = 2 * FULL_BLOCK_SIDE;
+
+// The cores that a plan may use, and the bytes in each buffer.
+struct Resources {
+    uint64_t cores;
+    uint64_t vectorCores;
+    uint64_t l1;
+    uint64_t l0a;
+    uint64_t l0b;
+    uint64_t l0c;
+    uint64_t biasTable;
+    uint64_t ub;
+    uint64_t l2;
+};
+
+// The widest block; an instruction's row stride ends at 2040 floats.
+constexpr uint64_t VECTOR_MAX_COLS = 1024;
+
+constexpr uint64_t MAX_SCALED_COLS = 512;
+
+// The most columns in a block that this form's epilogue takes, apart from its bias.
+inline uint64_t MostEpilogueCols(const Shape& shape, uint64_t unlimited)
+{
+    if (shape.columnWords) {
+        return MAX_SCALED_COLS;
+    }
+    return HandsOver(shape) ? VECTOR_MAX_COLS : unlimited;
+}
+
+// MX scales come in pairs along K, each pair for this many elements.
+constexpr uint64_t MX_PAIR = 64;
+
+// K is cut at multiples of this.
+inline uint64_t GrainK(const Shape& shape)
+{
+    return shape.mx ? MX_PAIR : BlockGrain(shape);
+}
+
+// `k` as it lies on the chip.
+inline uint64_t PaddedK(const Shape& shape, uint64_t k)
+{
+    return Aligned(k, GrainK(shape));
+}
+
+// K elements in each Mmad under `oneOrder`. The order within an Mmad is not documented, so all
+// sizes take the depth that a full block has room for.
+inline uint64_t FixedDepth(const Shape& shape)
+{
+    return Min(ElementsIn(shape, 128), PaddedK(shape, shape.k));
+}
+
+// The most K elements for which blocks of these sizes fit half of L0A and of L0B.
+inline uint64_t DeepestBaseK(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    const uint64_t fitsA = ElementsIn(shape, resources.l0a / 2) / rows;
+    const uint64_t fitsB = ElementsIn(shape, resources.l0b / 2) / cols;
+    const uint64_t wanted = shape.oneOrder ? FixedDepth(shape) : PaddedK(shape, Max(shape.k, 1));
+    return Min(RoundDown(Min(fitsA, fitsB), GrainK(shape)), wanted);
+}
+
+// The most whole fractals that an instruction's 12-bit size field can count, in elements.
+constexpr uint64_t MAX_FIELD_ELEMENTS = 4080;
+
+// K elements whose MX scales make a row of 128 bytes. A deeper stage of them gains nothing.
+constexpr uint64_t DEEPEST_SCALES = 4096;
+
+// Bytes in a word of Fixpipe's scales, and the most columns that its buffer has words for.
+constexpr uint64_t SCALE_WORD_BYTES = 8;
+
+inline uint64_t MxScaleBytes(uint64_t extent, uint64_t k)
+{
+    return extent * CeilDiv(k, MX_PAIR) * 2;
+}
+
+// Bytes in a stage of scales for a block of this size, where MX scales cover `k`.
+inline uint64_t ScaleStageBytes(const Shape& shape, uint64_t rows, uint64_t cols, uint64_t k)
+{
+    if (shape.columnWords) {
+        return cols * SCALE_WORD_BYTES;
+    }
+    return shape.mx ? MxScaleBytes(rows + cols, k) : 0;
+}
+
+// The most K elements for which two L1 stages of such a block fit, with their biases and scales.
+inline uint64_t TwoStageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    const uint64_t stage = resources.l1 / 2;
+    const uint64_t bias = shape.bias ? cols * shape.biasBytes : 0;
+    const uint64_t scales = ScaleStageBytes(shape, rows, cols, Min(shape.k, DEEPEST_SCALES));
+    return (stage - Min(stage, bias + scales)) / InputBytes(shape, rows + cols);
+}
+
+// K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
+inline uint64_t MmadDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    const bool biasFits = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.biasTable;
+    if (!biasFits || Max(rows, cols) > MAX_FIELD_ELEMENTS) {
+        return 0;
+    }
+    const uint64_t inL1 = RoundDown(Min(TwoStageDepth(shape, resources, rows, cols), MAX_FIELD_ELEMENTS),
+            GrainK(shape));
+    return Min(DeepestBaseK(shape, resources, rows, cols), inL1);
+}
+
+// The widest block of `rows` that fits a core; 0 if none does.
+inline uint64_t Widest(const Shape& shape, const Layout& layout, const Resources& resources, uint64_t rows)
+{
+    const uint64_t inL0c = resources.l0c / (rows * ACCUMULATOR_BYTES);
+    const uint64_t side = shape.oneOrder ? FULL_BLOCK_SIDE : LONGEST_SIDE;
+    const uint64_t most = Min(Min(inL0c, 2 * HANDED_OVER_BYTES / (rows * ACCUMULATOR_BYTES)),
+            MostEpilogueCols(shape, side));
+    const uint64_t cols = Min(RoundDown(Min(most, side), GrainN(shape)), PaddedN(shape, layout.n));
+    return rows > side || cols == 0 || MmadDepth(shape, resources, rows, cols) == 0 ? 0 : cols;
+}
+
+// The chip's rates, in bytes or multiply-adds a cycle, and its latencies in cycles.
+struct Rates {
+    uint64_t fp16Macs;
+    uint64_t hf32Macs;
+    uint64_t fp32Macs;
+    // Of one core.
+    uint64_t copyBytes;
+    uint64_t storeBytes;
+    // Of the chip.
+    uint64_t l2Bytes;
+    uint64_t gmBytes;
+    // A row of a copy is charged whole sectors, more if it is not aligned, and at least a short row.
+    uint64_t sectorBytes;
+    uint64_t unalignedRowBytes;
+    uint64_t shortRowBytes;
+    // From the last slice's store until the vector cores have it.
+    uint64_t reduceCycles;
+};
+
+// `Shape::dtype` of exact fp32.
+constexpr uint64_t DTYPE_FP32 = 2;
+
+// `Shape::dtype` of hf32.
+constexpr uint64_t DTYPE_HF32 = 3;
+
+inline uint64_t MacsOf(const Shape& shape, const Rates& rates)
+{
+    if (shape.dtype == DTYPE_FP32) {
+        return rates.fp32Macs;
+    }
+    return shape.dtype == DTYPE_HF32 ? rates.hf32Macs : rates.fp16Macs * (16 / shape.inBits);
+}
+
+// Bits charged for each step along K of a panel `extent` wide, of elements of `bits`. `pitch` is 0
+// unless the panel's width is the length of its rows in GM.
+inline uint64_t ChargedBits(const Rates& rates, uint64_t extent, uint64_t bits, uint64_t pitch)
+{
+    if (pitch <= extent) {
+        return extent * bits;
+    }
+    const uint64_t bytes = extent * bits / 8;
+    const bool isAligned = ((bytes | (pitch * bits / 8)) & (rates.sectorBytes - 1)) == 0;
+    const uint64_t moved = Aligned(bytes, rates.sectorBytes) + (isAligned ? 0 : rates.unalignedRowBytes);
+    return 8 * Max(moved, rates.shortRowBytes);
+}
+
+inline uint64_t CountIf(uint64_t stride, const BatchAxis& axis)
+{
+    return stride > 0 ? axis.count : 1;
+}
+
+// How many distinct matrices A has.
+inline uint64_t MatricesOfA(const Layout& layout)
+{
+    return CountIf(layout.axis0.strideA, layout.axis0) * CountIf(layout.axis1.strideA, layout.axis1) *
+            CountIf(layout.axis2.strideA, layout.axis2) * CountIf(layout.axis3.strideA, layout.axis3);
+}
+
+inline uint64_t MatricesOfB(const Layout& layout)
+{
+    return CountIf(layout.axis0.strideB, layout.axis0) * CountIf(layout.axis1.strideB, layout.axis1) *
+            CountIf(layout.axis2.strideB, layout.axis2) * CountIf(layout.axis3.strideB, layout.axis3);
+}
+
+// Blocks of `rows` by `cols` in `slices`, with the last wave cut where that fills the cores.
+inline Cut CostedCut(const Shape& shape, const Layout& layout, uint64_t cores, const Rates& rates, uint64_t rows,
+        uint64_t cols, uint64_t slices)
+{
+    const uint64_t down = CeilDiv(layout.m, rows);
+    const uint64_t across = CeilDiv(layout.n, cols);
+    const uint64_t items = layout.batches * down * across * slices;
+    const uint64_t k = CeilDiv(layout.k, slices);
+    const uint64_t bitsB = shape.widensB ? shape.inBits / 2 : shape.inBits;
+    const uint64_t ofA = ChargedBits(rates, Min(rows, layout.m), shape.inBits, shape.transA ? layout.pitchA : 0);
+    const uint64_t ofB = ChargedBits(rates, Min(cols, layout.n), bitsB, shape.transB || shape.nzB ? 0 : layout.pitchB);
+    const uint64_t copied = (ofA + ofB) * k / 8;
+    const uint64_t multiply = rows * cols * k / MacsOf(shape, rates);
+    const uint64_t copy = copied / rates.copyBytes;
+    const uint64_t written = Min(rows, layout.m) * cols * (slices > 1 ? ACCUMULATOR_BYTES : shape.outBytes);
+    const uint64_t store = written / rates.storeBytes;
+    const uint64_t period = Max(Max(multiply, copy), store);
+
+    const uint64_t waves = items / cores;
+    const uint64_t left = items - waves * cores;
+    uint64_t own = waves * period + store;
+    uint64_t pieces = 1;
+    if (left > 0) {
+        const bool mayCut = slices == 1 && waves > 0 && rows >= 2 * GrainM(shape);
+        if (mayCut && 4 * left <= cores && cols >= 2 * GrainN(shape)) {
+            pieces = 4;
+            own += Max(multiply / 4, copy / 2);
+        } else if (mayCut && 2 * left <= cores) {
+            pieces = 2;
+            own += Max(multiply / 2, (ofA / 2 + ofB) * k / 8 / rates.copyBytes);
+        } else {
+            own += period;
+        }
+    }
+    const uint64_t fetched = (MatricesOfA(layout) * down * ofA + MatricesOfB(layout) * across * ofB) / 8 * layout.k;
+    const uint64_t atGm = fetched / rates.gmBytes;
+    const uint64_t atL2 = items * (copied + written) / rates.l2Bytes;
+    // Hits wait behind misses for over half of GM's time.
+    const uint64_t shared = Max(atGm, atL2 + atGm * 9 / 16);
+    const uint64_t reduce = slices > 1 ? store + rates.reduceCycles : 0;
+    // Of two cuts that wait for the same thing, the one that moves less waits less.
+    Cut result{};
+    result.rows = rows;
+    result.cols = cols;
+    result.pieces = pieces;
+    result.slices = slices;
+    result.cycles = Max(own, shared) + reduce + (own + atL2) / 32;
+    return result;
+}
+
+// Rows shorter than this waste the bus.
+constexpr uint64_t MIN_SLICE_BYTES = 256;
+
+// The best of `held` and the cuts with `down` blocks along M.
+inline Cut BestOfHeight(const Shape& shape, const Layout& layout, const Resources& resources, const Rates& rates,
+        uint64_t mostSlices, uint64_t down, const Cut& held)
+{
+    const uint64_t cores = resources.cores;
+    const uint64_t rows = PaddedM(shape, CeilDiv(layout.m, down));
+    const uint64_t mostCols = Widest(shape, layout, resources, rows);
+    if (mostCols == 0) {
+        return held;
+    }
+    // Rows of B that are copied along N are whole sectors.
+    const bool isByRows = !shape.transB && !shape.nzB;
+    const uint64_t unit = Min(isByRows ? Max(GrainN(shape), ElementsIn(shape, rates.sectorBytes)) : GrainN(shape),
+            mostCols);
+    const uint64_t fullCols = mostCols >= layout.n ? mostCols : RoundDown(mostCols, unit);
+    Cut best = Cheaper(held, CostedCut(shape, layout, cores, rates, rows, fullCols, 1));
+
+    // The widths that just fill the fewest waves, and one wave more.
+    const uint64_t strips = layout.batches * CeilDiv(layout.m, rows);
+    const uint64_t blocks = strips * CeilDiv(layout.n, fullCols);
+    uint64_t waves = CeilDiv(blocks, cores);
+    while (waves <= CeilDiv(blocks, cores) + 1) {
+        const uint64_t cols = Min(RoundUp(CeilDiv(layout.n, waves * cores / strips), unit), fullCols);
+        if (cols < fullCols) {
+            best = Cheaper(best, CostedCut(shape, layout, cores, rates, rows, cols, 1));
+        }
+        waves += 1;
+    }
+
+    const uint64_t longest = Min(mostSlices, InputBytes(shape, layout.k) / MIN_SLICE_BYTES);
+    uint64_t width = fullCols;
+    while (longest > 1 && 2 * strips * CeilDiv(layout.n, width) <= cores) {
+        const uint64_t slices = Min(Min(longest, cores / (strips * CeilDiv(layout.n, width))),
+                REDUCE_MAX_ELEMENTS / width);
+        best = Cheaper(best, CostedCut(shape, layout, cores, rates, rows, width, slices));
+        if (width < 2 * unit) {
+            break;
+        }
+        width = RoundDown(width / 2, unit);
+    }
+    return best;
+}
+
+constexpr uint64_t MOST_STAGES = 4;
+
+// A stage this large keeps a core's path from GM busy through the latency of the next.
+constexpr uint64_t USUAL_STAGE_BYTES = 32 * 1024;
 
 struct Family {
     // The leading digit of its tiling keys.
@@ -205,59 +533,6 @@ struct Family {
     bool readsGroups;
 };
 
-inline uint64_t Digit(bool flag)
-{
-    return flag ? 1 : 0;
-}
-
-// Names a kernel variant by one decimal digit each for: the family, the input type, fp32 output,
-// the two transposes, bias and UnitFlag. Any digits before those are the form's code. The vector
-// kernel has no transposes and no UnitFlag.
-inline uint64_t TilingKey(const Shape& shape, const Family& family, bool unitFlag)
-{
-    uint64_t key = shape.formCode * 10 + family.id;
-    key = key * 10 + shape.dtype % 10;
-    key = key * 10 + Digit(shape.outBytes == ACCUMULATOR_BYTES);
-    key = key * 10 + Digit(family.onCube && shape.transA);
-    key = key * 10 + Digit(family.onCube && shape.transB);
-    key = key * 10 + Digit(shape.bias);
-    return key * 10 + Digit(family.onCube && unitFlag);
-}
-
-inline uint64_t Min(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-// `RoundUp` for a unit that is a power of two, with no division.
-inline uint64_t Aligned(uint64_t value, uint64_t unit)
-{
-    return (value + unit - 1) & ~(unit - 1);
-}
-
-inline uint64_t CeilDiv(uint64_t value, uint64_t divisor)
-{
-    const uint64_t padded = value + divisor - 1;
-    return padded / divisor;
-}
-
-inline uint64_t RoundUp(uint64_t value, uint64_t unit)
-{
-    return CeilDiv(value, unit) * unit;
-}
-
-// An extent padded to whole fractals.
-inline uint64_t Padded(uint64_t extent)
-{
-    return RoundUp(extent, FRACTAL);
-}
-
-// Elements of workspace for one slice of a block that is cut along K.
-inline uint64_t SliceElements(const Tiling& tiling)
-{
-    return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Aligned(tiling.layout.n, tiling.grain.cols));
-}
-
 struct Choice {
     // The problem as the kernel is to read it. A single row or column reads the same either way
     // round, so the transposes may differ from the caller's.
@@ -269,163 +544,33 @@ struct Choice {
     Tiling tiling;
 };
 
-// Bytes of GM for the partial sums, one padded block for each slice, or for values that wait to be
-// quantised.
-inline uint64_t WorkspaceBytes(const Choice& choice)
+// A stage of MX scales this deep is worth more than a further stage of the operands: the vendor
+// measured 8% between 512 and 2048.
+constexpr uint64_t LEAST_SCALE_DEPTH = 2048;
+
+// The most K elements that one core sums for one block, padded.
+inline uint64_t LongestK(const Choice& choice)
 {
-    const Layout layout = choice.tiling.layout;
-    if (HasStep(choice.shape, STEP_QUANTISE)) {
-        return layout.batches * layout.m * (layout.n / 2) * ACCUMULATOR_BYTES;
-    }
-    if (!choice.family.splitsK) {
-        return 0;
-    }
-    const uint64_t slots = choice.tiling.split.blocks * choice.tiling.split.gridK;
-    return slots * SliceElements(choice.tiling) * ACCUMULATOR_BYTES;
+    const bool allCut = choice.tiling.split.blocks == BlockCount(choice.tiling);
+    const uint64_t k = allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k;
+    return PaddedK(choice.shape, k);
 }
 
-inline uint64_t Max(uint64_t a, uint64_t b)
+// K elements of MX scales in a stage: whole stages of the operands, at most `most` if one is, and
+// even along K.
+inline uint64_t ScaleDepth(const Choice& choice, uint64_t most)
 {
-    return a > b ? a : b;
+    const uint64_t k = LongestK(choice);
+    const uint64_t stage = Max(1, Min(Min(choice.tiling.a.k, choice.tiling.b.k), k));
+    const uint64_t stages = CeilDiv(k, stage);
+    const uint64_t rounds = CeilDiv(stages, Max(1, most / stage));
+    return choice.shape.mx ? CeilDiv(stages, rounds) * stage : 0;
 }
 
-// Bytes in so many elements of an input on the chip.
-inline uint64_t InputBytes(const Shape& shape, uint64_t elements)
+// An extent padded to whole fractals.
+inline uint64_t Padded(uint64_t extent)
 {
-    return elements * shape.inBits / 8;
-}
-
-// Elements of an input in so many bytes.
-inline uint64_t ElementsIn(const Shape& shape, uint64_t bytes)
-{
-    return bytes * 8 / shape.inBits;
-}
-
-// Groups along M or K, which each core shares out from the list.
-constexpr Family GROUPED = Family{/*id=*/7, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/true};
-
-// Units that are copied along their rows make rows of a whole sector.
-constexpr uint64_t SECTOR_BYTES_IN_UNIT = 128;
-
-// Other units are this wide, so that the Mmad of even one is worth its instructions.
-constexpr uint64_t LEAST_UNIT = 32;
-
-constexpr uint64_t BRANCH_GROUPED = 7;
-
-// The cores that a plan may use, and the bytes in each buffer.
-struct Resources {
-    uint64_t cores;
-    uint64_t vectorCores;
-    uint64_t l1;
-    uint64_t l0a;
-    uint64_t l0b;
-    uint64_t l0c;
-    uint64_t biasTable;
-    uint64_t ub;
-    uint64_t l2;
-};
-
-// Ratios are held in thousandths, so that Rust and C++ round alike.
-constexpr uint64_t THOUSANDTHS = 1000;
-
-// What follows from the cube's rate on one input type, in thousandths.
-struct CubeRatios {
-    // FLOP that the cubes do while GM moves one byte.
-    uint64_t flopPerByte;
-    // K steps that a core multiplies in the time that reducing one slice of its block takes.
-    uint64_t reduceSteps;
-};
-
-// The analysis's view of one chip.
-struct Figures {
-    // For fp16 and bf16.
-    CubeRatios narrow;
-    CubeRatios fp32;
-    CubeRatios hf32;
-    // The smallest copy that uses the bus well.
-    uint64_t minTileBytes;
-    // The least that a core must load before merging batches pays.
-    uint64_t minCoreBytes;
-    // The least share of busy cores at which whole batches are dealt out, in thousandths.
-    uint64_t minBalance;
-    // Whether UB has room for the buffers of the vector kernel and of the reduce.
-    bool vectorBuffersFit;
-};
-
-// `Shape::dtype` of exact fp32.
-constexpr uint64_t DTYPE_FP32 = 2;
-
-// `Shape::dtype` of hf32.
-constexpr uint64_t DTYPE_HF32 = 3;
-
-inline CubeRatios MakeCubeRatios(const Shape& shape, const Figures& figures)
-{
-    if (shape.dtype == DTYPE_FP32) {
-        return figures.fp32;
-    }
-    if (shape.dtype == DTYPE_HF32) {
-        return figures.hf32;
-    }
-    // The cube takes a narrower type as much faster as it is narrower.
-    const uint64_t faster = 16 / shape.inBits;
-    return CubeRatios{/*flopPerByte=*/faster * figures.narrow.flopPerByte,
-            /*reduceSteps=*/faster * figures.narrow.reduceSteps};
-}
-
-// The intensity at which the cubes and GM take the same time; in thousandths.
-inline uint64_t BalancePoint(const Shape& shape, const Figures& figures)
-{
-    return InputBytes(shape, MakeCubeRatios(shape, figures).flopPerByte);
-}
-
-// Makes `choice`, an asw choice on the stored layout, the grouped kernel's.
-inline Choice WithGroups(const Choice& choice, const Resources& resources, const Figures& figures)
-{
-    const Shape shape = choice.shape;
-    Choice grouped = choice;
-    grouped.branch = BRANCH_GROUPED;
-    grouped.family = GROUPED;
-    grouped.tiling.cores = resources.cores;
-    grouped.tiling.order.deal = DEAL_RUNS;
-    const uint64_t inSector = Halves(shape) * ElementsIn(shape, SECTOR_BYTES_IN_UNIT);
-    const uint64_t wanted = shape.transB || shape.nzB ? Max(GrainN(shape), LEAST_UNIT) : inSector;
-    const uint64_t unit = Min(wanted, choice.tiling.baseN);
-    const uint64_t units = CeilDiv(shape.n, unit);
-    const uint64_t weights = InputBytes(shape, shape.n * shape.k) / (shape.widensB ? 2 : 1);
-    Groups groups{};
-    groups.count = shape.groups;
-    groups.cumulative = shape.cumulative ? 1 : 0;
-    groups.alongK = 0;
-    groups.unit = unit;
-    groups.band = CeilDiv(units, Min(units, CeilDiv(weights, resources.l2 / 2)));
-    // Half the height at which the cubes and GM take the same time: the cores that wait for
-    // their weights have the share of those that do not.
-    groups.leastRows = BalancePoint(shape, figures) / THOUSANDTHS / 4;
-    groups.rowBytes = InputBytes(shape, shape.k) + shape.n * shape.outBytes;
-    groups.weightBytes = weights;
-    groups.roundBytes = resources.l2 * 3 / 4;
-    if (shape.groupsAlongK) {
-        groups.alongK = 1;
-        groups.band = units;
-        groups.rowBytes = InputBytes(shape, shape.m + shape.n);
-        groups.weightBytes = shape.m * shape.n * shape.outBytes;
-    } else {
-        grouped.tiling.layout.batches = 1;
-    }
-    grouped.tiling.groups = groups;
-    return grouped;
-}
-
-// M is cut at multiples of this. A contiguous axis must be cut between data blocks.
-inline uint64_t GrainM(const Shape& shape)
-{
-    return shape.transA ? BlockGrain(shape) : FRACTAL;
-}
-
-inline uint64_t PaddedM(const Shape& shape, uint64_t m)
-{
-    return Aligned(m, GrainM(shape));
+    return RoundUp(extent, FRACTAL);
 }
 
 // Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
@@ -438,39 +583,21 @@ inline uint64_t MmadRows(const Choice& choice)
     return Min(choice.tiling.baseM, PaddedM(choice.shape, m));
 }
 
-// Blocks in one output matrix.
-inline uint64_t BlocksPerBatch(const Tiling& tiling)
+// Columns of B in one Mmad.
+inline uint64_t MmadCols(const Choice& choice)
 {
-    return CeilDiv(tiling.layout.m, tiling.baseM) * CeilDiv(tiling.layout.n, tiling.baseN);
+    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
+    return choice.family.mergesBatches ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
 }
 
-// Blocks in the whole output.
-inline uint64_t BlockCount(const Tiling& tiling)
+// Bytes in each of the two stages of scales.
+inline uint64_t StageScaleBytes(const Choice& choice)
 {
-    return tiling.layout.batches * BlocksPerBatch(tiling);
-}
-
-// MX scales come in pairs along K, each pair for this many elements.
-constexpr uint64_t MX_PAIR = 64;
-
-// K is cut at multiples of this.
-inline uint64_t GrainK(const Shape& shape)
-{
-    return shape.mx ? MX_PAIR : BlockGrain(shape);
-}
-
-// `k` as it lies on the chip.
-inline uint64_t PaddedK(const Shape& shape, uint64_t k)
-{
-    return Aligned(k, GrainK(shape));
-}
-
-// The most K elements that one core sums for one block, padded.
-inline uint64_t LongestK(const Choice& choice)
-{
-    const bool allCut = choice.tiling.split.blocks == BlockCount(choice.tiling);
-    const uint64_t k = allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k;
-    return PaddedK(choice.shape, k);
+    if (choice.shape.inBits >= 16) {
+        return 0;
+    }
+    const uint64_t widest = choice.shape.columnWords ? choice.tiling.groups.stretch : 0;
+    return ScaleStageBytes(choice.shape, MmadRows(choice), Max(MmadCols(choice), widest), choice.tiling.scales.k);
 }
 
 // Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
@@ -493,18 +620,6 @@ inline uint64_t SlotBytesA(const Choice& choice)
     return SlotBytes(choice, choice.tiling.a, extent, MmadRows(choice), layout.axis0.strideA);
 }
 
-inline uint64_t PaddedN(const Shape& shape, uint64_t n)
-{
-    return Aligned(n, GrainN(shape));
-}
-
-// Columns of B in one Mmad.
-inline uint64_t MmadCols(const Choice& choice)
-{
-    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
-    return choice.family.mergesBatches ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
-}
-
 inline uint64_t SlotBytesB(const Choice& choice)
 {
     const Layout layout = choice.tiling.layout;
@@ -520,77 +635,124 @@ inline uint64_t StageBiasBytes(const Choice& choice)
     }
     const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
     const uint64_t cols = choice.family.holdsBatches ? n : Min(choice.tiling.baseN, n);
-    return cols * choice.shape.biasBytes;
+    return Max(cols, choice.tiling.groups.stretch) * choice.shape.biasBytes;
 }
 
-inline uint64_t MxScaleBytes(uint64_t extent, uint64_t k)
+// Bytes of L1 in use.
+inline uint64_t L1Bytes(const Choice& choice)
 {
-    return extent * CeilDiv(k, MX_PAIR) * 2;
+    return choice.tiling.a.slots * SlotBytesA(choice) + choice.tiling.b.slots * SlotBytesB(choice) +
+            choice.tiling.l1Stages * StageBiasBytes(choice) + 2 * StageScaleBytes(choice);
 }
 
-// Bytes in a word of Fixpipe's scales, and the most columns that its buffer has words for.
-constexpr uint64_t SCALE_WORD_BYTES = 8;
-
-// Bytes in a stage of scales for a block of this size, where MX scales cover `k`.
-inline uint64_t ScaleStageBytes(const Shape& shape, uint64_t rows, uint64_t cols, uint64_t k)
+// The same, as deep as L1 has room for beside the rest.
+inline uint64_t DeepestScales(const Choice& choice, const Resources& resources)
 {
-    if (shape.columnWords) {
-        return cols * SCALE_WORD_BYTES;
-    }
-    return shape.mx ? MxScaleBytes(rows + cols, k) : 0;
-}
-
-// Bytes in each of the two stages of scales.
-inline uint64_t StageScaleBytes(const Choice& choice)
-{
-    if (choice.shape.inBits >= 16) {
+    if (!choice.shape.mx) {
         return 0;
     }
-    return ScaleStageBytes(choice.shape, MmadRows(choice), MmadCols(choice), choice.tiling.scales.k);
+    const uint64_t rest = L1Bytes(choice) - 2 * StageScaleBytes(choice);
+    const uint64_t room = (resources.l1 - Min(rest, resources.l1)) / 2;
+    const uint64_t pairs = room / MxScaleBytes(MmadRows(choice) + MmadCols(choice), MX_PAIR);
+    return ScaleDepth(choice, Min(pairs * MX_PAIR, DEEPEST_SCALES));
 }
 
-inline L1Ring PlacedRing(const L1Ring& ring, uint64_t address, uint64_t oddOffset, uint64_t pairStride)
+// K elements in the deepest L1 stage that fits twice; 0 where `MmadDepth` is.
+inline uint64_t StageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
 {
-    L1Ring result{};
-    result.k = ring.k;
-    result.slots = ring.slots;
-    result.whole = ring.whole;
-    result.address = address;
-    result.oddOffset = oddOffset;
-    result.pairStride = pairStride;
+    const uint64_t baseK = MmadDepth(shape, resources, rows, cols);
+    if (baseK == 0) {
+        return 0;
+    }
+    uint64_t room = TwoStageDepth(shape, resources, rows, cols);
+    // A stage of scales is whole stages of the operands, and has room for no more than this.
+    if (shape.mx) {
+        room = Min(room, DEEPEST_SCALES);
+    }
+    const uint64_t k = PaddedK(shape, shape.k);
+    return room >= k ? k : RoundDown(room, baseK);
+}
+
+// Sets the depths of a choice whose Mmad is `rows` by `cols`.
+inline Choice Deepened(const Choice& choice, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    Choice deep = choice;
+    deep.tiling.baseK = MmadDepth(choice.shape, resources, rows, cols);
+    deep.tiling.a.k = StageDepth(choice.shape, resources, rows, cols);
+    deep.tiling.b.k = deep.tiling.a.k;
+    deep.tiling.scales.k = DeepestScales(deep, resources);
+    return deep;
+}
+
+// Stages as shallow as still copy well, and as many as fit.
+inline Choice WithUsualStages(const Choice& choice, const Resources& resources)
+{
+    const Shape shape = choice.shape;
+    const uint64_t rows = choice.tiling.baseM;
+    const uint64_t cols = choice.tiling.baseN;
+    Choice staged = Deepened(choice, resources, rows, cols);
+    uint64_t depth = GrainK(shape);
+    while (InputBytes(shape, depth) < MIN_SLICE_BYTES ||
+            InputBytes(shape, 2 * depth * (rows + cols)) <= USUAL_STAGE_BYTES) {
+        depth *= 2;
+    }
+    if (depth < staged.tiling.a.k) {
+        uint64_t baseK = depth;
+        while (baseK > staged.tiling.baseK) {
+            baseK /= 2;
+        }
+        staged.tiling.baseK = baseK;
+        staged.tiling.a.k = depth;
+        staged.tiling.b.k = depth;
+    }
+    staged.tiling.scales.k = ScaleDepth(staged, LEAST_SCALE_DEPTH);
+    uint64_t stages = MOST_STAGES;
+    while (stages >= 2) {
+        staged.tiling.l1Stages = stages;
+        staged.tiling.a.slots = stages;
+        staged.tiling.b.slots = stages;
+        if (L1Bytes(staged) <= resources.l1) {
+            break;
+        }
+        stages -= 1;
+    }
+    staged.tiling.scales.k = DeepestScales(staged, resources);
+    return staged;
+}
+
+// Whether the innermost axis shares one B, and its matrices of A and C follow on as further rows.
+inline bool CanFold(const Shape& shape, const Layout& layout)
+{
+    const uint64_t scalesInRow = shape.mx ? 2 * CeilDiv(shape.k, MX_PAIR) : 0;
+    return !shape.transA && !shape.tokenScales && shape.groups == 0 &&
+            layout.axis0.strideScaleA == layout.m * scalesInRow && layout.axis0.strideScaleB == 0 &&
+            layout.axis0.count > 1 && layout.axis0.strideB == 0 && layout.axis0.strideA == layout.m * layout.pitchA &&
+            layout.axis0.strideC == layout.m * layout.pitchC;
+}
+
+inline BatchAxis UnusedAxis()
+{
+    BatchAxis result{};
+    result.count = 1;
+    result.strideA = 0;
+    result.strideB = 0;
+    result.strideC = 0;
+    result.strideScaleA = 0;
+    result.strideScaleB = 0;
     return result;
 }
 
-// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
-// of L1, which are different banks, so that filling one does not slow the draining of the other.
-inline Choice PlacedInL1(const Choice& choice, const Resources& resources)
+// Folds the innermost axis into M, where `CanFold` holds.
+inline Layout Folded(const Layout& layout)
 {
-    Choice placed = choice;
-    const L1Ring a = choice.tiling.a;
-    const L1Ring b = choice.tiling.b;
-    const uint64_t slotA = SlotBytesA(choice);
-    const uint64_t slotB = SlotBytesB(choice);
-    const uint64_t half = resources.l1 / 2;
-    const uint64_t evenA = CeilDiv(a.slots, 2) * slotA;
-    const uint64_t evenB = CeilDiv(b.slots, 2) * slotB;
-    placed.tiling.biasStride = StageBiasBytes(choice);
-    const uint64_t biases = choice.tiling.l1Stages * placed.tiling.biasStride;
-    const uint64_t scales = StageScaleBytes(choice);
-    if (evenA + evenB + biases + 2 * scales <= half) {
-        placed.tiling.a = PlacedRing(a, 0, half, slotA);
-        placed.tiling.b = PlacedRing(b, evenA, half, slotB);
-        placed.tiling.biasAddress = evenA + evenB;
-    } else {
-        placed.tiling.a = PlacedRing(a, 0, slotA, 2 * slotA);
-        placed.tiling.b = PlacedRing(b, a.slots * slotA, slotB, 2 * slotB);
-        placed.tiling.biasAddress = a.slots * slotA + b.slots * slotB;
-    }
-    if (scales > 0) {
-        placed.tiling.scales.address = placed.tiling.biasAddress + biases;
-        placed.tiling.scales.stride = scales;
-        placed.tiling.scales.offsetB = MxScaleBytes(MmadRows(choice), choice.tiling.scales.k);
-    }
-    return placed;
+    Layout taller = layout;
+    taller.m *= layout.axis0.count;
+    taller.batches /= layout.axis0.count;
+    taller.axis0 = layout.axis1;
+    taller.axis1 = layout.axis2;
+    taller.axis2 = layout.axis3;
+    taller.axis3 = UnusedAxis();
+    return taller;
 }
 
 // Blocks dealt to the cores, each streamed along K.
@@ -612,19 +774,6 @@ inline uint64_t WindowRows(uint64_t cores)
         factor += 1;
     }
     return rows;
-}
-
-inline uint64_t RoundDown(uint64_t value, uint64_t unit)
-{
-    return value / unit * unit;
-}
-
-// The most K elements for which blocks of these sizes fit half of L0A and of L0B.
-inline uint64_t DeepestBaseK(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
-{
-    const uint64_t fitsA = ElementsIn(shape, resources.l0a / 2) / rows;
-    const uint64_t fitsB = ElementsIn(shape, resources.l0b / 2) / cols;
-    return Min(RoundDown(Min(fitsA, fitsB), GrainK(shape)), PaddedK(shape, Max(shape.k, 1)));
 }
 
 // The asw kernel on blocks of the given size, with UnitFlag, two stages of one Mmad each and the
@@ -674,16 +823,13 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     tiling.scales.k = 0;
     tiling.scales.address = 0;
     tiling.scales.stride = 0;
-    tiling.scales.offsetB = 0;
     tiling.groups.count = 0;
     tiling.groups.cumulative = 0;
     tiling.groups.alongK = 0;
+    tiling.groups.adapts = 0;
+    tiling.groups.stretch = 0;
     tiling.groups.unit = 0;
-    tiling.groups.band = 0;
-    tiling.groups.leastRows = 0;
-    tiling.groups.rowBytes = 0;
-    tiling.groups.weightBytes = 0;
-    tiling.groups.roundBytes = 0;
+    tiling.groups.leastCols = 0;
     tiling.cores = Min(resources.cores, BlockCount(tiling));
     Choice result{};
     result.shape = shape;
@@ -694,95 +840,124 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     return result;
 }
 
-// The side of a full block, whose accumulators fill the L0C of a 950.
-constexpr uint64_t FULL_BLOCK_SIDE = 256;
-
-// The most whole fractals that an instruction's 12-bit size field can count, in elements.
-constexpr uint64_t MAX_FIELD_ELEMENTS = 4080;
-
-// K elements whose MX scales make a row of 128 bytes. A deeper stage of them gains nothing.
-constexpr uint64_t DEEPEST_SCALES = 4096;
-
-// The most K elements for which two L1 stages of such a block fit, with their biases and scales.
-inline uint64_t TwoStageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+inline L1Ring PlacedRing(const L1Ring& ring, uint64_t address, uint64_t oddOffset, uint64_t pairStride)
 {
-    const uint64_t stage = resources.l1 / 2;
-    const uint64_t bias = shape.bias ? cols * shape.biasBytes : 0;
-    const uint64_t scales = ScaleStageBytes(shape, rows, cols, Min(shape.k, DEEPEST_SCALES));
-    return (stage - Min(stage, bias + scales)) / InputBytes(shape, rows + cols);
+    L1Ring result{};
+    result.k = ring.k;
+    result.slots = ring.slots;
+    result.whole = ring.whole;
+    result.address = address;
+    result.oddOffset = oddOffset;
+    result.pairStride = pairStride;
+    return result;
 }
 
-// K elements in one Mmad of such a block; 0 if the block is too large for a core's operands.
-inline uint64_t MmadDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+// Whether each stage is one slot of A and one of B, in Mmads that can be halved.
+inline bool CanShareSlots(const Choice& choice)
 {
-    const bool biasFits = !shape.bias || 2 * cols * ACCUMULATOR_BYTES <= resources.biasTable;
-    if (!biasFits || Max(rows, cols) > MAX_FIELD_ELEMENTS) {
-        return 0;
+    const Tiling tiling = choice.tiling;
+    const uint64_t step = 2 * GrainK(choice.shape);
+    return tiling.a.k == tiling.b.k && tiling.a.k <= LongestK(choice) && tiling.a.slots == tiling.l1Stages &&
+            tiling.b.slots == tiling.l1Stages && tiling.a.whole + tiling.b.whole == 0 &&
+            tiling.baseK / step * step == tiling.baseK;
+}
+
+// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
+// of L1, which are different banks, so that filling one does not slow the draining of the other.
+inline Choice PlacedInL1(const Choice& choice, const Resources& resources)
+{
+    Choice placed = choice;
+    const L1Ring a = choice.tiling.a;
+    const L1Ring b = choice.tiling.b;
+    const uint64_t slotA = SlotBytesA(choice);
+    const uint64_t slotB = SlotBytesB(choice);
+    const uint64_t half = resources.l1 / 2;
+    const uint64_t evenA = CeilDiv(a.slots, 2) * slotA;
+    const uint64_t evenB = CeilDiv(b.slots, 2) * slotB;
+    placed.tiling.biasStride = StageBiasBytes(choice);
+    const uint64_t biases = choice.tiling.l1Stages * placed.tiling.biasStride;
+    const uint64_t scales = StageScaleBytes(choice);
+    if (choice.tiling.groups.stretch > 0 && !CanShareSlots(choice)) {
+        placed.tiling.groups.stretch = 0;
     }
-    const uint64_t inL1 = RoundDown(Min(TwoStageDepth(shape, resources, rows, cols), MAX_FIELD_ELEMENTS),
-            GrainK(shape));
-    return Min(DeepestBaseK(shape, resources, rows, cols), inL1);
-}
-
-// K elements of MX scales in a stage: whole stages of the operands, at most `most` if one is, and
-// even along K.
-inline uint64_t ScaleDepth(const Choice& choice, uint64_t most)
-{
-    const uint64_t k = LongestK(choice);
-    const uint64_t stage = Max(1, Min(Min(choice.tiling.a.k, choice.tiling.b.k), k));
-    const uint64_t stages = CeilDiv(k, stage);
-    const uint64_t rounds = CeilDiv(stages, Max(1, most / stage));
-    return choice.shape.mx ? CeilDiv(stages, rounds) * stage : 0;
-}
-
-// Bytes of L1 in use.
-inline uint64_t L1Bytes(const Choice& choice)
-{
-    return choice.tiling.a.slots * SlotBytesA(choice) + choice.tiling.b.slots * SlotBytesB(choice) +
-            choice.tiling.l1Stages * StageBiasBytes(choice) + 2 * StageScaleBytes(choice);
-}
-
-// The same, as deep as L1 has room for beside the rest.
-inline uint64_t DeepestScales(const Choice& choice, const Resources& resources)
-{
-    if (!choice.shape.mx) {
-        return 0;
+    if (placed.tiling.groups.stretch > 0) {
+        const uint64_t slot = slotA + slotB;
+        placed.tiling.a = PlacedRing(a, 0, slot, 2 * slot);
+        placed.tiling.b = PlacedRing(b, slotA, slot, 2 * slot);
+        placed.tiling.biasAddress = a.slots * slot;
+    } else if (evenA + evenB + biases + 2 * scales <= half) {
+        placed.tiling.a = PlacedRing(a, 0, half, slotA);
+        placed.tiling.b = PlacedRing(b, evenA, half, slotB);
+        placed.tiling.biasAddress = evenA + evenB;
+    } else {
+        placed.tiling.a = PlacedRing(a, 0, slotA, 2 * slotA);
+        placed.tiling.b = PlacedRing(b, a.slots * slotA, slotB, 2 * slotB);
+        placed.tiling.biasAddress = a.slots * slotA + b.slots * slotB;
     }
-    const uint64_t rest = L1Bytes(choice) - 2 * StageScaleBytes(choice);
-    const uint64_t room = (resources.l1 - Min(rest, resources.l1)) / 2;
-    const uint64_t pairs = room / MxScaleBytes(MmadRows(choice) + MmadCols(choice), MX_PAIR);
-    return ScaleDepth(choice, Min(pairs * MX_PAIR, DEEPEST_SCALES));
+    if (scales > 0) {
+        placed.tiling.scales.address = placed.tiling.biasAddress + biases;
+        placed.tiling.scales.stride = scales;
+    }
+    return placed;
 }
 
-// The least piece of 4-bit weights that is widened at a time, and the deepest row that fits one.
-constexpr uint64_t WIDENED_PIECE_BYTES = 4096;
-
-constexpr uint64_t DEEPEST_WIDENED = 2 * WIDENED_PIECE_BYTES;
-
-// K elements in the deepest L1 stage that fits twice; 0 where `MmadDepth` is.
-inline uint64_t StageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+// Whether a slice of K must start on a grain too. A copy from wide ND rows can start anywhere.
+inline bool SlicesOnGrains(const Shape& shape)
 {
-    const uint64_t baseK = MmadDepth(shape, resources, rows, cols);
-    if (baseK == 0) {
-        return 0;
-    }
-    uint64_t room = TwoStageDepth(shape, resources, rows, cols);
-    if (shape.widensB) {
-        room = Min(room, DEEPEST_WIDENED);
-    }
-    const uint64_t k = PaddedK(shape, shape.k);
-    return room >= k ? k : RoundDown(room, baseK);
+    return shape.nzB || shape.inBits < 16;
 }
 
-// Sets the depths of a choice whose Mmad is `rows` by `cols`.
-inline Choice Deepened(const Choice& choice, const Resources& resources, uint64_t rows, uint64_t cols)
+// A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
+constexpr uint64_t SECTOR_BYTES = 128;
+
+// K elements in each of `gridK` slices, on the coarsest boundary that leaves no slice empty.
+inline uint64_t SliceLength(const Shape& shape, uint64_t gridK)
 {
-    Choice deep = choice;
-    deep.tiling.baseK = MmadDepth(choice.shape, resources, rows, cols);
-    deep.tiling.a.k = StageDepth(choice.shape, resources, rows, cols);
-    deep.tiling.b.k = deep.tiling.a.k;
-    deep.tiling.scales.k = DeepestScales(deep, resources);
-    return deep;
+    const uint64_t k = shape.k;
+    const uint64_t even = CeilDiv(k, gridK);
+    uint64_t unit = ElementsIn(shape, SECTOR_BYTES);
+    while (unit >= GrainK(shape)) {
+        if (RoundUp(even, unit) * (gridK - 1) < k) {
+            return RoundUp(even, unit);
+        }
+        unit /= 2;
+    }
+    return SlicesOnGrains(shape) ? PaddedK(shape, even) : even;
+}
+
+// The same, with the last blocks cut along K.
+constexpr Family STREAM_K = Family{/*id=*/2, /*onCube=*/true, /*splitsK=*/true, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
+
+// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
+constexpr uint64_t VECTOR_MAX_ROWS = 248;
+
+constexpr uint64_t BRANCH_STREAM_K = 5;
+
+// Cuts the last `blocks` blocks of an asw choice into slices of `sliceK`, which is less than K.
+inline Choice SplitAlongK(const Choice& choice, const Resources& resources, uint64_t blocks, uint64_t sliceK)
+{
+    Choice split = choice;
+    const uint64_t gridK = CeilDiv(choice.tiling.layout.k, sliceK);
+    split.branch = BRANCH_STREAM_K;
+    split.family = STREAM_K;
+    split.tiling.split.blocks = blocks;
+    split.tiling.split.gridK = gridK;
+    split.tiling.split.sliceK = sliceK;
+    const uint64_t whole = BlockCount(choice.tiling) - blocks;
+    split.tiling.cores = Min(resources.cores, Max(whole, blocks * gridK));
+    // Bands small enough to give every vector core one, and to fit a UB stage.
+    const uint64_t bands = Max(1, 2 * split.tiling.cores / blocks);
+    const uint64_t fair = CeilDiv(Min(choice.tiling.baseM, choice.tiling.layout.m), bands);
+    const uint64_t fits = Min(VECTOR_MAX_ROWS, REDUCE_MAX_ELEMENTS / (gridK * MmadCols(choice)));
+    split.tiling.reduceRows = fits == 0 ? 0 : CeilDiv(fair, CeilDiv(fair, fits));
+    return split;
+}
+
+// Whether the vector cores can finish this form from slices, and are free to.
+inline bool MaySplitK(const Shape& shape)
+{
+    return !shape.oneOrder && !shape.needsFixpipe && !shape.widensB && !HasStep(shape, STEP_QUANTISE);
 }
 
 // Full blocks clipped to the padded problem, on the asw kernel. L1 has no addresses yet.
@@ -790,7 +965,7 @@ inline Choice FullBlockChoice(const Shape& shape, const Layout& layout, const Re
 {
     uint64_t rows = Min(PaddedM(shape, layout.m), FULL_BLOCK_SIDE);
     uint64_t cols = Min(PaddedN(shape, layout.n), FULL_BLOCK_SIDE);
-    // Smaller buffers get a smaller block. One fractal of a wide type fits every chip.
+    // Smaller buffers get a smaller block. The least fits, where `FitsChip` holds.
     while (rows * cols * ACCUMULATOR_BYTES > resources.l0c || MmadDepth(shape, resources, rows, cols) == 0) {
         if (rows >= cols && rows > GrainM(shape)) {
             rows = PaddedM(shape, rows / 2);
@@ -805,13 +980,203 @@ inline Choice FullBlockChoice(const Shape& shape, const Layout& layout, const Re
     return Deepened(PlainChoice(shape, layout, resources, rows, cols), resources, rows, cols);
 }
 
-// Full blocks, which serve any routing.
-inline Choice FullGroupedChoice(const Shape& shape, const Layout& stored, const Resources& resources,
-        const Figures& figures)
+// An asw or stream_k choice with UnitFlag, for a problem without groups whose K and output are not
+// empty. `most_slices` limits the split of K.
+inline Choice SearchedChoice(const Shape& shape, const Layout& stored, const Resources& resources, const Rates& rates,
+        uint64_t mostSlices)
 {
-    Choice choice = WithGroups(FullBlockChoice(shape, stored, resources), resources, figures);
-    const uint64_t allBytes = shape.groups * choice.tiling.groups.weightBytes;
-    if (!shape.groupsAlongK && allBytes > resources.l2) {
+    const Layout layout = CanFold(shape, stored) ? Folded(stored) : stored;
+    const Choice full = FullBlockChoice(shape, layout, resources);
+    Cut best{};
+    best.rows = full.tiling.baseM;
+    best.cols = full.tiling.baseN;
+    best.pieces = 1;
+    best.slices = 1;
+    best.cycles = 0;
+    // This also keeps the costs within 64 bits.
+    if (BlockCount(full.tiling) <= MANY_WAVES * resources.cores) {
+        best = CostedCut(shape, layout, resources.cores, rates, best.rows, best.cols, 1);
+        const bool canSplit = MaySplitK(shape) && resources.ub >= UbBytes(shape);
+        const uint64_t slices = canSplit ? mostSlices : 1;
+        const uint64_t usual = CeilDiv(layout.m, full.tiling.baseM);
+        uint64_t down = Max(1, usual - 1);
+        while (down <= usual + 2 && (down - 1) * GrainM(shape) < layout.m) {
+            best = BestOfHeight(shape, layout, resources, rates, slices, down, best);
+            down += 1;
+        }
+        // A narrow output fills the cores only with short blocks.
+        const uint64_t filling = resources.cores / (layout.batches * CeilDiv(layout.n, full.tiling.baseN));
+        if (filling >= down) {
+            best = BestOfHeight(shape, layout, resources, rates, slices, filling, best);
+        }
+    }
+
+    Choice choice = PlainChoice(shape, layout, resources, best.rows, best.cols);
+    const uint64_t blocks = BlockCount(choice.tiling);
+    if (best.slices > 1) {
+        choice = SplitAlongK(choice, resources, blocks, SliceLength(shape, best.slices));
+    } else if (best.pieces > 1) {
+        choice.tiling.split.blocks = blocks % resources.cores;
+        choice.tiling.split.gridM = 2;
+        choice.tiling.split.gridN = best.pieces / 2;
+    }
+    choice = WithUsualStages(choice, resources);
+    const bool isOneLine = layout.m <= best.rows || layout.n <= best.cols;
+    if (!shape.oneOrder && isOneLine && best.slices == 1) {
+        choice.tiling.stagger = STARTS_ALONG_K;
+    }
+    return PlacedInL1(choice, resources);
+}
+
+// Where a problem's tensors lie: the pitches of their rows, and the four axes of the broadcast
+// batch, of which `axis0` is the innermost. An axis that a tensor does not have has stride 0.
+struct Storage {
+    uint64_t pitchA;
+    uint64_t pitchB;
+    uint64_t pitchC;
+    BatchAxis axis0;
+    BatchAxis axis1;
+    BatchAxis axis2;
+    BatchAxis axis3;
+};
+
+// Adds `axis` inside the others. Two axes that one stride can walk become one.
+inline Layout WithInnerAxis(const Layout& layout, const BatchAxis& axis)
+{
+    Layout grown = layout;
+    if (axis.count == 1) {
+        return grown;
+    }
+    const BatchAxis outer = layout.axis0;
+    grown.batches *= axis.count;
+    grown.axis0 = axis;
+    if (outer.strideA == axis.count * axis.strideA && outer.strideB == axis.count * axis.strideB &&
+            outer.strideC == axis.count * axis.strideC && outer.strideScaleA == axis.count * axis.strideScaleA &&
+            outer.strideScaleB == axis.count * axis.strideScaleB) {
+        grown.axis0.count *= outer.count;
+    } else {
+        grown.axis1 = outer;
+        grown.axis2 = layout.axis1;
+        grown.axis3 = layout.axis2;
+    }
+    return grown;
+}
+
+// The problem as it is stored, with as few axes as its strides allow.
+inline Layout StoredLayout(const Shape& shape, const Storage& storage)
+{
+    Layout layout{};
+    layout.m = shape.m;
+    layout.n = shape.n;
+    layout.k = shape.k;
+    layout.pitchA = storage.pitchA;
+    layout.pitchB = storage.pitchB;
+    layout.pitchC = storage.pitchC;
+    layout.batches = 1;
+    layout.axis0 = UnusedAxis();
+    layout.axis1 = UnusedAxis();
+    layout.axis2 = UnusedAxis();
+    layout.axis3 = UnusedAxis();
+    layout = WithInnerAxis(layout, storage.axis3);
+    layout = WithInnerAxis(layout, storage.axis2);
+    layout = WithInnerAxis(layout, storage.axis1);
+    return WithInnerAxis(layout, storage.axis0);
+}
+
+inline uint64_t Digit(bool flag)
+{
+    return flag ? 1 : 0;
+}
+
+// Names a kernel variant by one decimal digit each for: the family, the input type, fp32 output,
+// the two transposes, bias and UnitFlag. Any digits before those are the form's code. The vector
+// kernel has no transposes and no UnitFlag.
+inline uint64_t TilingKey(const Shape& shape, const Family& family, bool unitFlag)
+{
+    uint64_t key = shape.formCode * 10 + family.id;
+    key = key * 10 + shape.dtype % 10;
+    key = key * 10 + Digit(shape.outBytes == ACCUMULATOR_BYTES);
+    key = key * 10 + Digit(family.onCube && shape.transA);
+    key = key * 10 + Digit(family.onCube && shape.transB);
+    key = key * 10 + Digit(shape.bias);
+    return key * 10 + Digit(family.onCube && unitFlag);
+}
+
+// Elements of workspace for one slice of a block that is cut along K.
+inline uint64_t SliceElements(const Tiling& tiling)
+{
+    return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Aligned(tiling.layout.n, tiling.grain.cols));
+}
+
+// Bytes of GM for the partial sums, one padded block for each slice, or for values that wait to be
+// quantised.
+inline uint64_t WorkspaceBytes(const Choice& choice)
+{
+    const Layout layout = choice.tiling.layout;
+    if (HasStep(choice.shape, STEP_QUANTISE)) {
+        return layout.batches * layout.m * (layout.n / 2) * ACCUMULATOR_BYTES;
+    }
+    if (!choice.family.splitsK) {
+        return 0;
+    }
+    const uint64_t slots = choice.tiling.split.blocks * choice.tiling.split.gridK;
+    return slots * SliceElements(choice.tiling) * ACCUMULATOR_BYTES;
+}
+
+// Groups along M or K, which each core shares out from the list.
+constexpr Family GROUPED = Family{/*id=*/7, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/true};
+
+// Widths of a B that is copied along N are whole sectors, and its pieces two, which copy at the full rate.
+constexpr uint64_t SECTOR_BYTES_IN_UNIT = 128;
+
+// Other pieces are this wide, so that an Mmad is worth its instructions.
+constexpr uint64_t LEAST_COLS = 32;
+
+constexpr uint64_t BRANCH_GROUPED = 7;
+
+// Makes `choice`, an asw choice on the stored layout, the grouped kernel's.
+inline Choice WithGroups(const Choice& choice, const Resources& resources)
+{
+    const Shape shape = choice.shape;
+    const uint64_t baseN = choice.tiling.baseN;
+    Choice grouped = choice;
+    grouped.branch = BRANCH_GROUPED;
+    grouped.family = GROUPED;
+    grouped.tiling.cores = resources.cores;
+    if (!shape.groupsAlongK) {
+        grouped.tiling.layout.batches = 1;
+    }
+    const bool isByRows = !shape.transB && !shape.nzB;
+    const uint64_t inSector = Halves(shape) * ElementsIn(shape, SECTOR_BYTES_IN_UNIT);
+    const uint64_t unit = Min(isByRows ? inSector : GrainN(shape), baseN);
+    // No block whose sides sum to those of a square is larger than it, or twice as long.
+    const bool inTable = !shape.bias || 4 * baseN * ACCUMULATOR_BYTES <= resources.biasTable;
+    const bool isSquare = choice.tiling.baseM == baseN && baseN <= Min(shape.n, Padded(shape.m));
+    const bool stretches = isSquare && inTable && 2 * baseN <= MostEpilogueCols(shape, MAX_FIELD_ELEMENTS) &&
+            !shape.oneOrder;
+    Groups result{};
+    result.count = shape.groups;
+    result.cumulative = shape.cumulative ? 1 : 0;
+    result.alongK = shape.groupsAlongK ? 1 : 0;
+    result.adapts = 1;
+    result.stretch = stretches ? 2 * baseN : 0;
+    result.unit = unit;
+    result.leastCols = isByRows ? 2 * unit : Max(unit, LEAST_COLS);
+    grouped.tiling.groups = result;
+    return grouped;
+}
+
+// Full blocks, which serve any routing.
+inline Choice FullGroupedChoice(const Shape& shape, const Layout& stored, const Resources& resources)
+{
+    Choice choice = WithGroups(FullBlockChoice(shape, stored, resources), resources);
+    // Its stages are as deep as fit beside one block's bias.
+    if (L1Bytes(choice) > resources.l1) {
+        choice.tiling.groups.stretch = 0;
+    }
+    const uint64_t allWeights = InputBytes(shape, shape.groups * shape.n * shape.k);
+    if (!shape.groupsAlongK && allWeights > resources.l2) {
         choice.tiling.bypass.b = 1;
     }
     return PlacedInL1(choice, resources);
@@ -837,12 +1202,6 @@ inline uint64_t GroupCount(const Tiling& tiling)
 // K of 0 or 1, on the vector cores.
 constexpr Family SPECIAL = Family{/*id=*/6, /*onCube=*/false, /*splitsK=*/false, /*dealsBatches=*/false,
         /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
-
-// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
-constexpr uint64_t VECTOR_MAX_ROWS = 248;
-
-// The widest block; an instruction's row stride ends at 2040 floats.
-constexpr uint64_t VECTOR_MAX_COLS = 1024;
 
 // Elements in a block of the vector kernel, padding included. Its UB map rests on this.
 constexpr uint64_t VECTOR_MAX_ELEMENTS = 4096;
@@ -874,6 +1233,30 @@ inline Choice SpecialChoice(const Shape& shape, const Layout& layout, const Reso
     return choice;
 }
 
+// What follows from the cube's rate on one input type, in thousandths.
+struct CubeRatios {
+    // FLOP that the cubes do while GM moves one byte.
+    uint64_t flopPerByte;
+    // K steps that a core multiplies in the time that reducing one slice of its block takes.
+    uint64_t reduceSteps;
+};
+
+// The analysis's view of one chip.
+struct Figures {
+    // For fp16 and bf16.
+    CubeRatios narrow;
+    CubeRatios fp32;
+    CubeRatios hf32;
+    // The smallest copy that uses the bus well.
+    uint64_t minTileBytes;
+    // The least that a core must load before merging batches pays.
+    uint64_t minCoreBytes;
+    // The least share of busy cores at which whole batches are dealt out, in thousandths.
+    uint64_t minBalance;
+    // Whether UB has room for the buffers of the vector kernel and of the reduce.
+    bool vectorBuffersFit;
+};
+
 // A comparison that keeps its operands, so that an explanation shows the numbers that decided.
 struct Condition {
     uint64_t value;
@@ -901,29 +1284,6 @@ inline Condition VectorK(const Shape& shape, const Figures& figures)
     return AtMost(shape.k, figures.vectorBuffersFit ? 1 : 0);
 }
 
-// Whether the innermost axis shares one B, and its matrices of A and C follow on as further rows.
-inline bool CanFold(const Shape& shape, const Layout& layout)
-{
-    const uint64_t scalesInRow = shape.mx ? 2 * CeilDiv(shape.k, MX_PAIR) : 0;
-    return !shape.transA && !shape.tokenScales && shape.groups == 0 &&
-            layout.axis0.strideScaleA == layout.m * scalesInRow && layout.axis0.strideScaleB == 0 &&
-            layout.axis0.count > 1 && layout.axis0.strideB == 0 && layout.axis0.strideA == layout.m * layout.pitchA &&
-            layout.axis0.strideC == layout.m * layout.pitchC;
-}
-
-// Folds the innermost axis into M, where `CanFold` holds.
-inline Layout Folded(const Layout& layout)
-{
-    Layout taller = layout;
-    taller.m *= layout.axis0.count;
-    taller.batches /= layout.axis0.count;
-    taller.axis0 = layout.axis1;
-    taller.axis1 = layout.axis2;
-    taller.axis2 = layout.axis3;
-    taller.axis3 = UnusedAxis();
-    return taller;
-}
-
 // The problem as one matrix if all its batches fold into M, and else as it is stored.
 inline Layout PlainLayout(const Shape& shape, const Layout& stored)
 {
@@ -941,24 +1301,6 @@ inline Condition SingleMatrix(const Layout& layout)
 
 constexpr uint64_t BRANCH_ASW_REDUCED = 6;
 
-inline uint64_t CountIf(uint64_t stride, const BatchAxis& axis)
-{
-    return stride > 0 ? axis.count : 1;
-}
-
-// How many distinct matrices A has.
-inline uint64_t MatricesOfA(const Layout& layout)
-{
-    return CountIf(layout.axis0.strideA, layout.axis0) * CountIf(layout.axis1.strideA, layout.axis1) *
-            CountIf(layout.axis2.strideA, layout.axis2) * CountIf(layout.axis3.strideA, layout.axis3);
-}
-
-inline uint64_t MatricesOfB(const Layout& layout)
-{
-    return CountIf(layout.axis0.strideB, layout.axis0) * CountIf(layout.axis1.strideB, layout.axis1) *
-            CountIf(layout.axis2.strideB, layout.axis2) * CountIf(layout.axis3.strideB, layout.axis3);
-}
-
 // What decides how L2 is used.
 struct L2Conditions {
     // Scenario A: the inputs and the output fit together.
@@ -968,6 +1310,23 @@ struct L2Conditions {
     // K is so short that the cubes make output faster than GM takes it.
     Condition writeBoundK;
 };
+
+// Ratios are held in thousandths, so that Rust and C++ round alike.
+constexpr uint64_t THOUSANDTHS = 1000;
+
+inline CubeRatios MakeCubeRatios(const Shape& shape, const Figures& figures)
+{
+    if (shape.dtype == DTYPE_FP32) {
+        return figures.fp32;
+    }
+    if (shape.dtype == DTYPE_HF32) {
+        return figures.hf32;
+    }
+    // The cube takes a narrower type as much faster as it is narrower.
+    const uint64_t faster = 16 / shape.inBits;
+    return CubeRatios{/*flopPerByte=*/faster * figures.narrow.flopPerByte,
+            /*reduceSteps=*/faster * figures.narrow.reduceSteps};
+}
 
 constexpr uint64_t RELATION_BELOW = 3;
 
@@ -1286,6 +1645,12 @@ inline uint64_t Intensity(uint64_t m, uint64_t n)
     return 2 * m * n * THOUSANDTHS / (m + n);
 }
 
+// The intensity at which the cubes and GM take the same time; in thousandths.
+inline uint64_t BalancePoint(const Shape& shape, const Figures& figures)
+{
+    return InputBytes(shape, MakeCubeRatios(shape, figures).flopPerByte);
+}
+
 inline MergeConditions MakeMergeConditions(const Shape& shape, const Layout& layout, const Resources& resources,
         const Figures& figures, uint64_t merged)
 {
@@ -1351,28 +1716,6 @@ inline Choice MergingChoice(const Shape& shape, const Layout& layout, const Reso
     return PlacedInL1(choice, resources);
 }
 
-// Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
-constexpr uint64_t REDUCE_MAX_ELEMENTS = 20480;
-
-// The UB that the buffer maps take, and what scales in fp32, or widening, add to that.
-constexpr uint64_t UB_KERNEL_BYTES = 212 * 1024;
-
-constexpr uint64_t UB_SCALE_BYTES = 30 * 1024;
-
-inline uint64_t UbBytes(const Shape& shape)
-{
-    return UB_KERNEL_BYTES + (HasStep(shape, STEP_SCALE_BY_B) || shape.widensB ? UB_SCALE_BYTES : 0);
-}
-
-// Whether the vector cores can finish this form from slices, and are free to.
-inline bool MaySplitK(const Shape& shape)
-{
-    return !shape.needsFixpipe && !shape.widensB && !HasStep(shape, STEP_QUANTISE);
-}
-
-// Rows shorter than this waste the bus.
-constexpr uint64_t MIN_SLICE_BYTES = 256;
-
 // The conditions for cutting K into some number of slices.
 struct StreamConditions {
     // The output fills fewer L0Cs than half the cores have; in thousandths.
@@ -1435,56 +1778,6 @@ inline uint64_t SliceCount(const Choice& whole, const Resources& resources, cons
     return gridK;
 }
 
-// Whether a slice of K must start on a grain too. A copy from wide ND rows can start anywhere.
-inline bool SlicesOnGrains(const Shape& shape)
-{
-    return shape.nzB || shape.inBits < 16;
-}
-
-// A slice that starts on such a boundary does not share a sector of L2 with its neighbour.
-constexpr uint64_t SECTOR_BYTES = 128;
-
-// K elements in each of `gridK` slices, on the coarsest boundary that leaves no slice empty.
-inline uint64_t SliceLength(const Shape& shape, uint64_t gridK)
-{
-    const uint64_t k = shape.k;
-    const uint64_t even = CeilDiv(k, gridK);
-    uint64_t unit = ElementsIn(shape, SECTOR_BYTES);
-    while (unit >= GrainK(shape)) {
-        if (RoundUp(even, unit) * (gridK - 1) < k) {
-            return RoundUp(even, unit);
-        }
-        unit /= 2;
-    }
-    return SlicesOnGrains(shape) ? PaddedK(shape, even) : even;
-}
-
-// The same, with the last blocks cut along K.
-constexpr Family STREAM_K = Family{/*id=*/2, /*onCube=*/true, /*splitsK=*/true, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
-
-constexpr uint64_t BRANCH_STREAM_K = 5;
-
-// Cuts the last `blocks` blocks of an asw choice into slices of `sliceK`, which is less than K.
-inline Choice SplitAlongK(const Choice& choice, const Resources& resources, uint64_t blocks, uint64_t sliceK)
-{
-    Choice split = choice;
-    const uint64_t gridK = CeilDiv(choice.tiling.layout.k, sliceK);
-    split.branch = BRANCH_STREAM_K;
-    split.family = STREAM_K;
-    split.tiling.split.blocks = blocks;
-    split.tiling.split.gridK = gridK;
-    split.tiling.split.sliceK = sliceK;
-    const uint64_t whole = BlockCount(choice.tiling) - blocks;
-    split.tiling.cores = Min(resources.cores, Max(whole, blocks * gridK));
-    // Bands small enough to give every vector core one, and to fit a UB stage.
-    const uint64_t bands = Max(1, 2 * split.tiling.cores / blocks);
-    const uint64_t fair = CeilDiv(Min(choice.tiling.baseM, choice.tiling.layout.m), bands);
-    const uint64_t fits = Min(VECTOR_MAX_ROWS, REDUCE_MAX_ELEMENTS / (gridK * MmadCols(choice)));
-    split.tiling.reduceRows = fits == 0 ? 0 : CeilDiv(fair, CeilDiv(fair, fits));
-    return split;
-}
-
 inline Choice SlicingChoice(const Shape& shape, const Layout& layout, const Resources& resources, uint64_t gridK)
 {
     const Choice whole = FullBlockChoice(shape, layout, resources);
@@ -1497,7 +1790,7 @@ inline Choice AnalysisChoice(const Shape& shape, const Layout& stored, const Res
         const Figures& figures)
 {
     if (shape.groups > 0) {
-        return FullGroupedChoice(shape, stored, resources, figures);
+        return FullGroupedChoice(shape, stored, resources);
     }
     if (VectorK(shape, figures).met && HasPlainVectors(shape, stored)) {
         return SpecialChoice(shape, stored, resources);
@@ -1507,8 +1800,9 @@ inline Choice AnalysisChoice(const Shape& shape, const Layout& stored, const Res
     if (merged >= FEWEST_MERGED) {
         return MergingChoice(shape, layout, resources, merged);
     }
-    const uint64_t form = L1Form(MakeIterConditions(shape, layout, resources, figures));
-    if (form != L1_FORM_NONE && !MustStream(shape)) {
+    const uint64_t form = MustStream(shape) ?
+            L1_FORM_NONE : L1Form(MakeIterConditions(shape, layout, resources, figures));
+    if (form != L1_FORM_NONE) {
         return IteratingChoice(shape, layout, resources, figures, form);
     }
     const uint64_t gridK = SliceCount(FullBlockChoice(shape, layout, resources), resources, figures);
@@ -1526,12 +1820,31 @@ inline Choice GeneralChoice(const Shape& shape, const Layout& stored, const Reso
         const Figures& figures)
 {
     if (shape.groups > 0) {
-        return FullGroupedChoice(shape, stored, resources, figures);
+        return FullGroupedChoice(shape, stored, resources);
     }
     if (shape.k == 0) {
         return SpecialChoice(shape, stored, resources);
     }
     return SlidingChoice(shape, PlainLayout(shape, stored), resources, figures);
+}
+
+constexpr uint64_t STEP_ADD_TO_OUTPUT = 256;
+
+// Whether a kernel runs on the vector cores, alone or beside the cube.
+inline bool UsesVectorCores(const Shape& shape, const Family& family)
+{
+    const bool clearsGroups = shape.groupsAlongK && !HasStep(shape, STEP_ADD_TO_OUTPUT);
+    return !family.onCube || family.splitsK || HandsOver(shape) || shape.widensB || clearsGroups;
+}
+
+// Whether the least block of this form fits a core twice over, as the rules need.
+inline bool FitsChip(const Shape& shape, const Resources& resources)
+{
+    const uint64_t rows = GrainM(shape);
+    const uint64_t cols = GrainN(shape);
+    const bool hasUb = !UsesVectorCores(shape, ASW) || UbBytes(shape) <= resources.ub;
+    const bool fits = rows * cols * ACCUMULATOR_BYTES <= resources.l0c && MmadDepth(shape, resources, rows, cols) > 0;
+    return !MustStream(shape) || (hasUb && fits);
 }
 
 }  // namespace cubesmith::host

@@ -41,8 +41,8 @@ public:
         }
     }
 
-    // Fills this core's part of each of the job's stages.
-    __aicore__ inline void Feed(const Job& job)
+    // Fills this core's part of the job's stages from `kStart` up to `kEnd`.
+    __aicore__ inline void Feed(const Job& job, uint64_t kStart, uint64_t kEnd)
     {
         const Layout& layout = tiling_.layout;
         const Columns<Config> columns(layout, job.block);
@@ -52,12 +52,13 @@ public:
         const uint64_t rows = Config::HALVES == 2 ? columns.count : isSecond ? columns.count - split : split;
         const uint64_t inGm = columns.first + (!isSecond ? 0 : Config::HALVES == 2 ? columns.apartInGm : split);
         const uint64_t matrix = BatchOffsets(layout, job.block.batch).b;
-        const Rotation rotation = RotationOf(tiling_, CoreIndex() / 2, job.k);
+        const Rotation rotation = RotationOfJob<Config>(tiling_, CoreIndex() / 2, job);
+        const L1Ring ring = RingOfB<Config>(tiling_, job);
         if constexpr (Config::GROUPING == Grouping::M) {
-            SetBypass(weights_, tiling_.bypass.b != 0 && job.readsOnce);
+            SetBypass(weights_, tiling_.bypass.b != 0 && job.isOneStrip);
         }
-        for (uint64_t k = 0; k < job.k; k += tiling_.b.k) {
-            const View stage = {SlotAddress(tiling_.b, stage_), Padded(columns.Width())};
+        for (uint64_t k = kStart; k < Min(kEnd, job.k); k += tiling_.b.k) {
+            const View stage = {SlotAddress(ring, stage_), Padded(columns.Width())};
             const uint64_t depth = Min(tiling_.b.k, job.k - k);
             const uint64_t kInGm = job.kStart + RotatedK(rotation, k);
             // Pieces follow the runs in GM: all the rows of some column blocks, or some whole rows.

@@ -15,13 +15,38 @@ struct Job {
     bool slice;
     uint64_t workspaceOffset;
     bool lastSlice;  // of this core
-    // With groups: whether no other job reads its part of B.
-    bool readsOnce = false;
+    // With groups: whether all its group's jobs have these rows, so that no other reads its part of B.
+    bool isOneStrip = false;
 };
 
 __aicore__ inline Job WholeK(const Tiling& tiling, const Block& block, uint64_t batches)
 {
     return {block, batches, 0, tiling.layout.k, false, 0, false};
+}
+
+// The job's way along K on cube core `core`. With groups, only those that all share their rows stagger.
+template <class Config>
+__aicore__ inline Rotation RotationOfJob(const Tiling& tiling, uint64_t core, const Job& job)
+{
+    return RotationOf(tiling, Config::GROUPING == Grouping::NONE || job.isOneStrip ? core : 0, job.k);
+}
+
+// Whether blocks may be wider than a full one where they are shorter, and the reverse.
+template <class Config>
+__aicore__ inline bool Stretches(const Tiling& tiling)
+{
+    return Config::GROUPING != Grouping::NONE && tiling.groups.stretch != 0;
+}
+
+// The job's ring of B. Where blocks stretch, its slots start where the job's A ends.
+template <class Config>
+__aicore__ inline L1Ring RingOfB(const Tiling& tiling, const Job& job)
+{
+    L1Ring ring = tiling.b;
+    if (Stretches<Config>(tiling)) {
+        ring.address = tiling.a.address + Padded(job.block.rows) * tiling.a.k / C0<typename Config::A::Type> * DATA_BLOCK_BYTES;
+    }
+    return ring;
 }
 
 // A block's columns. A gated epilogue makes a column of C from one in each half of B, so a block

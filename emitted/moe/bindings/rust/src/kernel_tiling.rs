@@ -150,15 +150,13 @@ pub struct ScaleStages {
     pub k: u64,
     pub address: u64,
     pub stride: u64,
-    pub offset_b: u64,
 }
 
 const _: () = {
-    assert!(size_of::<ScaleStages>() == 32);
+    assert!(size_of::<ScaleStages>() == 24);
     assert!(offset_of!(ScaleStages, k) == 0);
     assert!(offset_of!(ScaleStages, address) == 8);
     assert!(offset_of!(ScaleStages, stride) == 16);
-    assert!(offset_of!(ScaleStages, offset_b) == 24);
 };
 
 #[repr(C)]
@@ -167,25 +165,21 @@ pub struct Groups {
     pub count: u64,
     pub cumulative: u64,
     pub along_k: u64,
+    pub adapts: u64,
+    pub stretch: u64,
     pub unit: u64,
-    pub band: u64,
-    pub least_rows: u64,
-    pub row_bytes: u64,
-    pub weight_bytes: u64,
-    pub round_bytes: u64,
+    pub least_cols: u64,
 }
 
 const _: () = {
-    assert!(size_of::<Groups>() == 72);
+    assert!(size_of::<Groups>() == 56);
     assert!(offset_of!(Groups, count) == 0);
     assert!(offset_of!(Groups, cumulative) == 8);
     assert!(offset_of!(Groups, along_k) == 16);
-    assert!(offset_of!(Groups, unit) == 24);
-    assert!(offset_of!(Groups, band) == 32);
-    assert!(offset_of!(Groups, least_rows) == 40);
-    assert!(offset_of!(Groups, row_bytes) == 48);
-    assert!(offset_of!(Groups, weight_bytes) == 56);
-    assert!(offset_of!(Groups, round_bytes) == 64);
+    assert!(offset_of!(Groups, adapts) == 24);
+    assert!(offset_of!(Groups, stretch) == 32);
+    assert!(offset_of!(Groups, unit) == 40);
+    assert!(offset_of!(Groups, least_cols) == 48);
 };
 
 #[repr(C)]
@@ -216,7 +210,7 @@ pub struct Tiling {
 }
 
 const _: () = {
-    assert!(size_of::<Tiling>() == 664);
+    assert!(size_of::<Tiling>() == 640);
     assert!(offset_of!(Tiling, layout) == 0);
     assert!(offset_of!(Tiling, cores) == 248);
     assert!(offset_of!(Tiling, base_m) == 256);
@@ -238,5 +232,5 @@ const _: () = {
     assert!(offset_of!(Tiling, bypass) == 520);
     assert!(offset_of!(Tiling, grain) == 544);
     assert!(offset_of!(Tiling, scales) == 560);
-    assert!(offset_of!(Tiling, groups) == 592);
+    assert!(offset_of!(Tiling, groups) == 584);
 };
