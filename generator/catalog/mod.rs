@@ -6,6 +6,7 @@
 mod case;
 mod collector;
 mod column;
+mod declined;
 mod delimited;
 mod foreign;
 mod heading;

@@ -24,6 +24,17 @@ pub(crate) struct Unplanned {
     pub error: PlanError,
 }
 
+impl Unplanned {
+    /// Whether it is a file's row, and its form rather than a pin is why it has no plan.
+    pub(super) fn is_declined_row(&self) -> bool {
+        self.case.place.line.is_some() && !matches!(self.error, PlanError::Pins { .. })
+    }
+
+    pub(super) fn skip_note(&self) -> String {
+        format!("{}: skipped case `{}`: {}", self.case.place, self.case.name, self.error)
+    }
+}
+
 pub(crate) struct PlannedCatalog {
     pub cases: Vec<Planned>,
     /// Those of reading, then those of planning.
@@ -62,18 +73,15 @@ impl Catalog {
     pub fn plan(self, target: &Target) -> Result<PlannedCatalog, BadCatalog> {
         let Self { cases, mut warnings, mut profile } = self;
         let (cases, unplanned) = plan_each(cases, target);
-        let can_skip = |it: &Unplanned| {
-            let is_profiled = profile.is_some() && it.case.place.line.is_some();
-            is_profiled && !cases.is_empty() && !matches!(it.error, PlanError::Pins { .. })
-        };
+        let can_skip =
+            |it: &Unplanned| profile.is_some() && !cases.is_empty() && it.is_declined_row();
         let (skipped, refused): (Vec<_>, Vec<_>) = unplanned.into_iter().partition(can_skip);
         if !refused.is_empty() {
             return Err(refusal(&refused, warnings));
         }
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(skipped.iter().map(Unplanned::skip_note));
         for Unplanned { case, error } in skipped {
             profile.iter_mut().for_each(|share| share.give_back(&case.problem, &error.to_string()));
-            notes.push(format!("{}: skipped case `{}`: {error}", case.place, case.name));
         }
         notes.extend(cases.iter().filter_map(|Planned { case, plan }| {
             Some(format!("{}: case `{}`: {}", case.place, case.name, plan.note()?))

@@ -69,9 +69,10 @@ impl CatalogArgs {
         reader.read(self.catalog.as_deref(), &self.shape)
     }
 
-    /// Reads the cases and prints the warnings.
-    pub fn cases(&self) -> Result<Vec<Case>> {
-        let catalog = self.read()?;
+    /// Reads the cases, to be planned for each of `targets`, and prints the warnings.
+    pub fn cases(&self, targets: &[Target]) -> Result<Vec<Case>> {
+        let mut catalog = self.read()?;
+        targets.iter().for_each(|target| catalog.skip_declined(target));
         catalog.warnings.iter().for_each(|warning| output::warn(warning));
         Ok(catalog.cases)
     }

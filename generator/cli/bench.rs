@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::args::{CatalogArgs, Format, RunArgs, l2_state};
 use super::files::InputFiles;
 use super::{Exit, output};
-use crate::plan::Target;
+use crate::plan::{Policy, Target};
 use crate::run::write_file;
 use crate::text::table::Table;
 use crate::tools::bench::{self, Extras, Figures, Row, Summary};
@@ -56,7 +56,9 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     inputs.refuse_to_replace([("--plot", args.plot.as_deref())])?;
     let target = Target { chip: Chip::load(&args.chip)?, l2: args.l2, ..Target::default() };
     let extras = Extras { tune: args.tune, sensitivity: args.sensitivity };
-    let rows = bench::measure(args.catalog.cases()?, &target, &args.running.runner(), extras)?;
+    let policies = [Policy::Best, Policy::Analysis, Policy::Vendor];
+    let listed = args.catalog.cases(&policies.map(|policy| Target { policy, ..target.clone() }))?;
+    let rows = bench::measure(listed, &target, &args.running.runner(), extras)?;
     let summary = Summary::of(&rows)
         .context("every case has an empty output, so there is nothing to time")?;
     if let Some(path) = &args.plot {

@@ -42,7 +42,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         cases: Vec<Explanation<'a>>,
     }
     let target = args.target.target()?;
-    let planned = plan_all(select(args.catalog.cases()?, &args.case, |it| &it.name)?, &target)?;
+    let cases = args.catalog.cases(std::slice::from_ref(&target))?;
+    let planned = plan_all(select(cases, &args.case, |it| &it.name)?, &target)?;
     let cases: Vec<_> = planned.par_iter().map(|it| Explanation::new(it, &target)).collect();
     match args.format {
         Format::Json => output::json(&Explanations { cases }),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Scratch, repository};
 
-/// A plain matmul, one that no kernel computes, one fused with communication, and a norm.
+/// A plain matmul, one that the Matmul API declines, one fused with communication, and a norm.
 const PROFILE: &str = "\
 Type,Duration(us),Input Shapes,Input Data Types,Output Shapes,Output Data Types
 MatMulV3,30,\"50,90;90,70\",FLOAT16;FLOAT16,\"50,70\",FLOAT16
@@ -44,6 +44,8 @@ fn a_profiles_row_that_the_target_declines_is_skipped_and_a_catalogs_is_an_error
     let run =
         scratch.run("plan p.csv --api matmul --format json").exits(0).says("p.csv:3: skipped case");
     assert_eq!((run.cases().len(), &run.json()["profile"]["taken_us"]), (1, &json!(30.0)));
+    let explained = scratch.run("explain p.csv --api matmul --format json").exits(0);
+    assert_eq!(explained.says("p.csv:3: skipped case").cases().len(), 1);
     scratch.run("plan p.csv --api matmul --shape m=8,n=8,k=8,dtype=int8").exits(2);
 }
 
@@ -87,10 +89,20 @@ fn a_manifest_with_a_problem_that_this_release_would_misread_is_refused() {
 }
 
 #[test]
+fn a_bundle_with_a_new_form_has_a_format_that_the_first_release_refuses() {
+    let scratch = Scratch::new();
+    for (keys, format) in [("lda=90,format_b=nd", 1), ("lda=96", 2), ("format_b=nz", 2)] {
+        scratch.run(&format!("generate --shape m=50,n=70,k=90,{keys} --out k")).exits(0);
+        let manifest: Value = serde_json::from_str(&scratch.read("k/manifest.json")).unwrap();
+        assert_eq!(manifest["format"], format, "{keys}");
+    }
+}
+
+#[test]
 fn a_sweep_counts_the_cases_that_its_pins_exclude() {
     let scratch = Scratch::new();
     let run = scratch
-        .run("sweep --pin branch=special --map map.svg --format json")
+        .run("sweep --policy analysis --pin branch=special --map map.svg --format json")
         .exits(0)
         .says("the pins exclude");
     let (sweep, count) = (run.json(), |value: &Value| value.as_u64().unwrap());
