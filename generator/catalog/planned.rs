@@ -1,5 +1,6 @@
 //! A catalog's cases with their plans.
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -46,12 +47,11 @@ pub(crate) struct PlannedCatalog {
 pub(crate) fn plan_each(cases: Vec<Case>, target: &Target) -> (Vec<Planned>, Vec<Unplanned>) {
     let results = cases.into_par_iter().map(|case| {
         match plan_routed(&case.problem, case.group_rows.as_deref(), &case.pins, target) {
-            Ok(plan) => Ok(Planned { case, plan }),
-            Err(error) => Err(Unplanned { case, error }),
+            Ok(plan) => Either::Left(Planned { case, plan }),
+            Err(error) => Either::Right(Unplanned { case, error }),
         }
     });
-    let (unplanned, planned) = results.partition_map(Into::into);
-    (planned, unplanned)
+    results.collect()
 }
 
 /// Plans every case, in order, or reports every case that has no plan.
