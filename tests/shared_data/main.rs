@@ -2,6 +2,7 @@
 //! `cargo test`; run them with `cargo test --test shared_data`.
 
 mod catalogs;
+mod forms;
 mod profiles;
 mod timings;
 mod vendor_plans;
