@@ -35,6 +35,7 @@ pub(super) struct Collector {
     names: HashMap<String, Place>,
     unknown_columns: HashSet<String>,
     rows: usize,
+    pub skips_lacking_forms: bool,
     pub profile: Option<Share>,
 }
 
@@ -54,6 +55,7 @@ impl Collector {
             names: HashMap::new(),
             unknown_columns: HashSet::new(),
             rows: 0,
+            skips_lacking_forms: false,
             profile: None,
         })
     }
@@ -84,6 +86,10 @@ impl Collector {
     }
 
     pub fn add_row(&mut self, row: &Row) -> Result<()> {
+        if let Some(cause) = self.skips_lacking_forms.then(|| row.lacking_form()).flatten() {
+            self.warn(format!("{}: leaving out this row: {cause}", row.place));
+            return self.count_row();
+        }
         let (case, mut issues) = row.case();
         self.issues.append(&mut issues);
         if let Some(first) = self.names.get(&case.name) {

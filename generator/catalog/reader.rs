@@ -22,6 +22,8 @@ pub(crate) struct Reader {
     pub pins: Vec<String>,
     /// Columns that the caller reads itself, from [`Case::extra`].
     pub extra_columns: &'static [&'static str],
+    /// Whether a row of a form that cubesmith lacks is left out with a warning, and is no fault.
+    pub skips_lacking_forms: bool,
     pub max_rows: usize,
     pub max_bytes: u64,
 }
@@ -31,6 +33,7 @@ impl Default for Reader {
         Self {
             pins: Vec::new(),
             extra_columns: &[],
+            skips_lacking_forms: false,
             max_rows: DEFAULT_MAX_ROWS,
             max_bytes: DEFAULT_MAX_BYTES,
         }
@@ -65,7 +68,9 @@ impl Reader {
     }
 
     pub(super) fn collector(&self) -> Result<Collector> {
-        Collector::new(&self.pins, self.extra_columns, self.max_rows)
+        let mut collector = Collector::new(&self.pins, self.extra_columns, self.max_rows)?;
+        collector.skips_lacking_forms = self.skips_lacking_forms;
+        Ok(collector)
     }
 
     fn load(&self, path: &Path) -> Result<Vec<u8>> {

@@ -101,6 +101,13 @@ impl Row<'_> {
         (draft, issues)
     }
 
+    /// Why cubesmith lacks the form that this row describes, if its cells are sound and it does.
+    pub fn lacking_form(&self) -> Option<ProblemError> {
+        let (draft, issues) = self.draft();
+        let error = draft.problem().validate().err().filter(|_| issues.is_empty())?;
+        matches!(error, ProblemError::Form { .. }).then_some(error)
+    }
+
     fn check(&self, problem: &Problem, group_rows: Option<&[u64]>) -> Vec<Issue> {
         if let Err(error) = problem.validate() {
             let column = match &error {

@@ -9,7 +9,6 @@ use anyhow::{Result, bail};
 use super::args::{Format, TargetArgs};
 use super::files::InputFiles;
 use super::{Exit, output};
-use crate::catalog::Reader;
 use crate::run::write_file;
 use crate::text::describe::microseconds;
 use crate::text::table::Table;
@@ -56,8 +55,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         check_destination(out, args)?;
     }
     let target = args.target.target()?;
-    let reader = Reader { extra_columns: measurement::COLUMNS, ..Reader::default() };
-    let catalog = reader.read(Some(&args.measurements), &[])?;
+    let catalog = measurement::reader().read(Some(&args.measurements), &[])?;
     catalog.warnings.iter().for_each(|warning| output::warn(warning));
     let rows = measurement::read(catalog.cases, &target, output::warn)?;
 

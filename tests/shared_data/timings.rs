@@ -8,9 +8,13 @@ use serde_json::Value;
 use crate::data;
 use crate::support::{Scratch, number};
 
-/// Measured and modelled times of the rows that `is_wanted` takes by their cells.
 fn compare(is_wanted: impl Fn(&[&str]) -> bool) -> Vec<Value> {
-    let text = fs::read_to_string(data("measured_timings.csv")).unwrap();
+    compare_in("measured_timings.csv", is_wanted)
+}
+
+/// Measured and modelled times of the rows that `is_wanted` takes by their cells.
+fn compare_in(file: &str, is_wanted: impl Fn(&[&str]) -> bool) -> Vec<Value> {
+    let text = fs::read_to_string(data(file)).unwrap();
     let (header, rows) = text.split_once('\n').unwrap();
     assert!(header.starts_with("name,batch_a,batch_b,m,n,k,"));
     let rows =
@@ -66,4 +70,15 @@ fn the_sweeps_long_memory_bound_rows_match() {
     let mut rows = compare(|cells| cells[0].starts_with("sweep_") && macs(cells) < 2e10);
     rows.retain(|row| number(row, "measured_us") > 100.0);
     assert_within(&rows, 0.05, 0.2);
+}
+
+#[test]
+fn the_devkit_mxfp4_series_matches_though_no_constant_rests_on_it() {
+    let rows =
+        compare_in("measured_timings_quant.csv", |cells| cells[0].starts_with("devkit_mxfp4"));
+    assert_eq!(rows.len(), 4);
+    for row in &rows {
+        let error = number(row, "held_out_us") / number(row, "measured_us") - 1.0;
+        assert!(error.abs() < 0.05 && number(row, "mac_error").abs() < 0.03, "{row}");
+    }
 }

@@ -14,12 +14,12 @@ use super::clock::Clock;
 use super::fit::Observation;
 use super::origin::Origin;
 use crate::catalog::planned::Planned;
-use crate::catalog::{BadCatalog, Case, Issue};
+use crate::catalog::{BadCatalog, Case, Issue, Reader};
 use crate::plan::{Api, Policy, Target, plan};
 use crate::text::printable;
 
 /// What a file of measurements may hold beyond a catalog's columns.
-pub(crate) const COLUMNS: &[&str] = &[
+const COLUMNS: &[&str] = &[
     "time_us",
     "clock",
     "l2",
@@ -30,13 +30,14 @@ pub(crate) const COLUMNS: &[&str] = &[
     "mte1_us",
     "mte2_us",
     "fixpipe_us",
+    "vec_us",
     "scalar_us",
     "source",
     "remark",
 ];
 
 /// The busy times that the model can be held to. The profiler's Fixpipe counter includes waiting,
-/// and its scalar counter depends on the compiler.
+/// and its vector and scalar counters depend on how a kernel is written and compiled.
 pub(crate) const COMPARED_PIPES: [(ProfiledPipe, &str); 3] = [
     (ProfiledPipe::Mac, "mac_us"),
     (ProfiledPipe::Mte1, "mte1_us"),
@@ -102,13 +103,31 @@ impl Measurement {
     }
 }
 
+/// A table of published times may hold forms that cubesmith lacks.
+pub(crate) fn reader() -> Reader {
+    Reader { extra_columns: COLUMNS, skips_lacking_forms: true, ..Reader::default() }
+}
+
+/// Why a row gives no measurement.
+enum Unusable {
+    Fault(Issue),
+    /// It timed a kernel from elsewhere, which no plan of ours is like.
+    Foreign(String),
+}
+
+impl From<Issue> for Unusable {
+    fn from(issue: Issue) -> Self {
+        Self::Fault(issue)
+    }
+}
+
 /// Plans the kernel that each row timed. `target` holds what a row does not say.
 pub(crate) fn read(
     mut cases: Vec<Case>,
     target: &Target,
     mut warn: impl FnMut(&str),
 ) -> Result<Vec<Measurement>> {
-    if cases.iter().all(|case| time_of(case).is_none()) {
+    if !cases.is_empty() && cases.iter().all(|case| time_of(case).is_none()) {
         bail!("no row has a measured time; give it in a column named `time_us`");
     }
     let origin = Origin::of(&cases, &target.chip)?;
@@ -122,13 +141,20 @@ pub(crate) fn read(
         warn(&format!("{}: leaving out `{}`: {reason}", case.place, case.name));
         false
     });
-    if cases.is_empty() {
-        bail!("no row is left to compare");
-    }
     let rows = cases.into_par_iter().map(|case| measurement(case, target));
-    let (issues, rows): (Vec<_>, Vec<Measurement>) = rows.partition_map(Into::into);
+    let (unusable, rows): (Vec<_>, Vec<Measurement>) = rows.partition_map(Into::into);
+    let mut issues = Vec::new();
+    for row in unusable {
+        match row {
+            Unusable::Fault(issue) => issues.push(issue),
+            Unusable::Foreign(warning) => warn(&warning),
+        }
+    }
     if !issues.is_empty() {
         bail!(BadCatalog { issues, warnings: Vec::new() });
+    }
+    if rows.is_empty() {
+        bail!("no row is left to compare");
     }
     for clock in Clock::WITH_OFFSET {
         if let [only] = Vec::from_iter(rows.iter().filter(|it| it.observed.clock == clock))[..] {
@@ -149,9 +175,9 @@ fn microseconds(case: &Case, column: &str) -> Option<f64> {
     case.extra.get(column)?.parse().ok()
 }
 
-fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Issue> {
+fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Unusable> {
     let Some(time_us) = time_of(&case).filter(|&time| time > 0.0) else {
-        return Err(case.place.issue(Some("time_us"), "a measured time must be above 0"));
+        return Err(case.place.issue(Some("time_us"), "a measured time must be above 0").into());
     };
     let observed = Observation { time_us, clock: word(&case, "clock")?.unwrap_or(Clock::Task) };
     let mut target = defaults.clone();
@@ -159,15 +185,19 @@ fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Issue> 
     target.api = option(&case, "api")?.unwrap_or(defaults.api);
     target.policy = policy(&case)?.unwrap_or(defaults.policy);
 
-    if is_pinned(&case, "base_m") && is_pinned(&case, "base_n") && !is_pinned(&case, "branch") {
+    let is_foreign =
+        is_pinned(&case, "base_m") && is_pinned(&case, "base_n") && !is_pinned(&case, "branch");
+    if is_foreign {
         for (key, value) in PLAIN_KERNEL {
             if !is_pinned(&case, key) {
                 case.pins.set(key, value).expect("a plain kernel's pins are valid");
             }
         }
     }
-    let plan = plan(&case.problem, &case.pins, &target)
-        .map_err(|error| case.place.issue(None, format!("case `{}`: {error}", case.name)))?;
+    let plan = plan(&case.problem, &case.pins, &target).map_err(|error| match is_foreign {
+        true => Unusable::Foreign(format!("{}: leaving out `{}`: {error}", case.place, case.name)),
+        false => case.place.issue(None, format!("case `{}`: {error}", case.name)).into(),
+    })?;
     let busy_us = COMPARED_PIPES.map(|(_, column)| microseconds(&case, column));
     let busy_us = busy_us.map(|busy| busy.filter(|&us| us > 0.0));
     Ok(Measurement {

@@ -4,7 +4,6 @@ use super::clock::Clock;
 use super::fit::Observation;
 use super::select::Undetermined;
 use super::*;
-use crate::catalog::Reader;
 
 /// Launch, then `steps` dependent loads, then a store of `bytes`.
 fn time(chip: &Chip, row: usize) -> Result<f64> {
@@ -115,11 +114,30 @@ fn rows_that_are_all_noise_move_nothing() {
 
 #[test]
 fn a_row_with_a_block_size_and_no_branch_is_planned_as_a_plain_kernel() {
-    let reader = Reader { extra_columns: measurement::COLUMNS, ..Reader::default() };
+    let reader = measurement::reader();
     let row = "m=256,n=8192,k=8192,base_m=256,base_n=256,measured_us=100";
     let cases = reader.read(None, &[row.to_owned(), format!("{row},name=ours,branch=asw")]);
     let rows = measurement::read(cases.unwrap().cases, &Target::default(), |it| panic!("{it}"));
     let starts = |row: &Measurement| row.planned.plan.tiling().unwrap().stagger;
     let starts = Vec::from_iter(rows.unwrap().iter().map(starts));
     assert!(starts[0] == 1 && starts[1] > 1, "{starts:?}");
+}
+
+#[test]
+fn kernels_that_cubesmith_cannot_write_are_left_out_with_a_warning() {
+    let (size, too_large) = ("m=1024,n=1024,k=1024,measured_us=9", "base_m=512,base_n=512");
+    let read = |rows: &[&str]| {
+        let shapes = Vec::from_iter(rows.iter().map(|row| format!("{size},{row}")));
+        let mut catalog = measurement::reader().read(None, &shapes).unwrap();
+        let warn = |warning: &str| catalog.warnings.push(warning.to_owned());
+        (measurement::read(catalog.cases, &Target::default(), warn), catalog.warnings)
+    };
+    let (rows, warnings) = read(&["dtype=int8", "dtype=fp16,dtype_b=int8", too_large]);
+    assert_eq!((rows.unwrap().len(), warnings.len()), (1, 2));
+    assert!(
+        warnings[0].contains("weight-only") && warnings[1].contains("cannot hold"),
+        "{warnings:?}"
+    );
+    // A row with a branch claims to be one of ours.
+    assert!(read(&["dtype=int8", &format!("{too_large},branch=asw")]).0.is_err());
 }
