@@ -8,7 +8,7 @@ use crate::problem::{Piece, Role, Work};
 use crate::schedule::{Buffer, Pattern, Placement};
 
 /// The most separate rectangles that a tensor is followed in.
-const MAX_AREAS: u64 = 1 << 26;
+const MAX_AREAS: u64 = 1 << 25;
 
 pub(super) struct Extents {
     pub work: Work,

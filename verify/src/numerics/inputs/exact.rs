@@ -9,9 +9,11 @@
 //! - All but [`UNPAIRED`] positions have a partner, at a random place in a stretch of the opposite
 //!   sign, with the same magnitudes and MX scales. The whole sum is therefore small.
 //!
-//! Three pairs are multiplied by factors that make lost precision show in that small sum. The first
-//! and the last position have large ones, so every partial sum is long. In the other two pairs, one
-//! partner fills the significand of A, or of B, and the other cancels all but its lowest bits.
+//! The first three positions pair with the last three, under factors that make lost precision show
+//! in that small sum. The outermost are large, so every partial sum is long. In the other two pairs,
+//! one partner fills the significand of A, or of B, and the other cancels all but its lowest bits.
+
+use std::collections::BTreeMap;
 
 use super::fill::Filler;
 use crate::machine::Bytes;
@@ -68,20 +70,14 @@ impl Palette {
 struct Side {
     /// The low bit of a key is a sign; the others decide the magnitudes.
     keys: Vec<u32>,
-    factors: Vec<f32>,
-}
-
-/// Positions that pair as a whole: one, or those under an MX scale.
-#[derive(Clone, Copy)]
-struct Unit {
-    key: u32,
-    /// For its first position, in A and in B.
-    factors: [f32; 2],
+    /// By position, those that are not 1.
+    factors: BTreeMap<usize, f32>,
 }
 
 pub(super) struct Positions {
     problem: Problem,
     palettes: [Palette; 2],
+    /// Positions that pair as a whole: one, or those under an MX scale.
     unit: usize,
     sides: [Side; 2],
 }
@@ -115,44 +111,49 @@ impl Positions {
         let unpaired = (UNPAIRED / self.unit).min(units.div_ceil(4));
         let pairs = ((units - unpaired) / 2).min(negatives).min(units - negatives);
 
-        let plain = |rng: &mut fastrand::Rng| Unit { key: rng.u32(..), factors: [1.0; 2] };
-        let paired = Vec::from_iter((0..pairs).map(|_| plain(rng)));
+        let paired = Vec::from_iter((0..pairs).map(|_| rng.u32(..)));
+        let probes = pairs.min(PROBES);
         let mut by_sign = [units - negatives, negatives].map(|count| {
-            let mut list = paired.clone();
-            list.resize_with(count, || plain(rng));
-            list
+            let mut keys = paired.clone();
+            keys.resize_with(count, || rng.u32(..));
+            rng.shuffle(&mut keys[probes..]);
+            keys
         });
-        self.add_factors(&mut by_sign, pairs);
-        by_sign.iter_mut().filter(|list| !list.is_empty()).for_each(|it| rng.shuffle(&mut it[1..]));
-        // The first pair goes to the two ends.
+        // They are taken from the back, and the probes go to the two ends.
         by_sign[0].reverse();
+        self.add_factors(units, probes);
         for start in (0..length).step_by(self.unit) {
             let negative = is_negative(start / self.unit);
-            let unit = by_sign[usize::from(negative)].pop().unwrap_or_else(|| plain(rng));
+            let key = by_sign[usize::from(negative)].pop().unwrap_or_else(|| rng.u32(..));
             for index in 0..self.unit.min(length - start) as u32 {
-                let key = unit.key ^ index.wrapping_mul(0x9e37_79b9);
-                for (at, side) in self.sides.iter_mut().enumerate() {
-                    side.keys.push(key ^ u32::from(negative && at == 1));
-                    side.factors.push(if index == 0 { unit.factors[at] } else { 1.0 });
-                }
+                let key = key ^ index.wrapping_mul(0x9e37_79b9);
+                self.sides[0].keys.push(key);
+                self.sides[1].keys.push(key ^ u32::from(negative));
             }
         }
     }
 
-    fn add_factors(&self, [positive, negative]: &mut [Vec<Unit>; 2], pairs: usize) {
-        if pairs > 0 {
-            let large = self.palettes.map(|palette| palette.large);
-            (positive[0].factors, negative[0].factors) = (large, large);
-        }
-        for (side, palette) in self.palettes.iter().enumerate() {
-            let Some(long) = palette.long else { continue };
-            if pairs >= PROBES {
-                positive[1 + side].factors[side] = long;
-                negative[1 + side].factors[side] = long - 1.0;
-            } else if !self.problem.is_quantised() && !self.problem.epilogue.is_gated() {
-                // With too few pairs the result is long itself, which later steps have no room for.
-                let list = if side == 0 { &mut *positive } else { &mut *negative };
-                list.iter_mut().skip(pairs).take(1).for_each(|unit| unit.factors[side] = long);
+    /// For the `units` that are about to be added, of which `probes` pair at each end.
+    fn add_factors(&mut self, units: usize, probes: usize) {
+        // With too few pairs the result is long itself, which later steps have no room for.
+        let may_be_long = !self.problem.is_quantised() && !self.problem.epilogue.is_gated();
+        for (index, (side, palette)) in self.sides.iter_mut().zip(&self.palettes).enumerate() {
+            let first = side.keys.len();
+            let mut set =
+                |unit: usize, factor| side.factors.insert(first + unit * self.unit, factor);
+            if probes > 0 {
+                set(0, palette.large);
+                set(units - 1, palette.large);
+            }
+            match palette.long {
+                Some(long) if probes == PROBES => {
+                    set(1 + index, long);
+                    set(units - 2 - index, long - 1.0);
+                }
+                Some(long) if may_be_long && 2 * probes + index < units => {
+                    set(probes + index, long);
+                }
+                _ => {}
             }
         }
     }
@@ -187,8 +188,8 @@ impl Positions {
             return filler.generated(|_, _| {});
         }
         let lines = Vec::from_iter((0..tensor.elements() as usize / k).map(|_| rng.u32(..)));
-        let value = |line: u32, key: u32, factor: f32| {
-            f32::from_bits((level(mixed(line, key)) * factor).to_bits() | (line ^ key) << 31)
+        let value = |line: u32, key: u32| {
+            f32::from_bits(level(mixed(line, key)).to_bits() | (line ^ key) << 31)
         };
         filler.generated(|mut index, mut values| {
             while !values.is_empty() {
@@ -196,19 +197,21 @@ impl Positions {
                 let (piece, rest) = values.split_at_mut(values.len().min(width - column));
                 (index, values) = (index + piece.len(), rest);
                 if k_is_contiguous {
-                    let (line, positions) =
-                        (lines[row], keys[column..].iter().zip(&factors[column..]));
+                    let line = lines[row];
                     piece
                         .iter_mut()
-                        .zip(positions)
-                        .for_each(|(at, (&key, &factor))| *at = value(line, key, factor));
+                        .zip(&keys[column..])
+                        .for_each(|(at, &key)| *at = value(line, key));
+                    for (position, factor) in factors.range(column..column + piece.len()) {
+                        piece[position - column] *= factor;
+                    }
                 } else {
-                    let (key, factor) = (keys[row % k], factors[row % k]);
+                    let (key, factor) = (keys[row % k], factors.get(&(row % k)).unwrap_or(&1.0));
                     let lines = &lines[row / k * width + column..];
                     piece
                         .iter_mut()
                         .zip(lines)
-                        .for_each(|(at, &line)| *at = value(line, key, factor));
+                        .for_each(|(at, &line)| *at = value(line, key) * factor);
                 }
             }
         })

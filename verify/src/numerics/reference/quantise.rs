@@ -85,3 +85,42 @@ fn by_group(
     let is_right = (bytes[0]..=bytes[2]).contains(&byte);
     (!is_right).then(|| Mismatch::new(Role::ScaleC, place, divisor, bytes.map(scale)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::estimate::Estimate;
+    use super::*;
+
+    fn wanted(values: &[f32]) -> Wanted {
+        let errors = values.iter().map(|value| value.abs() * 1e-6).collect();
+        let mut wanted = Wanted::default();
+        wanted.set(&Estimate { values: values.to_vec(), errors });
+        wanted
+    }
+
+    /// The scale bytes that pass for a group.
+    fn right_bytes(dtype: Dtype, values: &[f32]) -> Vec<u32> {
+        let check = |byte| by_group(dtype, byte, [0; 3], 0..values.len(), &mut wanted(values));
+        (0..=255).filter(|&byte| check(byte).is_none()).collect()
+    }
+
+    #[test]
+    fn an_mx_scale_follows_the_largest_value_in_bf16() {
+        assert_eq!(right_bytes(Dtype::Fp8E4m3, &[1.0, -7.9]), [127 + 2 - 8]);
+        assert_eq!(right_bytes(Dtype::Fp8E4m3, &[1.0, -7.99]), [127 + 3 - 8]);
+        assert_eq!(right_bytes(Dtype::Fp8E5m2, &[1.0, 8.0]), [127 + 3 - 15]);
+        assert_eq!(right_bytes(Dtype::Fp8E4m3, &[7.984_375]), [127 + 2 - 8, 127 + 3 - 8]);
+        assert_eq!(right_bytes(Dtype::Fp8E4m3, &[]), [0]);
+        assert_eq!(right_bytes(Dtype::Fp8E4m3, &[1.0, f32::NAN]), [255]);
+        let mut values = wanted(&[1.0, -7.9]);
+        by_group(Dtype::Fp8E4m3, 121, [0; 3], 0..2, &mut values);
+        assert_eq!(values.values(), [64.0, -448.0]);
+    }
+
+    #[test]
+    fn a_rows_scale_is_its_largest_value_over_127() {
+        let passes = |scale, values: &[f32]| by_token(scale, [0; 3], &mut wanted(values)).is_none();
+        assert!(passes(2.0, &[5.0, -254.0]) && passes(0.0, &[0.0]));
+        assert!(![2.0001, 254.0 / 128.0, f32::NAN].iter().any(|&it| passes(it, &[5.0, -254.0])));
+    }
+}
