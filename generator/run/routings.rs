@@ -98,7 +98,7 @@ impl Trial {
             if let Some(counts) = &self.group_rows {
                 let counts = Vec::from_iter(counts.iter().map(u64::to_string)).join(" ");
                 let repeat =
-                    format!("to repeat this routing, give --shape group_rows=\"{counts}\"");
+                    format!("to repeat this routing, put group_rows=\"{counts}\" in --shape");
                 finding.help = Some(
                     finding.help.iter().fold(repeat, |repeat, help| format!("{help}; {repeat}")),
                 );

@@ -49,16 +49,21 @@ impl<'a> Matrix<'a> {
     {
         let bytes_of = |elements| self.placement.bytes_of(elements) as usize;
         let len = bytes_of(columns.end - columns.start);
-        let mut done = 0;
-        for run in self.placement.runs(row, columns) {
-            let (at, part) = (bytes_of(self.start + run.start), bytes_of(run.end - run.start));
-            if let (Source::Fixed(bytes), true) = (self.source, part == len) {
-                return &bytes[at..][..len];
+        if let Some(pitch) = self.placement.row_pitch() {
+            let at = bytes_of(self.start + row * pitch + columns.start);
+            match self.source {
+                Source::Fixed(bytes) => return &bytes[at..][..len],
+                Source::Written(shared) => shared.read(at, staging.resized(len)),
             }
-            self.source.read(at, &mut staging.resized(len)[done..][..part]);
-            done += part;
+            return staging;
         }
-        staging.resized(len)
+        let mut rest = staging.resized(len);
+        for run in self.placement.runs(row, columns) {
+            let (part, after) = rest.split_at_mut(bytes_of(run.end - run.start));
+            self.source.read(bytes_of(self.start + run.start), part);
+            rest = after;
+        }
+        staging
     }
 
     /// Fills `dst` with the values of a row from `column` on.

@@ -177,7 +177,7 @@ impl Tensor {
             index /= count;
             offset
         };
-        self.axes().rev().map(along).sum()
+        self.axes().rev().filter(|axis| axis.0 > 1).map(along).sum()
     }
 
     /// Elements from a matrix's start to one of its values.

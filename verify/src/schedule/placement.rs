@@ -29,7 +29,7 @@ impl Placement {
 
     /// Whether it is row-major with no gap and no overlap.
     pub(crate) fn is_dense(&self) -> bool {
-        self.tensor.is_dense() && self.width >= self.tensor.columns
+        self.tensor.is_dense() && self.row_pitch().is_some()
     }
 
     /// The bytes of so many elements.
@@ -40,6 +40,11 @@ impl Placement {
     /// Elements from a matrix's start to one of its values.
     pub(crate) fn offset(&self, row: u64, column: u64) -> u64 {
         column / self.width * self.block_stride + row * self.pitch + column % self.width
+    }
+
+    /// Elements from one row to the next, if each row is contiguous.
+    pub(crate) fn row_pitch(&self) -> Option<u64> {
+        (self.width >= self.tensor.columns).then_some(self.pitch)
     }
 
     /// The contiguous parts of a row, in order, as elements from the matrix's start.

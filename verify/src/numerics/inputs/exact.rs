@@ -16,7 +16,7 @@
 use std::collections::BTreeMap;
 
 use super::fill::Filler;
-use crate::machine::Bytes;
+use crate::machine::{Bytes, with_simd};
 use crate::problem::{Layout, Role, Tensor, Work};
 use crate::{Dtype, GroupAxis, Problem, Scale};
 
@@ -72,6 +72,39 @@ struct Side {
     keys: Vec<u32>,
     /// By position, those that are not 1.
     factors: BTreeMap<usize, f32>,
+}
+
+impl Side {
+    /// The values of one line, from position `first` on.
+    fn fill_line(&self, dst: &mut [f32], line: u32, first: usize, value: impl Fn(u32, u32) -> f32) {
+        fill_each(dst, &self.keys[first..], |key| value(line, key));
+        for (position, factor) in self.factors.range(first..first + dst.len()) {
+            dst[position - first] *= factor;
+        }
+    }
+
+    /// The values of `lines` at one position.
+    fn fill_position(
+        &self,
+        dst: &mut [f32],
+        lines: &[u32],
+        position: usize,
+        value: impl Fn(u32, u32) -> f32,
+    ) {
+        let (key, factor) = (self.keys[position], *self.factors.get(&position).unwrap_or(&1.0));
+        fill_each(dst, lines, |line| value(line, key) * factor);
+    }
+}
+
+fn fill_each(dst: &mut [f32], keys: &[u32], value: impl Fn(u32) -> f32) {
+    with_simd(
+        #[inline(always)]
+        || {
+            for (at, &key) in dst.iter_mut().zip(keys) {
+                *at = value(key);
+            }
+        },
+    );
 }
 
 pub(super) struct Positions {
@@ -182,8 +215,8 @@ impl Positions {
     ) -> Bytes {
         let tensor = filler.tensor();
         let (side, k_is_contiguous) = self.side_of(tensor.role);
-        let Side { keys, factors } = &self.sides[side];
-        let (k, width) = (keys.len(), tensor.columns as usize);
+        let side = &self.sides[side];
+        let (k, width) = (side.keys.len(), tensor.columns as usize);
         if k == 0 {
             return filler.generated(|_, _| {});
         }
@@ -191,28 +224,20 @@ impl Positions {
         let value = |line: u32, key: u32| {
             f32::from_bits(level(mixed(line, key)).to_bits() | (line ^ key) << 31)
         };
-        filler.generated(|mut index, mut values| {
+        filler.generated(|index, mut values| {
+            let (mut row, mut column) = (index / width, index % width);
             while !values.is_empty() {
-                let (row, column) = (index / width, index % width);
                 let (piece, rest) = values.split_at_mut(values.len().min(width - column));
-                (index, values) = (index + piece.len(), rest);
-                if k_is_contiguous {
-                    let line = lines[row];
-                    piece
-                        .iter_mut()
-                        .zip(&keys[column..])
-                        .for_each(|(at, &key)| *at = value(line, key));
-                    for (position, factor) in factors.range(column..column + piece.len()) {
-                        piece[position - column] *= factor;
-                    }
-                } else {
-                    let (key, factor) = (keys[row % k], factors.get(&(row % k)).unwrap_or(&1.0));
-                    let lines = &lines[row / k * width + column..];
-                    piece
-                        .iter_mut()
-                        .zip(lines)
-                        .for_each(|(at, &line)| *at = value(line, key) * factor);
+                match k_is_contiguous {
+                    true => side.fill_line(piece, lines[row], column, value),
+                    false => side.fill_position(
+                        piece,
+                        &lines[row / k * width + column..],
+                        row % k,
+                        value,
+                    ),
                 }
+                (row, column, values) = (row + 1, 0, rest);
             }
         })
     }

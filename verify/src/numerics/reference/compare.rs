@@ -116,7 +116,7 @@ impl Comparer {
         self.actual.resize(wanted.values().len(), 0.0);
         let widths = wanted.0[2].iter().zip(&wanted.0[0]).map(|(most, least)| most - least);
         let given = given.map(|given| (given, Vec::from_iter(widths)));
-        for values in &mut wanted.0 {
+        for values in wanted.0.iter_mut().filter(|values| !values.is_empty()) {
             let stored = self.staging.resized(element.bytes_of(values.len() as u64) as usize);
             narrow(values, element, stored);
             widen(element, stored, values);
