@@ -2,8 +2,6 @@
 
 use serde::Serialize;
 
-use super::fit::Observation;
-
 #[derive(
     Debug,
     Clone,
@@ -32,6 +30,13 @@ pub(crate) enum Clock {
 
 impl Clock {
     pub(super) const WITH_OFFSET: [Self; 2] = [Self::FirstLaunch, Self::Host];
+}
+
+/// A measured time.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Observation {
+    pub time_us: f64,
+    pub clock: Clock,
 }
 
 /// The microseconds that each kind of clock adds to a modelled time.

@@ -5,7 +5,7 @@
 use anyhow::Result;
 use cubesmith_verify::{Basis, Chip, TimingConstant};
 
-use super::clock::{Clock, Offsets};
+use super::clock::{Clock, Observation, Offsets};
 use super::least_squares::Span;
 use super::select::{Selection, select};
 
@@ -20,13 +20,6 @@ const OUTLIER: f64 = 0.03;
 const PULL_TO_START: f64 = 0.01;
 /// A pull that no rows can overcome.
 const HOLD_AT_START: f64 = 1e4;
-
-/// A measured time.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Observation {
-    pub time_us: f64,
-    pub clock: Clock,
-}
 
 /// A chip, and what each kind of clock adds to its times.
 #[derive(Debug, Clone)]

@@ -10,8 +10,7 @@ use cubesmith_verify::timing::{ProfiledPipe, Timing};
 use rayon::prelude::*;
 use strum::VariantNames;
 
-use super::clock::Clock;
-use super::fit::Observation;
+use super::clock::{Clock, Observation};
 use super::origin::Origin;
 use crate::catalog::planned::Planned;
 use crate::catalog::{BadCatalog, Case, Issue, Reader};

@@ -1,7 +1,6 @@
 //! The fit, on closed-form stand-ins for the simulator.
 
-use super::clock::Clock;
-use super::fit::Observation;
+use super::clock::{Clock, Observation};
 use super::select::Undetermined;
 use super::*;
 

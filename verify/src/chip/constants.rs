@@ -2,7 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use super::Basis;
+use super::error::ChipError;
+
+/// The keys of a chip file that are not constants.
+pub(super) const OTHER_KEYS: [&str; 5] = ["name", "extends", "documented", "measured", "assumed"];
+
+/// What a constant's value rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Basis {
+    /// Stated by the vendor.
+    Documented,
+    /// Derived from device measurements.
+    Measured,
+    /// Neither.
+    Assumed,
+}
 
 /// What a constant describes, which decides who may change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +41,43 @@ pub(super) struct Constant {
     pub set: fn(&mut Chip, f64),
 }
 
+impl Constant {
+    pub fn named(name: &str) -> Result<&'static Self, ChipError> {
+        CONSTANTS.iter().find(|c| c.name == name).ok_or_else(|| {
+            let known = CONSTANTS.iter().map(|c| c.name).chain(OTHER_KEYS);
+            let distance = |known: &&str| (!known.contains(name), strsim::levenshtein(known, name));
+            let nearest = known.min_by_key(distance);
+            ChipError::new(format!(
+                "unknown key `{name}`; the nearest is `{}`",
+                nearest.unwrap_or_default()
+            ))
+        })
+    }
+
+    fn check(&self, value: f64) -> Result<(), ChipError> {
+        let Self { name, min, max, .. } = self;
+        let rule = match self.role {
+            _ if !(*min..=*max).contains(&value) => format!("between {min} and {max}"),
+            Role::Whole(1) if value.fract() != 0.0 => "a whole number".to_owned(),
+            Role::Whole(unit) if value % unit as f64 != 0.0 => format!("a multiple of {unit}"),
+            _ => return Ok(()),
+        };
+        Err(ChipError::new(format!("`{name}` must be {rule}, not {value}")))
+    }
+}
+
+impl Chip {
+    /// Sets a constant by its key in a chip file, under the same checks as a file.
+    #[doc(hidden)]
+    pub fn set(&mut self, name: &str, value: f64, basis: Basis) -> Result<(), ChipError> {
+        let constant = Constant::named(name)?;
+        constant.check(value)?;
+        (constant.set)(self, value);
+        self.bases.insert(constant.name, basis);
+        Ok(())
+    }
+}
+
 macro_rules! chip {
     ($($(#[$doc:meta])* $name:ident: $type:ty, $role:expr, $min:literal..=$max:literal;)*) => {
         /// One chip: its sizes, rates and latencies. Rates and cycles are per core unless named
@@ -38,8 +91,7 @@ macro_rules! chip {
         /// - its turn at L2, where all cores share `l2_tbps`;
         /// - its turn at GM, where all cores share `gm_tbps`, for misses and write-backs;
         /// - the arrival of data that another core is already fetching.
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[serde(into = "super::file::ChipFile", try_from = "super::file::ChipFile")]
+        #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct Chip {
             /// The name shown in reports.

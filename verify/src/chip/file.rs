@@ -8,19 +8,16 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::constants::{CONSTANTS, Role};
-use super::{Basis, Chip, ChipError, Constant};
+use super::constants::{Basis, CONSTANTS, Chip, Constant, OTHER_KEYS, Role};
+use super::error::ChipError;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/chips");
 const BASE: &str = "950pr";
 const BASES: [Basis; 3] = [Basis::Documented, Basis::Measured, Basis::Assumed];
-
-/// The keys of a chip file that are not constants.
-pub(super) const OTHER_KEYS: [&str; 5] = ["name", "extends", "documented", "measured", "assumed"];
 
 pub(super) fn base() -> &'static Chip {
     static CHIP: LazyLock<Chip> = LazyLock::new(|| {
@@ -192,7 +189,7 @@ fn number(name: &str, value: &DeValue) -> Result<f64, ChipError> {
 /// A whole chip in the layout of a chip file.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct ChipFile {
+struct ChipFile {
     name: String,
     documented: BTreeMap<String, serde_json::Number>,
     measured: BTreeMap<String, serde_json::Number>,
@@ -237,5 +234,17 @@ impl TryFrom<ChipFile> for Chip {
         }
         chip.name = file.name;
         Ok(chip)
+    }
+}
+
+impl Serialize for Chip {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        ChipFile::from(self.clone()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Chip {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        ChipFile::deserialize(deserializer)?.try_into().map_err(serde::de::Error::custom)
     }
 }

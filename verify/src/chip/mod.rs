@@ -11,25 +11,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use constants::Chip;
-use constants::{CONSTANTS, Constant, Role};
+pub use constants::{Basis, Chip};
+use constants::{CONSTANTS, Role};
 pub use error::ChipError;
 pub use file::toml_cause;
 
 use crate::problem::{CubeRate, Dtype};
-
-/// What a constant's value rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Basis {
-    /// Stated by the vendor.
-    Documented,
-    /// Derived from device measurements.
-    Measured,
-    /// Neither.
-    Assumed,
-}
 
 /// What L2 holds at launch.
 #[derive(
@@ -144,16 +131,6 @@ impl Chip {
             .collect()
     }
 
-    /// Sets a constant by its key in a chip file, under the same checks as a file.
-    #[doc(hidden)]
-    pub fn set(&mut self, name: &str, value: f64, basis: Basis) -> Result<(), ChipError> {
-        let constant = Constant::named(name)?;
-        constant.check(value)?;
-        (constant.set)(self, value);
-        self.bases.insert(constant.name, basis);
-        Ok(())
-    }
-
     /// This chip with every assumed timing constant multiplied by `factor`, within its range.
     #[doc(hidden)]
     pub fn with_assumed_scaled(&self, factor: f64) -> Self {
@@ -165,30 +142,5 @@ impl Chip {
             }
         }
         scaled
-    }
-}
-
-impl Constant {
-    fn named(name: &str) -> Result<&'static Self, ChipError> {
-        CONSTANTS.iter().find(|c| c.name == name).ok_or_else(|| {
-            let known = CONSTANTS.iter().map(|c| c.name).chain(file::OTHER_KEYS);
-            let distance = |known: &&str| (!known.contains(name), strsim::levenshtein(known, name));
-            let nearest = known.min_by_key(distance);
-            ChipError::new(format!(
-                "unknown key `{name}`; the nearest is `{}`",
-                nearest.unwrap_or_default()
-            ))
-        })
-    }
-
-    fn check(&self, value: f64) -> Result<(), ChipError> {
-        let Self { name, min, max, .. } = self;
-        let rule = match self.role {
-            _ if !(*min..=*max).contains(&value) => format!("between {min} and {max}"),
-            Role::Whole(1) if value.fract() != 0.0 => "a whole number".to_owned(),
-            Role::Whole(unit) if value % unit as f64 != 0.0 => format!("a multiple of {unit}"),
-            _ => return Ok(()),
-        };
-        Err(ChipError::new(format!("`{name}` must be {rule}, not {value}")))
     }
 }

@@ -9,8 +9,8 @@ use super::cost::{Action, UnitFlag};
 use super::handover::{Handover, Pass};
 use super::memory::Requester;
 use super::queue::{Issued, Queue};
+use super::shared::Shared;
 use super::signals::Channel;
-use super::simulate::Shared;
 use super::timeline::Recorder;
 use crate::schedule::{Core, CoreKind, CrossCoreFlag, Pipe};
 

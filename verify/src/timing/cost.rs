@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::handover::Span;
-use super::memory::{Transfer, converting_cycles};
+use super::transfer::{Transfer, converting_cycles};
 use crate::Chip;
 use crate::schedule::{
     Access, AccessKind, CrossCoreFlag, Element, Flag, Instruction, Memory, Mmad, Op, Pipe, Vector,

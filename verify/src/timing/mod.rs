@@ -7,16 +7,20 @@ mod handover;
 mod l2;
 mod memory;
 mod perfetto;
+mod profiled_pipe;
 mod queue;
 mod result;
+mod shared;
 mod signals;
 mod simulate;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod timeline;
+mod transfer;
 
 pub use bound::bound_us;
-pub use result::{Busy, ProfiledPipe, Timing, TimingError};
+pub use profiled_pipe::ProfiledPipe;
+pub use result::{Busy, Timing, TimingError};
 pub use simulate::simulate;
 pub use timeline::{Lane, Slice, Timeline};

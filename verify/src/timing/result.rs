@@ -3,43 +3,8 @@
 use serde::{Deserialize, Serialize, Serializer};
 use strum::IntoEnumIterator;
 
-use super::Timeline;
-
-/// A pipe under the name that msprof gives it, as in `aic_mac_ratio` and `aiv_vec_ratio`.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumIter,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum ProfiledPipe {
-    /// Instruction issue.
-    #[default]
-    Scalar,
-    /// From GM to L1 or UB.
-    Mte2,
-    /// From L1 to L0 or the bias table.
-    Mte1,
-    /// The cube's `Mmad`.
-    Mac,
-    /// From L0C.
-    Fixpipe,
-    /// Vector arithmetic.
-    Vec,
-    /// From UB.
-    Mte3,
-}
+use super::profiled_pipe::ProfiledPipe;
+use super::timeline::Timeline;
 
 /// Microseconds for which each pipe had an instruction in flight, as a mean over the cores in use.
 /// Time spent waiting for a flag or a UnitFlag handover does not count.

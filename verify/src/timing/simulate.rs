@@ -6,10 +6,11 @@ use std::collections::BinaryHeap;
 use super::core::PhysicalCore;
 use super::cost::Costs;
 use super::memory::{MemorySystem, Requester, Traffic};
+use super::shared::Shared;
 use super::signals::Signals;
 use super::timeline::Recorder;
 use super::{Busy, Timeline, Timing, TimingError};
-use crate::schedule::{Buffer, Core, CoreKind, Launch, Pipe, Schedule};
+use crate::schedule::{Buffer, Core, CoreKind, Pipe, Schedule};
 use crate::{Chip, L2State, Problem};
 
 /// Models the time of a schedule. With `trace`, the result holds a [`Timeline`].
@@ -50,23 +51,6 @@ pub fn simulate(
     let mut timing = summarise(&cores, &shared.memory.traffic, &schedule.problem, chip);
     timing.timeline = trace.then(|| Timeline::new(cores.into_iter().filter_map(|it| it.recorder)));
     Ok(timing)
-}
-
-/// What all cores see.
-pub(super) struct Shared<'a> {
-    pub chip: &'a Chip,
-    pub costs: &'a Costs,
-    pub launch: &'a Launch,
-    pub memory: MemorySystem<'a>,
-    pub signals: Signals,
-    /// Copies whose start is known, by time. Non-negative floats order as their bits do.
-    copies: BinaryHeap<Reverse<(u64, usize, Pipe)>>,
-}
-
-impl Shared<'_> {
-    pub fn request_copy(&mut self, start: f64, core: usize, pipe: Pipe) {
-        self.copies.push(Reverse((start.to_bits(), core, pipe)));
-    }
 }
 
 /// The blocks of a launch on the cores of a chip. Blocks beyond the chip's cores run in waves.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::cost::Costs;
-use super::memory::Transfer;
+use super::transfer::Transfer;
 use crate::Chip;
 use crate::schedule::{Buffer, Pattern, Schedule};
 

@@ -1,6 +1,6 @@
 //! What each pipe of each core did when.
 
-use super::ProfiledPipe;
+use super::profiled_pipe::ProfiledPipe;
 use crate::Chip;
 use crate::schedule::{CoreId, Pipe};
 
