@@ -15,7 +15,7 @@ use crate::rules::family::{ASW, ITER_BATCH, ITER_BATCH_STREAMED};
 use crate::rules::search::searched_choice;
 use crate::rules::tiling::{SWIZZLE_DIAGONAL, SWIZZLE_WINDOW};
 
-fn log_uniform(rng: &mut Rng, bits: u32) -> u64 {
+pub(super) fn log_uniform(rng: &mut Rng, bits: u32) -> u64 {
     let size = 2f64.powf(rng.f64() * f64::from(bits)) as u64;
     if rng.u8(..4) == 0 { size.next_multiple_of(1 << rng.u32(4..9)) } else { size }
 }
@@ -45,7 +45,7 @@ fn random_problem(rng: &mut Rng, bits: u32) -> Problem {
 }
 
 /// A chip whose sizes lie anywhere in the ranges that a chip file may give them.
-fn random_chip(rng: &mut Rng) -> Chip {
+pub(super) fn random_chip(rng: &mut Rng) -> Chip {
     let mut chip = Chip::default();
     let sizes = [
         ("cube_cores", 1, 8),
