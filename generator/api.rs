@@ -20,7 +20,7 @@ pub struct Error(anyhow::Error);
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Generated {
-    /// Each case's name and plan, in the catalog's order.
+    /// Each case's name and plan, in the catalog's order. A range has the plan of its largest M.
     pub plans: Vec<(String, Plan)>,
     /// What the user should be told, such as a column that was ignored.
     pub warnings: Vec<String>,
@@ -54,7 +54,8 @@ pub fn generate(
 }
 
 /// Judges every case of the bundle in `folder` on the bundle's chip, as `cubesmith verify` does, and
-/// returns each one's name and verdict. The state of L2 is that of `options`, not the bundle's.
+/// returns each one's name and verdict. The state of L2 is that of `options`, not the bundle's. A
+/// range has a verdict for each size that is judged, named as `qkv@m=257`.
 ///
 /// # Errors
 ///
@@ -67,7 +68,8 @@ pub fn verify(
         let bundle = Bundle::open(folder.as_ref())?;
         let judge = Judge::new(bundle.manifest.load_chip()?, options.clone());
         let runner = Runner { show_progress: false, ..Runner::default() };
-        let judged = judge.all(&runner, &bundle.program()?, Job::listed(&bundle.manifest))?;
+        let jobs = Job::all_to_judge(&Job::listed(&bundle.manifest), options.seed);
+        let judged = judge.all(&runner, &bundle.program()?, jobs)?;
         Ok(judged.into_iter().map(|case| (case.job.name, case.verdict)).collect())
     };
     run().map_err(Error)

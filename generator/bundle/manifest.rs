@@ -17,7 +17,7 @@ use crate::text::describe::PlanFields;
 
 /// Every problem is a dense, unquantised product, which any release reads rightly.
 const DENSE_FORMAT: u64 = 1;
-/// Some problem has a field that a reader of format 1 would drop in silence.
+/// Some case has a field or a range that a reader of format 1 would drop in silence.
 const LATEST_FORMAT: u64 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -56,6 +56,9 @@ pub(crate) struct ManifestCase {
     pub measured_us: Option<f64>,
     #[serde(deserialize_with = "stored_problem")]
     pub problem: Problem,
+    /// The lowest M of a range, whose top is in `problem`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub m_from: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group_rows: Option<Vec<u64>>,
     /// The pins that the catalog gave, as opposed to the planner's choices.
@@ -98,11 +101,14 @@ impl Manifest {
             count: planned.case.count,
             measured_us: planned.case.measured_us,
             problem: planned.case.problem,
+            m_from: planned.case.m_from,
             group_rows: planned.case.group_rows.clone(),
             pins: planned.case.pins.entries().map(|(key, text)| (key.to_owned(), text)).collect(),
             plan: planned.plan_fields(),
         };
-        let is_dense = cases.iter().all(|planned| planned.case.problem.extensions().is_empty());
+        let is_dense = cases.iter().all(|Planned { case, .. }| {
+            case.m_from.is_none() && case.problem.extensions().is_empty()
+        });
         Self {
             format: if is_dense { DENSE_FORMAT } else { LATEST_FORMAT },
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -146,7 +152,8 @@ impl Manifest {
         }
         let manifest: Self = serde_json::from_str(&text)?;
         let mut names = HashSet::new();
-        for ManifestCase { name, problem, group_rows, .. } in &manifest.cases {
+        for ManifestCase { name, problem, m_from, group_rows, .. } in &manifest.cases {
+            ensure!(*m_from <= Some(problem.m), "case {name:?}: m_from is above m");
             if let Some(Err(cause)) = group_rows.as_ref().map(|rows| routing::check(problem, rows))
             {
                 bail!("case {name:?}: {cause}");

@@ -7,13 +7,17 @@ use cubesmith_verify::{Batch, Problem};
 
 use super::issue::Place;
 use crate::plan::Pins;
+use crate::plan::range::at_size;
 use crate::text::describe;
 
 /// One row of a catalog.
 #[derive(Debug, Clone)]
 pub(crate) struct Case {
     pub name: String,
+    /// At the top of any range.
     pub problem: Problem,
+    /// The lowest M, if M is a range.
+    pub m_from: Option<u64>,
     /// The size of each group, to tune, verify and time with. `None` is an even split.
     pub group_rows: Option<Vec<u64>>,
     pub pins: Pins,
@@ -30,8 +34,9 @@ impl Case {
     /// An unpinned case, named after its shape.
     pub fn new(problem: Problem, place: Place) -> Self {
         Self {
-            name: default_name(&problem),
+            name: default_name(&problem, None),
             problem,
+            m_from: None,
             group_rows: None,
             pins: Pins::default(),
             count: 1,
@@ -40,11 +45,22 @@ impl Case {
             place,
         }
     }
+
+    pub fn lowest_m(&self) -> u64 {
+        self.m_from.unwrap_or(self.problem.m)
+    }
+
+    /// Whether `problem` is one of its sizes.
+    pub fn holds(&self, problem: &Problem) -> bool {
+        (self.lowest_m()..=self.problem.m).contains(&problem.m)
+            && at_size(&self.problem, problem.m) == *problem
+    }
 }
 
 /// A name that tells the problem from every other, such as `b32_m64_n64_k512_bf16_tb`.
-pub(super) fn default_name(problem: &Problem) -> String {
-    let Problem { m, n, k, batch_a, batch_b, dtype, out_dtype, .. } = *problem;
+pub(super) fn default_name(problem: &Problem, m_from: Option<u64>) -> String {
+    let m = describe::sizes_of_m(problem, m_from);
+    let Problem { n, k, batch_a, batch_b, dtype, out_dtype, .. } = *problem;
     let mut name = match batch_a == batch_b {
         true if batch_a == Batch::default() => String::new(),
         true => format!("b{batch_a}_"),

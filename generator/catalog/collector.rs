@@ -10,7 +10,7 @@ use super::issue::{BadCatalog, Issue, Place};
 use super::limit::LimitExceeded;
 use super::row::Row;
 use super::share::Share;
-use super::value;
+use super::{range, value};
 use crate::plan::Pins;
 use crate::text::condensed;
 
@@ -127,13 +127,18 @@ impl Collector {
         Ok(())
     }
 
+    /// Makes one range of the sizes of each weight so far.
+    pub fn join_sizes(&mut self) {
+        self.cases = range::joined(std::mem::take(&mut self.cases));
+    }
+
     pub fn finish(mut self) -> Result<Catalog> {
         if !self.issues.is_empty() {
             bail!(BadCatalog { issues: self.issues, warnings: self.warnings });
         }
         let mut uses: HashMap<String, usize> = HashMap::new();
         for case in self.cases.iter_mut().filter(|case| case.name.is_empty()) {
-            let stem = default_name(&case.problem);
+            let stem = default_name(&case.problem, case.m_from);
             let used = uses.entry(stem.clone()).or_default();
             while case.name.is_empty() || self.names.contains_key(&case.name) {
                 *used += 1;

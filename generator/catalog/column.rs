@@ -3,7 +3,7 @@
 use cubesmith_verify::{Batch, Dtype, GroupAxis, Problem, Scale};
 
 use super::spelling::{A, B, C, fold};
-use super::{routing, value, word};
+use super::{range, routing, value, word};
 
 pub(super) const REQUIRED: [&str; 3] = ["m", "n", "k"];
 
@@ -23,6 +23,7 @@ pub(super) struct Draft {
     batch_b: Option<Batch>,
     out_dtype: Option<Dtype>,
     trans_a: Option<bool>,
+    pub m_from: Option<u64>,
     pub group_rows: Option<Vec<u64>>,
     pub name: String,
     pub count: u64,
@@ -37,6 +38,7 @@ impl Default for Draft {
             batch_b: None,
             out_dtype: None,
             trans_a: None,
+            m_from: None,
             group_rows: None,
             name: String::new(),
             count: 1,
@@ -104,7 +106,7 @@ macro_rules! column {
 pub(super) const COLUMNS: &[Column] = &[
     column!("name", [], NO_COMPOUNDS, name = name),
     column!("count", ["calls", "callcount", "numcalls"], NO_COMPOUNDS, count = value::whole),
-    column!("m", [], (SIZE, &["m"]), problem.m = value::size),
+    Column { name: "m", aliases: &[], compounds: (SIZE, &["m"]), read: |draft, text| range::parse(text).map(|it| (draft.m_from, draft.problem.m) = it) },
     column!("n", [], (SIZE, &["n"]), problem.n = value::size),
     column!("k", [], (SIZE, &["k"]), problem.k = value::size),
     column!("batch", ["b", "bs", "bsz"], (BATCH, &["", "n", "num"]), batch = value::batch),

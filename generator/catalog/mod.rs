@@ -14,6 +14,7 @@ mod issue;
 mod limit;
 pub(crate) mod planned;
 mod profile;
+mod range;
 mod reader;
 pub(crate) mod routing;
 mod row;

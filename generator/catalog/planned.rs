@@ -9,9 +9,10 @@ use super::case::Case;
 use super::collector::Catalog;
 use super::issue::BadCatalog;
 use super::share::Share;
+use crate::plan::range::plan_range;
 use crate::plan::{Plan, PlanError, Target, plan_routed};
 use crate::text::condensed;
-use crate::text::describe::PlanFields;
+use crate::text::describe::{self, PlanFields};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Planned {
@@ -46,7 +47,12 @@ pub(crate) struct PlannedCatalog {
 /// The cases that have a plan and those that have none, each in order.
 pub(crate) fn plan_each(cases: Vec<Case>, target: &Target) -> (Vec<Planned>, Vec<Unplanned>) {
     let results = cases.into_par_iter().map(|case| {
-        match plan_routed(&case.problem, case.group_rows.as_deref(), &case.pins, target) {
+        let (problem, group_rows, pins) = (&case.problem, case.group_rows.as_deref(), &case.pins);
+        let plan = match case.m_from {
+            Some(m_from) => plan_range(problem, m_from, group_rows, pins, target),
+            None => plan_routed(problem, group_rows, pins, target),
+        };
+        match plan {
             Ok(plan) => Either::Left(Planned { case, plan }),
             Err(error) => Either::Right(Unplanned { case, error }),
         }
@@ -81,7 +87,7 @@ impl Catalog {
         }
         let mut notes = Vec::from_iter(skipped.iter().map(Unplanned::skip_note));
         for Unplanned { case, error } in skipped {
-            profile.iter_mut().for_each(|share| share.give_back(&case.problem, &error.to_string()));
+            profile.iter_mut().for_each(|share| share.give_back(&case, &error.to_string()));
         }
         notes.extend(cases.iter().filter_map(|Planned { case, plan }| {
             Some(format!("{}: case `{}`: {}", case.place, case.name, plan.note()?))
@@ -107,7 +113,10 @@ impl Serialize for Planned {
             plan: &'a Plan,
         }
         let Case { name, group_rows, count, measured_us, .. } = &self.case;
-        let problem = self.case.problem.spelled_out();
+        let mut problem = self.case.problem.spelled_out();
+        if self.case.m_from.is_some() {
+            problem["m"] = describe::sizes_of_m(&self.case.problem, self.case.m_from).into();
+        }
         Fields {
             name,
             problem,
@@ -122,7 +131,6 @@ impl Serialize for Planned {
 
 impl Planned {
     pub fn plan_fields(&self) -> PlanFields {
-        let fields = serde_json::to_value(&self.plan).and_then(serde_json::from_value);
-        fields.expect("a plan serialises as a map")
+        describe::fields(&self.plan)
     }
 }

@@ -24,6 +24,8 @@ pub(crate) struct Reader {
     pub extra_columns: &'static [&'static str],
     /// Whether a row of a form that cubesmith lacks is left out with a warning, and is no fault.
     pub skips_lacking_forms: bool,
+    /// Whether a file's cases that differ only in M become one range.
+    pub joins_sizes: bool,
     pub max_rows: usize,
     pub max_bytes: u64,
 }
@@ -34,6 +36,7 @@ impl Default for Reader {
             pins: Vec::new(),
             extra_columns: &[],
             skips_lacking_forms: false,
+            joins_sizes: false,
             max_rows: DEFAULT_MAX_ROWS,
             max_bytes: DEFAULT_MAX_BYTES,
         }
@@ -48,6 +51,9 @@ impl Reader {
             let source = if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() };
             let bytes = self.load(path).with_context(|| format!("cannot read {source}"))?;
             parse(&source, &bytes, &mut collector)?;
+            if self.joins_sizes {
+                collector.join_sizes();
+            }
         }
         for text in shapes {
             shape::read(text, &mut collector)?;

@@ -8,7 +8,7 @@ use super::case::Case;
 use super::column::{COLUMNS, Draft, REQUIRED};
 use super::heading::Heading;
 use super::issue::{Issue, Place};
-use super::{routing, value};
+use super::{range, routing, value};
 
 /// A trimmed, non-empty value.
 pub(super) struct Cell<'a> {
@@ -36,9 +36,13 @@ impl Row<'_> {
         if issues.is_empty() {
             issues = self.check(&problem, draft.group_rows.as_deref());
         }
+        if let Some(m_from) = draft.m_from.filter(|_| issues.is_empty()) {
+            issues.extend(range::check(&problem, m_from).err().map(|cause| self.issue("m", cause)));
+        }
         problem = if issues.is_empty() { problem.canonical() } else { Problem::new(0, 0, 0) };
-        let Draft { name, count, group_rows, .. } = draft;
-        let mut case = Case { name, count, group_rows, ..Case::new(problem, self.place.clone()) };
+        let Draft { name, count, m_from, group_rows, .. } = draft;
+        let mut case =
+            Case { name, count, m_from, group_rows, ..Case::new(problem, self.place.clone()) };
         for (at, cell) in self.cells.iter().enumerate() {
             let mut earlier = self.cells[..at].iter();
             let twin =
@@ -139,6 +143,9 @@ impl Row<'_> {
             Heading::MeasuredTime => case.measured_us = time()?,
             Heading::Pin(key) => {
                 case.pins.set(key, &value::pin(cell.text)).map_err(|error| error.to_string())?;
+            }
+            Heading::Extra(_) if case.m_from.is_some() => {
+                return Err("belongs to one size, but m is a range".into());
             }
             Heading::Extra(column) if column.ends_with("_us") => {
                 case.extra.extend(time()?.map(|us| (column, us.to_string())));

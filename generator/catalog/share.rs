@@ -6,6 +6,7 @@ use std::fmt;
 use cubesmith_verify::Problem;
 use serde::Serialize;
 
+use super::case::Case;
 use crate::text::describe::{microseconds, percent};
 
 #[derive(Debug, Default)]
@@ -50,9 +51,11 @@ impl Share {
         *self.skipped.entry((op_type.to_owned(), reason.to_owned())).or_default() += us;
     }
 
-    /// Counts a problem that was taken as skipped after all.
-    pub(super) fn give_back(&mut self, problem: &Problem, reason: &str) {
-        for (op_type, us) in self.taken.remove(problem).unwrap_or_default() {
+    /// Counts the problems of a case as skipped after all.
+    pub(super) fn give_back(&mut self, case: &Case, reason: &str) {
+        let mut held = Vec::from_iter(self.taken.extract_if(|problem, _| case.holds(problem)));
+        held.sort_by_key(|(problem, _)| problem.m);
+        for (op_type, us) in held.into_iter().flat_map(|(_, times)| times) {
             self.skip(&op_type, us, reason);
         }
     }

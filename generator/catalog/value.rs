@@ -88,11 +88,11 @@ pub(super) fn transpose(text: &str) -> Result<bool, String> {
     }
 }
 
-/// One of m, n and k.
+/// One of n and k.
 pub(super) fn size(text: &str) -> Result<u64, String> {
     whole(text).map_err(|cause| match text.contains("..") {
         true => format!(
-            "`{text}` is a range, which is not supported; list the sizes that matter, and the \
+            "`{text}` is a range, which only m can be; list the sizes that matter, and the \
              bundle serves the others by its run-time rules"
         ),
         false => cause,

@@ -40,29 +40,38 @@ fn needed_columns(cases: &[Vec<(&'static str, String)>]) -> Vec<&'static str> {
     DENSE_COLUMNS.into_iter().chain(others).collect()
 }
 
+/// No one plan is a range's, so it keeps the pins that it was given.
+fn written_pins(Planned { case, plan }: &Planned) -> Pins {
+    if case.m_from.is_some() { case.pins } else { plan.pins() }
+}
+
 pub(crate) fn pinned_csv(cases: &[Planned]) -> String {
     let measured = cases.iter().any(|planned| planned.case.measured_us.is_some());
     let cells = Vec::from_iter(cases.iter().map(|Planned { case, .. }| {
         let routing = case.group_rows.as_ref().map(|rows| ("group_rows", routing::text(rows)));
-        Vec::from_iter(problem_cells(&case.problem).chain(routing))
+        let with_range = |(column, text)| match column {
+            "m" => (column, describe::sizes_of_m(&case.problem, case.m_from)),
+            _ => (column, text),
+        };
+        Vec::from_iter(problem_cells(&case.problem).map(with_range).chain(routing))
     }));
     let columns = needed_columns(&cells);
-    let keys = Pins::keys_for(cases.iter().map(|planned| planned.plan.pins()));
+    let keys = Pins::keys_for(cases.iter().map(written_pins));
     let header = [&["name"][..], &columns, &["count"], &keys, &RESULT_COLUMNS].concat();
     let mut table = Table::new(header.into_iter().chain(measured.then_some("measured_us")));
-    for (Planned { case, plan }, cells) in cases.iter().zip(cells) {
+    for (planned @ Planned { case, plan }, cells) in cases.iter().zip(cells) {
         let mut row = vec![case.name.clone()];
         let cell = |column| cells.iter().find(|cell| cell.0 == column).map(|cell| cell.1.clone());
         row.extend(columns.iter().map(|&column| cell(column).unwrap_or_default()));
         row.push(case.count.to_string());
-        let pins = plan.pins();
+        let pins = written_pins(planned);
         let mut pins = pins.entries().peekable();
         row.extend(keys.iter().map(|key| match pins.next_if(|pin| pin.0 == *key) {
             Some((_, text)) => text,
-            None if *key == "branch" => plan.branch().to_string(),
+            None if *key == "branch" && case.m_from.is_none() => plan.branch().to_string(),
             None => String::new(),
         }));
-        row.push(plan.workspace_bytes().to_string());
+        row.push(plan.max_workspace_bytes().to_string());
         row.extend([plan.estimate_us(), plan.bound_us()].map(|us| format!("{us:.3}")));
         row.extend(measured.then(|| case.measured_us.map(|us| us.to_string()).unwrap_or_default()));
         table.push(row);

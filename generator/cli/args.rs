@@ -16,7 +16,7 @@ use crate::catalog::planned::PlannedCatalog;
 use crate::catalog::value::whole;
 use crate::catalog::{self, Case, Catalog, Reader};
 use crate::plan::{Api, Pins, Policy, Target};
-use crate::run::Runner;
+use crate::run::{Job, Runner};
 use crate::text::nearest;
 
 /// The formats of a command whose results are rows.
@@ -49,6 +49,9 @@ pub(super) struct CatalogArgs {
     /// A case under the catalog's keys, such as m=64,n=64,k=512,batch=128; repeatable
     #[arg(long, value_name = "KEY=VALUE,...")]
     pub shape: Vec<String>,
+    /// Join the file's cases that differ only in M, such as a profile's, into one range each
+    #[arg(long)]
+    ranges: bool,
     #[command(flatten)]
     pins: PinArgs,
     /// Refuse a catalog with more cases
@@ -62,6 +65,7 @@ pub(super) struct CatalogArgs {
 impl CatalogArgs {
     fn read(&self) -> Result<Catalog> {
         let reader = Reader {
+            joins_sizes: self.ranges,
             max_rows: self.max_rows,
             max_bytes: self.max_catalog_bytes,
             ..self.pins.reader()
@@ -165,6 +169,15 @@ impl RunArgs {
         runner.limits.memory_bytes = self.max_record_bytes;
         runner
     }
+}
+
+/// The `--shape`s of a command that runs existing kernels.
+pub(super) fn unlisted_jobs(shapes: &[String]) -> Result<Vec<Job>> {
+    let cases = Reader::default().read(None, shapes)?.cases;
+    for case in cases.iter().filter(|case| !case.pins.is_empty()) {
+        output::warn(&format!("{}: pins have no effect here, as nothing is planned", case.place));
+    }
+    Ok(cases.iter().map(Job::unlisted).collect())
 }
 
 pub(super) fn l2_state() -> impl TypedValueParser<Value = L2State> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use super::args::{BundleChipArgs, RunArgs};
+use super::args::{BundleChipArgs, RunArgs, unlisted_jobs};
 use super::values::ValueArgs;
 use super::{Exit, output};
 use crate::bundle::Bundle;
@@ -19,12 +19,16 @@ use crate::tools::diff::{self, CaseDiff, Change, Comparison, Diff};
 Examples:
   cubesmith diff old-kernels kernels
   cubesmith diff old-kernels kernels --format markdown --fail-slower 2
+  cubesmith diff old-kernels kernels --shape m=257,n=4096,k=4096,dtype=bf16,trans_b=1
   cubesmith diff old-kernels kernels --patch | git apply --directory old-kernels")]
 pub(super) struct Args {
     /// The earlier bundle's folder
     old: PathBuf,
     /// The later bundle's folder
     new: PathBuf,
+    /// A problem to compare, under the catalog's keys, in place of the bundles' cases; repeatable
+    #[arg(long, value_name = "KEY=VALUE,...")]
+    shape: Vec<String>,
     /// Add a unified diff of the files
     #[arg(long)]
     patch: bool,
@@ -71,6 +75,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         runner: &args.run.runner(),
         values: args.values.limits(),
         with_patch: args.patch,
+        shapes: &unlisted_jobs(&args.shape)?,
     };
     let diff = comparison.of(&old, &new)?;
     match args.format {

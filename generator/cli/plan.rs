@@ -7,6 +7,8 @@ use super::args::{CatalogArgs, Format, TargetArgs};
 use super::{Exit, output};
 use crate::catalog::planned::Planned;
 use crate::catalog::{Share, pinned_csv};
+use crate::plan::Plan;
+use crate::plan::outcome::Interval;
 use crate::text::describe::{self, microseconds};
 use crate::text::table::Table;
 use crate::text::{self, counted};
@@ -75,25 +77,35 @@ fn table(cases: &[Planned]) -> Table {
         "limit",
     ]);
     let weighted = cases.iter().any(|planned| planned.case.count != 1);
-    for planned @ Planned { case, plan } in cases {
-        let fields = planned.plan_fields();
-        let workspace = Some(plan.workspace_bytes()).filter(|&bytes| bytes > 0);
-        table.push([
+    for Planned { case, plan } in cases {
+        let about = [
             case.name.clone(),
-            describe::problem(&case.problem),
+            describe::problem(&case.problem, case.m_from),
             if weighted { case.count.to_string() } else { String::new() },
-            plan.branch().to_string(),
-            describe::field(&fields, "cores"),
-            describe::tiling(&fields),
-            workspace.map(text::bytes).unwrap_or_default(),
-            case.measured_us.map(microseconds).unwrap_or_default(),
-            microseconds(plan.estimate_us()),
-            microseconds(plan.bound_us()),
-            describe::share_of_bound(plan.bound_us(), plan.estimate_us()),
-            describe::field(&fields, "limiting_pipe"),
-        ]);
+        ];
+        table.push(about.into_iter().chain(plan_cells(plan, case.measured_us)));
+        for Interval { m_from, m_to, plan, .. } in &plan.intervals {
+            let about = [String::new(), format!("  m={m_from}..{m_to}"), String::new()];
+            table.push(about.into_iter().chain(plan_cells(plan, None)));
+        }
     }
     table.without_empty_columns()
+}
+
+fn plan_cells(plan: &Plan, measured_us: Option<f64>) -> [String; 9] {
+    let fields = describe::fields(plan);
+    let workspace = Some(plan.max_workspace_bytes()).filter(|&bytes| bytes > 0);
+    [
+        plan.branch().to_string(),
+        describe::field(&fields, "cores"),
+        describe::tiling(&fields),
+        workspace.map(text::bytes).unwrap_or_default(),
+        measured_us.map(microseconds).unwrap_or_default(),
+        microseconds(plan.estimate_us()),
+        microseconds(plan.bound_us()),
+        describe::share_of_bound(plan.bound_us(), plan.estimate_us()),
+        describe::field(&fields, "limiting_pipe"),
+    ]
 }
 
 fn totals(cases: &[Planned]) -> String {

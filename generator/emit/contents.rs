@@ -79,7 +79,7 @@ impl<'a> Contents<'a> {
     }
 
     fn new(cases: &'a [Case<'a>], target: &'a Target, forms: Vec<Problem>) -> Self {
-        let tuned = cases.iter().filter_map(|case| case.plan.variant());
+        let tuned = cases.iter().flat_map(|case| case.plan.all().filter_map(Plan::variant));
         let general = forms.iter().flat_map(|form| Variant::general(form, target.api));
         let searched = forms.iter().filter_map(|form| Variant::searched(form, target));
         let variants: BTreeSet<_> = tuned.chain(general).chain(searched).collect();
@@ -93,7 +93,8 @@ impl<'a> Contents<'a> {
             let api = self.target.api;
             let general = self.forms.iter().flat_map(|form| Variant::general(form, api));
             let with_events = general.map(|it| Variant::new(&it.form, it.family, false, api));
-            let tuned = self.cases.iter().filter_map(|case| case.plan.variant());
+            let tuned =
+                self.cases.iter().flat_map(|case| case.plan.all().filter_map(Plan::variant));
             self.variants = Vec::from_iter(tuned.chain(with_events).collect::<BTreeSet<_>>());
         }
         Self { limits, ..self }

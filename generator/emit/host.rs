@@ -84,6 +84,7 @@ struct Catalog<'a> {
     limits: String,
     searches: bool,
     rates: String,
+    max_workspace_bytes: u64,
     forms: Vec<String>,
     kernels: &'a [Kernel],
     rows: Vec<Row>,
@@ -93,6 +94,15 @@ struct Catalog<'a> {
 #[template(path = "host/rules_bridge.h", escape = "none")]
 struct RulesBridge {
     api: Api,
+}
+
+/// The run-time rules split K only if the bundle has a kernel for that, and then give a core at most
+/// one slice, of at most one L0C.
+fn max_workspace_bytes(contents: &Contents) -> u64 {
+    let resources = resources_of(&contents.target.chip, contents.limits.cores);
+    let splits_k = contents.variants.iter().any(|variant| variant.family.splits_k);
+    let undeclared = if splits_k { resources.cores * resources.l0c } else { 0 };
+    contents.cases.iter().map(|case| case.plan.max_workspace_bytes()).fold(undeclared, u64::max)
 }
 
 pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitError> {
@@ -107,6 +117,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
         limits: literal::initialiser(&contents.limits, CONSTANT_INDENT)?,
         searches: contents.target.searches_at_run_time(),
         rates: literal::initialiser(&rates_of(chip), CONSTANT_INDENT)?,
+        max_workspace_bytes: max_workspace_bytes(contents),
         forms: contents.forms.iter().map(table::form).collect::<Result<_, _>>()?,
         kernels,
         rows: contents.cases.iter().map(Row::new).collect::<Result<_, _>>()?,
@@ -131,6 +142,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
         "templates/",
         "host/api.cpp",
         "host/catalog.h",
+        "host/declared.h",
         "host/launch.cpp",
         "host/launch.h",
         "host/launchers.h",

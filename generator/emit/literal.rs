@@ -63,6 +63,11 @@ fn designated(fields: &Map<String, Value>, indent: usize, is_outermost: bool) ->
     text + "}"
 }
 
+/// The same on one line, with no names.
+pub(super) fn compact(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(positional(&serde_json::to_value(value)?))
+}
+
 fn positional(value: &Value) -> String {
     let items: Vec<String> = match value {
         Value::Object(fields) => fields.values().map(positional).collect(),

@@ -34,6 +34,7 @@ const SOURCES: &[Source] = &[
     source!("family.rs"),
     VECTOR,
     GROUP_WALK,
+    source!("fit.rs"),
     source!("grouped.rs"),
     source!("search.rs"),
     source!("search_cost.rs"),
@@ -54,6 +55,7 @@ const SOURCES: &[Source] = &[
 
 /// What `templates/host/tiling.cpp` calls.
 const HOST_ROOTS: &[&str] = &[
+    "fitted",
     "has_launch",
     "fits_chip",
     "searched_choice",

@@ -6,8 +6,10 @@ use cubesmith_verify::problem::ApiValue;
 use super::contents::Case;
 use super::error::EmitError;
 use super::literal;
+use crate::plan::outcome::Interval;
 use crate::plan::shape::shape_of;
 use crate::plan::{Branch, Variant};
+use crate::rules::choice::Choice;
 
 /// The column in which `templates/host/catalog.cpp` opens a tiling.
 const TILING_INDENT: usize = 6;
@@ -20,6 +22,8 @@ pub(super) struct Row {
     pub problem: String,
     /// `None` for an empty output.
     pub launch: Option<Launch>,
+    /// Those of a range, as initialisers.
+    pub intervals: Vec<String>,
 }
 
 pub(super) struct Launch {
@@ -43,8 +47,21 @@ impl Row {
                 tiling: literal::initialiser(tiling, TILING_INDENT)?,
             }),
         };
-        Ok(Self { name: literal::string(case.name), problem: problem(case.problem), launch })
+        let intervals = plan.intervals.iter().filter_map(interval).collect::<Result<_, _>>()?;
+        let (name, problem) = (literal::string(case.name), problem(case.problem));
+        Ok(Self { name, problem, launch, intervals })
     }
+}
+
+/// An `Interval` of `templates/host/catalog.h`, which a range has dozens of; so it takes two lines.
+fn interval(interval: &Interval) -> Option<serde_json::Result<String>> {
+    let Interval { m_from, m_to, keeps_height, plan } = interval;
+    let Choice { shape, unit_flag, tiling, .. } = plan.choice.as_ref()?;
+    let family = plan.variant()?.family_name().to_uppercase();
+    let (workspace, trans_a, trans_b) = (plan.workspace_bytes(), shape.trans_a, shape.trans_b);
+    let kernel = format!("{family}, {unit_flag}, {trans_a}, {trans_b}");
+    let head = format!("{m_from}, {m_to}, {keeps_height}, {workspace}, {kernel}");
+    Some(literal::compact(tiling).map(|tiling| format!("{{{head},\n     {tiling}}}")))
 }
 
 /// The constant that holds a variant's tiling key.

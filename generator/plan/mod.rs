@@ -13,6 +13,7 @@ pub(crate) mod outcome;
 pub(crate) mod pin;
 pub(crate) mod pins;
 pub(crate) mod policy;
+pub(crate) mod range;
 pub(crate) mod rejection;
 pub(crate) mod request;
 pub(crate) mod search;

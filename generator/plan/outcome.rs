@@ -27,6 +27,20 @@ pub struct Plan {
     pub(crate) estimate: Estimate,
     bound_us: f64,
     note: Option<String>,
+    /// Those of a range of M, ascending; the rest of the plan is then that of its top.
+    pub(crate) intervals: Vec<Interval>,
+}
+
+/// Sizes of M that one plan is fitted to. Both ends are included.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub(crate) struct Interval {
+    pub m_from: u64,
+    pub m_to: u64,
+    /// Whether a smaller M has fewer rows of blocks, and not lower blocks.
+    pub keeps_height: bool,
+    /// For `m_to`.
+    #[serde(flatten)]
+    pub plan: Plan,
 }
 
 impl Plan {
@@ -44,11 +58,26 @@ impl Plan {
             estimate: Estimate::default(),
             bound_us: request.work().bound_us(&target.chip, target.l2),
             note: None,
+            intervals: Vec::new(),
         }
     }
 
     pub(crate) fn with_note(self, note: String) -> Self {
         Self { note: Some(note), ..self }
+    }
+
+    pub(crate) fn with_intervals(self, intervals: Vec<Interval>) -> Self {
+        Self { intervals, ..self }
+    }
+
+    /// Itself, and the plan of each interval.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.intervals.iter().map(|interval| &interval.plan))
+    }
+
+    /// Over all its sizes: fitting a plan to a smaller M never needs more.
+    pub(crate) fn max_workspace_bytes(&self) -> u64 {
+        self.all().map(Self::workspace_bytes).max().unwrap_or(0)
     }
 
     pub fn branch(&self) -> Branch {
@@ -118,6 +147,10 @@ impl Serialize for Plan {
         map.serialize_entry("limiting_pipe", &self.estimate.limiting_pipe())?;
         if let Some(note) = &self.note {
             map.serialize_entry("note", note)?;
+        }
+        if !self.intervals.is_empty() {
+            map.serialize_entry("max_workspace_bytes", &self.max_workspace_bytes())?;
+            map.serialize_entry("intervals", &self.intervals)?;
         }
         map.end()
     }

@@ -14,6 +14,7 @@ pub(crate) mod analysis_terms;
 pub(crate) mod arith;
 pub(crate) mod choice;
 pub(crate) mod family;
+pub(crate) mod fit;
 #[allow(dead_code, reason = "only the kernels walk the groups")]
 pub(crate) mod group_walk;
 pub(crate) mod grouped;

@@ -16,6 +16,8 @@ const LEAST_INSTRUCTIONS_PER_STEP: f64 = 5.0;
 pub(crate) struct Job {
     pub name: String,
     pub problem: Problem,
+    /// The lowest M of a range. A range is run at its top, unless it is made into its sizes.
+    pub m_from: Option<u64>,
     /// The size of each group; `None` is an even split.
     pub group_rows: Option<Vec<u64>>,
     /// What to record with, where that is not just `group_rows`.
@@ -33,6 +35,7 @@ impl Job {
         let jobs = (0..).zip(&manifest.cases).map(|(index, case)| Self {
             name: case.name.clone(),
             problem: case.problem,
+            m_from: case.m_from,
             group_rows: case.group_rows.clone(),
             controls: None,
             count: case.count,
@@ -44,10 +47,11 @@ impl Job {
     }
 
     pub fn unlisted(case: &Case) -> Self {
-        let Case { problem, count, measured_us, .. } = *case;
+        let Case { problem, m_from, count, measured_us, .. } = *case;
         Self {
             name: case.name.clone(),
             problem,
+            m_from,
             group_rows: case.group_rows.clone(),
             controls: None,
             count,

@@ -10,7 +10,7 @@ use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::{Chip, Code, Finding, Options, Status, Verdict, judge};
 
 use super::cache::Cache;
-use super::{Edits, Job, Launched, Runner, routings};
+use super::{Edits, Job, Launched, Runner, invariance, routings};
 use crate::text;
 
 /// Below the 255 bytes that file systems allow a name.
@@ -76,7 +76,7 @@ impl Judge {
         let numerics_bytes = |job: &Job| {
             if self.options.timing_only { 0 } else { job.tensor_bytes() }
         };
-        let mut verdicts = runner.record_each(
+        let outcomes = runner.record_each(
             program,
             &launches,
             &self.chip,
@@ -84,13 +84,22 @@ impl Judge {
             |at, recorded| {
                 let launched = recorded.as_ref().ok().map(|it| self.edits.launched(it));
                 let case = (at < cases).then(|| &launches[at]);
+                let summation = case.and(recorded.as_ref().ok()).and_then(invariance::summation);
                 let (verdict, cached) = match recorded {
                     Ok(schedule) => self.verdict(case, &schedule, cache.as_ref())?,
                     Err(error) => (Verdict::from_record_error(error, &self.options), false),
                 };
-                Ok((verdict, cached, launched))
+                Ok(((verdict, cached, launched), summation))
             },
         )?;
+        let (mut verdicts, summations): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+        for (at, finding) in invariance::findings(&launches, &summations) {
+            let verdict = &mut verdicts[at].0;
+            verdict.findings.push(finding);
+            let amended =
+                Verdict::from_findings(std::mem::take(&mut verdict.findings), &self.options);
+            (verdict.status, verdict.findings) = (amended.status, amended.findings);
+        }
         for ((at, trial), (outcome, was_cached, _)) in trials.iter().zip(verdicts.split_off(cases))
         {
             // One routing that fails says enough.

@@ -2,6 +2,7 @@
 
 mod cache;
 mod digest;
+mod invariance;
 mod job;
 mod judge;
 mod launched;
@@ -9,6 +10,8 @@ mod pool;
 mod progress;
 mod routings;
 mod shard;
+mod sizes;
+pub(crate) mod summation;
 mod values;
 
 use std::fs;

@@ -6,9 +6,20 @@ use serde_json::{Map, Value};
 /// A plan as its JSON fields. Bundles of other releases have other fields, so none is required.
 pub(crate) type PlanFields = Map<String, Value>;
 
+pub(crate) fn fields(plan: &impl serde::Serialize) -> PlanFields {
+    let fields = serde_json::to_value(plan).and_then(serde_json::from_value);
+    fields.expect("a plan serialises as a map")
+}
+
+/// M as a catalog spells it: `64`, or `1..64` from `m_from` up.
+pub(crate) fn sizes_of_m(top: &Problem, m_from: Option<u64>) -> String {
+    m_from.map_or_else(|| top.m.to_string(), |from| format!("{from}..{}", top.m))
+}
+
 /// Such as `[32] 128x1024x64 bf16 tb bias`: the batch, then M, N and K.
-pub(crate) fn problem(problem: &Problem) -> String {
-    let Problem { m, n, k, batch_a, batch_b, dtype, out_dtype, .. } = *problem;
+pub(crate) fn problem(problem: &Problem, m_from: Option<u64>) -> String {
+    let m = sizes_of_m(problem, m_from);
+    let Problem { n, k, batch_a, batch_b, dtype, out_dtype, .. } = *problem;
     let batch = match batch_a == batch_b {
         true if batch_a == Batch::default() => String::new(),
         true => format!("[{batch_a}] "),

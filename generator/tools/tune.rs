@@ -18,7 +18,8 @@ const LEAST_GAIN: f64 = 0.001;
 fn rivals(planned: &Planned, target: &Target) -> Vec<Plan> {
     let (problem, pins) = (&planned.case.problem, &planned.case.pins);
     let mut plans = vec![planned.plan.clone()];
-    if problem.is_empty() {
+    // The top of a range is one size of many, and its plan serves those below it too.
+    if problem.is_empty() || planned.case.m_from.is_some() {
         return plans;
     }
     let request = Request {

@@ -14,6 +14,7 @@ const Limits LIMITS =
 const bool SEARCHES = {{ searches }};
 const Rates RATES =
     {{ rates }};
+const uint64_t MAX_WORKSPACE_BYTES = {{ max_workspace_bytes }};
 
 Cores CoresOf(uint64_t tilingKey)
 {
@@ -44,6 +45,15 @@ const uint32_t FORM_COUNT = sizeof(FORM_TABLE) / sizeof(FORM_TABLE[0]);
 const Case* const CASES = nullptr;
 const uint32_t CASE_COUNT = 0;
 {%- else %}
+{%- for row in rows %}
+{%- if !row.intervals.is_empty() %}
+static const Interval INTERVALS_{{ loop.index0 }}[] = {
+{%- for interval in row.intervals %}
+    {{ interval }},
+{%- endfor %}
+};
+{% endif %}
+{%- endfor %}
 static const Case TABLE[] = {
 {%- for row in rows %}
 {%- if !loop.first %}
@@ -53,7 +63,10 @@ static const Case TABLE[] = {
 {%- if let Some(launch) = row.launch %}
      // {{ launch.branch }}
      {.tilingKey = {{ launch.key_name }}, .blocks = {{ launch.blocks }}, .workspaceBytes = {{ launch.workspace_bytes }}, .tiling =
-      {{ launch.tiling }}}},
+      {{ launch.tiling }}}
+{%- if !row.intervals.is_empty() %},
+     INTERVALS_{{ loop.index0 }}, {{ row.intervals.len() }}
+{%- endif %}},
 {%- else %}
      {/* The output is empty. */}},
 {%- endif %}

@@ -1,26 +1,13 @@
 // Reads problems, each as its 64-bit words, and prints for each whether it is valid and then, unless it is not or is
 // empty, the plans of the analysis, of the general kernel and, if K is not 0, of the search as 64-bit words.
-#include <cinttypes>
-#include <cstdio>
-#include <cstring>
-
 #include "host/rules_bridge.h"
 #include "host/tensors.h"
 #include "host/validate.h"
+#include "print_plan.h"
 #include "read_problem.h"
 
 using namespace cubesmith;
 using namespace cubesmith::host;
-
-static void Print(const Plan& plan)
-{
-    uint64_t words[sizeof(plan.tiling) / sizeof(uint64_t)];
-    std::memcpy(words, &plan.tiling, sizeof(words));
-    std::printf(" %" PRIu64 " %" PRIu32 " %" PRIu64, plan.tilingKey, plan.blocks, plan.workspaceBytes);
-    for (uint64_t word : words) {
-        std::printf(" %" PRIu64, word);
-    }
-}
 
 int main()
 {

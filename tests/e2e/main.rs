@@ -23,6 +23,7 @@ mod modelled_times;
 mod outputs;
 mod plan;
 mod policies;
+mod ranges;
 mod recording;
 mod released;
 mod report;

@@ -50,14 +50,15 @@ const FORMS: &[&str] = &[
 fn every_form_has_its_own_name_and_description() {
     let cases = Vec::from_iter(FORMS.iter().map(|keys| shape(keys).unwrap()));
     let names: HashSet<_> = cases.iter().map(|case| &case.name).collect();
-    let described: HashSet<_> = cases.iter().map(|case| describe::problem(&case.problem)).collect();
+    let described: HashSet<_> =
+        cases.iter().map(|case| describe::problem(&case.problem, None)).collect();
     assert_eq!((names.len(), described.len()), (FORMS.len(), FORMS.len()));
 
     let case =
         shape("dtype=int8,format_b=nz,scale_a=token,scale_b=channel,groups=4,ldc=128").unwrap();
     assert_eq!(case.name, "m64_n96_k128_int8_bf16_nz_ldc_128_sa_token_sb_channel_groups_4");
     let described = "64x96x128 int8>bf16 nz ldc=128 sa=token sb=channel groups=4";
-    assert_eq!(describe::problem(&case.problem), described);
+    assert_eq!(describe::problem(&case.problem, None), described);
 }
 
 #[test]
@@ -145,7 +146,7 @@ fn a_form_that_cannot_be_is_refused_at_its_column_with_the_nearest_that_can() {
         ("groups=2,group_rows=60 5", "group_rows", "65, above the capacity m=64"),
         ("groups=2,group_rows=30 64", "group_rows", "not running totals"),
         ("groups=2,group_rows=1 -2", "group_rows", "negative"),
-        ("M=1..8192", "M", "is a range"),
+        ("N=1..8192", "N", "only m can be"),
         ("name=a\0b", "name", "NUL"),
     ] {
         let message = shape(keys).unwrap_err();

@@ -12,11 +12,11 @@ use cubesmith_verify::record::{FileProgram, Program};
 use cubesmith_verify::schedule::{ColumnBlocks, Schedule};
 use cubesmith_verify::{Chip, Inputs, L2State, Options};
 
-use super::args::{BundleChipArgs, Format, RunArgs, select, size};
+use super::Exit;
+use super::args::{BundleChipArgs, Format, RunArgs, select, size, unlisted_jobs};
 use super::files::InputFiles;
-use super::{Exit, output};
 use crate::bundle::{Bundle, MANIFEST, Manifest};
-use crate::catalog::{Case, Place, Reader, Share};
+use crate::catalog::{Case, Place, Share};
 use crate::run::{Edits, Job, Judge, Judged, Shard, not_judged, write_file};
 
 const FOREIGN: &str = "Anyone's kernel";
@@ -83,7 +83,7 @@ pub(super) struct JudgeArgs {
     /// Values with exact sums, compared bit for bit, or uniform ones under an error bound [default: exact]
     #[arg(long, value_parser = inputs(), ignore_case = true)]
     inputs: Option<Inputs>,
-    /// The seed of the inputs [default: 0]
+    /// The seed of the inputs, and of the sizes that are drawn from a range [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Fail a case that has warnings
@@ -161,6 +161,7 @@ impl JudgeArgs {
         profile: Option<&Share>,
         format: Format,
     ) -> Result<Exit> {
+        let jobs = Job::all_to_judge(&jobs, judge.options.seed);
         let jobs = match self.shard {
             Some(shard) => shard.take(jobs, Job::cost),
             None => jobs,
@@ -208,13 +209,25 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
 impl Args {
     fn bundle(&self, bundle: &Bundle) -> Result<Exit> {
         self.spare(InputFiles::default().with_bundle(bundle))?;
-        let mut jobs = self.shapes()?;
+        let mut jobs = unlisted_jobs(&self.shape)?;
         if jobs.is_empty() || !self.case.is_empty() {
-            jobs.splice(..0, select(Job::listed(&bundle.manifest), &self.case, |job| &job.name)?);
+            jobs.splice(..0, self.listed(&bundle.manifest)?);
         }
         let program = bundle.program()?;
         let judge = Judge { edits: Edits::of(bundle)?, ..self.judge(Some(&bundle.manifest))? };
         self.judging.run(&judge, &program, jobs, None, self.format)
+    }
+
+    /// `--case` may also name one of the sizes that a range is judged at.
+    fn listed(&self, manifest: &Manifest) -> Result<Vec<Job>> {
+        let mut jobs = Job::listed(manifest);
+        if !self.case.is_empty() {
+            let seed = self.judging.seed.unwrap_or(Options::default().seed);
+            let ranges = jobs.iter().filter(|job| job.m_from.is_some());
+            let sizes = Vec::from_iter(ranges.flat_map(|job| job.to_judge(seed)));
+            jobs.extend(sizes);
+        }
+        select(jobs, &self.case, |job| &job.name)
     }
 
     fn foreign(&self, launch: &str) -> Result<Exit> {
@@ -224,7 +237,7 @@ impl Args {
         program.defines.clone_from(&self.define);
         program.workspace_bytes = self.workspace;
         program.column_blocks = self.column_blocks.unwrap_or_default();
-        let jobs = select(self.shapes()?, &self.case, |job| &job.name)?;
+        let jobs = select(unlisted_jobs(&self.shape)?, &self.case, |job| &job.name)?;
         let judge = self.judge(None)?;
         self.judging.run(&judge, &Program::File(program), jobs, None, self.format)
     }
@@ -258,17 +271,6 @@ impl Args {
             .with(data.map(|entry| entry.path()).filter(is_tensor))
             .with_chip(self.chip.chip.as_ref())
             .refuse_to_replace(own.into_iter().chain([self.judging.output()]))
-    }
-
-    fn shapes(&self) -> Result<Vec<Job>> {
-        let cases = Reader::default().read(None, &self.shape)?.cases;
-        for case in cases.iter().filter(|case| !case.pins.is_empty()) {
-            output::warn(&format!(
-                "{}: pins have no effect here, as nothing is planned",
-                case.place
-            ));
-        }
-        Ok(cases.iter().map(Job::unlisted).collect())
     }
 
     fn judge(&self, manifest: Option<&Manifest>) -> Result<Judge> {

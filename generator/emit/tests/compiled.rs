@@ -24,6 +24,7 @@ pub(super) fn output(
     files.insert("main.cpp".into(), main.into());
     files
         .insert("read_problem.h".into(), include_str!("../../../tests/cann/read_problem.h").into());
+    files.insert("print_plan.h".into(), include_str!("../../../tests/cann/print_plan.h").into());
     files.insert("problems".into(), problems.iter().map(|p| line(&p.api_words())).collect());
     for (path, text) in files {
         let path = folder.path().join(path);

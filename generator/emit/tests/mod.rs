@@ -3,3 +3,4 @@
 mod compiled;
 mod plans;
 mod problems;
+mod ranges;

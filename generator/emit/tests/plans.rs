@@ -20,7 +20,7 @@ fn compiled_plans(problems: &[Problem], target: &Target) -> String {
     compiled::output(&Contents::with_forms(&[], target, valid), main, &sources, problems)
 }
 
-fn push_plan(plan: &Plan, words: &mut Vec<u64>) {
+pub(super) fn push_plan(plan: &Plan, words: &mut Vec<u64>) {
     fn flatten(value: &Value, words: &mut Vec<u64>) {
         match value.as_object() {
             Some(fields) => fields.values().for_each(|field| flatten(field, words)),

@@ -19,14 +19,16 @@ pub(crate) struct Comparison<'a> {
     pub runner: &'a Runner,
     pub values: ValueLimits,
     pub with_patch: bool,
+    /// If there are any, they are compared in place of the bundles' cases.
+    pub shapes: &'a [Job],
 }
 
 impl Comparison<'_> {
     pub fn of(&self, old: &Bundle, new: &Bundle) -> Result<Diff> {
         let (files, patch) = files::compare(old, new, self.with_patch)?;
         let without_values = ValueLimits { timing_only: true, ..self.values };
-        let mut old_runs = self.runs(old, &Job::listed(&old.manifest), without_values, &[])?;
-        let new_runs = self.runs(new, &Job::listed(&new.manifest), self.values, &old_runs)?;
+        let mut old_runs = self.runs(old, &self.jobs(old, new), without_values, &[])?;
+        let new_runs = self.runs(new, &self.jobs(new, old), self.values, &old_runs)?;
         if !self.values.timing_only {
             self.compare_replaced_values(old, &mut old_runs, &new_runs)?;
         }
@@ -41,6 +43,23 @@ impl Comparison<'_> {
         cases.extend(removed.map(|run| case::compare(Some(run), None)));
         let settings = case::fields(&old.manifest.settings(), &new.manifest.settings());
         Ok(Diff { chip: self.chip.name.clone(), settings, cases, files, patch })
+    }
+
+    /// A case that is a range in either bundle is compared at the ends of the intervals of both.
+    fn jobs(&self, bundle: &Bundle, other: &Bundle) -> Vec<Job> {
+        if !self.shapes.is_empty() {
+            return Job::all_to_judge(self.shapes, 0);
+        }
+        let others = Job::listed(&other.manifest);
+        let others: HashMap<_, _> = others.iter().map(|job| (&job.name, job)).collect();
+        let sizes = |job: &Job| {
+            let both = [Some(job), others.get(&job.name).copied()].into_iter().flatten();
+            if both.clone().all(|it| it.m_from.is_none()) {
+                return vec![job.clone()];
+            }
+            job.at_sizes(&both.flat_map(Job::ends).collect())
+        };
+        Job::listed(&bundle.manifest).iter().flat_map(sizes).collect()
     }
 
     /// Runs again, with values, each old kernel that a new one replaces: the change may be a repair.

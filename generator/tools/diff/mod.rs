@@ -9,7 +9,6 @@ mod files;
 mod model;
 mod outline;
 mod render;
-mod summation;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use model::{CaseDiff, Change, Diff};

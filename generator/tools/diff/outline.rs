@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use cubesmith_verify::schedule::{Instruction, Schedule};
 
-use super::summation::Summation;
 use crate::run::digest;
+use crate::run::summation::Summation;
 use crate::text;
 
 pub(super) struct Outline {

@@ -7,6 +7,8 @@ use super::handover::Handover;
 use super::ranking::Candidate;
 use super::reasons::{Explanation, Reasons};
 use crate::catalog::planned::Planned;
+use crate::plan::Plan;
+use crate::plan::outcome::Interval;
 use crate::plan::target::{Api, Policy};
 use crate::rules::choice::Choice;
 use crate::text::describe::{self, microseconds};
@@ -19,7 +21,16 @@ const LISTED: usize = 4;
 impl Display for Explanation<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Planned { case, plan } = self.planned;
-        writeln!(f, "{}: {}", printable(&case.name), describe::problem(&case.problem))?;
+        let problem = describe::problem(&case.problem, case.m_from);
+        writeln!(f, "{}: {problem}", printable(&case.name))?;
+        if !plan.intervals.is_empty() {
+            section(f, "Intervals, each with the plan of its largest M", &intervals(plan))?;
+            writeln!(
+                f,
+                "\nAt m={}; give another size to --shape to see its reasons",
+                case.problem.m
+            )?;
+        }
         let (Some(reasons), Some(choice)) = (&self.reasons, &plan.choice) else {
             return writeln!(f, "special: the output is empty, so nothing is launched");
         };
@@ -115,6 +126,20 @@ fn tiling(choice: &Choice) -> String {
         text += &format!(", K in {} slices", tiling.split.grid_k);
     }
     text + &format!(" on {} core{}", tiling.cores, if tiling.cores == 1 { "" } else { "s" })
+}
+
+fn intervals(plan: &Plan) -> String {
+    let rows = plan.intervals.iter().map(|Interval { m_from, m_to, keeps_height, plan }| {
+        [
+            format!("{m_from}..{m_to}"),
+            plan.branch().to_string(),
+            plan.choice.as_ref().map(tiling).unwrap_or_default(),
+            if *keeps_height { "fewer blocks" } else { "lower blocks" }.to_owned(),
+            microseconds(plan.estimate_us()),
+            microseconds(plan.bound_us()),
+        ]
+    });
+    table(["m", "branch", "tiling", "a smaller M gets", "estimate us", "bound us"], rows)
 }
 
 fn prices(reasons: &Reasons) -> String {

@@ -74,7 +74,7 @@ impl CaseView {
         let plan = &self.job.plan;
         let limit = self.timing().map(|timing| timing.limiting_pipe.to_string());
         [
-            describe::problem(&self.job.problem),
+            describe::problem(&self.job.problem, self.job.m_from),
             describe::field(plan, "branch"),
             if self.is_as_planned { describe::tiling(plan) } else { String::new() },
             limit.unwrap_or_default(),

@@ -1,8 +1,10 @@
 //! One HTML page about a bundle. It loads nothing, so it works offline and as a CI artifact.
 
+mod axis;
 mod blocks;
 mod case;
 mod load;
+mod range;
 mod roofline;
 mod timeline;
 
@@ -22,6 +24,7 @@ use crate::tools::explain::Explanation;
 use blocks::BlockMap;
 use case::{CaseView, Detail, PipeBar, pipe_bars};
 use load::CoreLoads;
+use range::RangeChart;
 use roofline::Roofline;
 use timeline::TimelineChart;
 
@@ -45,6 +48,7 @@ struct Page<'a> {
     has_measurements: bool,
     has_groups: bool,
     roofline: Option<Roofline>,
+    ranges: Vec<RangeChart>,
     /// Each pipe's busy time over all cases, as a share of their time.
     pipes: Vec<PipeBar>,
     left_out: usize,
@@ -72,6 +76,7 @@ impl Report<'_> {
         };
         let folder = self.bundle.root.canonicalize()?;
         let warnings = warnings(&cases, &edits);
+        let target = Target { chip: self.chip.clone(), l2: self.l2, ..Target::default() };
         let page = Page {
             warnings: &warnings,
             title: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -88,6 +93,7 @@ impl Report<'_> {
             has_measurements: jobs.iter().any(|job| job.measured_us.is_some()),
             has_groups: jobs.iter().any(|job| job.problem.groups.is_some()),
             roofline: Roofline::new(&cases, self.chip),
+            ranges: range::charts(&jobs, &program, &target, self.runner)?,
             pipes: pipe_bars(total_us, |pipe| {
                 timed().map(|(count, it)| count * it.busy_us.of(pipe)).sum()
             }),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use cubesmith_verify::Chip;
 
+use super::axis::{Axis, Tick};
 use super::case::CaseView;
 
 const WIDTH: f64 = 520.0;
@@ -16,11 +17,6 @@ pub(super) struct Roofline {
     pub y_ticks: Vec<Tick>,
     pub roofs: Vec<Roof>,
     pub points: Vec<Point>,
-}
-
-pub(super) struct Tick {
-    pub at: f64,
-    pub label: String,
 }
 
 /// The GM slope up to one cube peak, and that peak.
@@ -37,33 +33,6 @@ pub(super) struct Point {
     pub case: usize,
     pub pipe: String,
     pub label: String,
-}
-
-/// Whole decades that cover some values.
-struct Axis {
-    first: i32,
-    last: i32,
-}
-
-impl Axis {
-    fn covering(values: impl Iterator<Item = f64>) -> Self {
-        let (low, high) =
-            values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
-        Self { first: low.log10().floor() as i32, last: high.log10().floor() as i32 + 1 }
-    }
-
-    /// From 0 to 1.
-    fn share(&self, value: f64) -> f64 {
-        (value.log10() - f64::from(self.first)) / f64::from(self.last - self.first)
-    }
-
-    fn ticks(&self, place: impl Fn(f64) -> f64) -> Vec<Tick> {
-        let tick = |decade: i32| {
-            let (value, digits) = (10f64.powi(decade), (-decade).max(0) as usize);
-            Tick { at: place(value), label: format!("{value:.digits$}") }
-        };
-        (self.first..=self.last).map(tick).collect()
-    }
 }
 
 impl Roofline {

@@ -20,6 +20,8 @@ pub enum Origin {
     Rules,
     /// The general kernel, as the rules want one that the bundle lacks.
     General,
+    /// An interval of a range of M.
+    Range,
 }
 
 /// The files of one translation unit, named as frames name them.

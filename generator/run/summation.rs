@@ -16,7 +16,7 @@ use cubesmith_verify::schedule::{
 use crate::text::counted;
 
 #[derive(Default, PartialEq)]
-pub(super) struct Summation {
+pub(crate) struct Summation {
     /// The K of single `Mmad`s.
     steps: BTreeSet<u64>,
     paths: BTreeSet<Path>,
@@ -186,7 +186,20 @@ impl Summation {
         })
     }
 
-    fn describe(&self) -> String {
+    pub fn multiplies(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
+    /// Whether every sum runs once through all of a K of this length, from its start.
+    pub fn is_one_run(&self, k: u64) -> bool {
+        self.paths.iter().all(|path| path.start == 0 && path.length >= k && path.turns.is_empty())
+    }
+
+    pub fn has_steps_of(&self, other: &Self) -> bool {
+        self.steps == other.steps
+    }
+
+    pub fn describe(&self) -> String {
         let run = self.paths.iter().map(|path| path.length).max();
         let (Some(step), Some(run)) = (self.steps.last(), run) else { return "no Mmad".into() };
         let mut text = format!("K in runs of {run} by steps of {step}");
