@@ -118,15 +118,32 @@ inline bool HasLaunch(const Shape& shape)
     return (shape.k > 0 || !MustStream(shape)) && HasAlignedHalves(shape);
 }
 
-inline uint64_t Max(uint64_t a, uint64_t b)
+inline uint64_t Min(uint64_t a, uint64_t b)
 {
-    return a > b ? a : b;
+    return a < b ? a : b;
 }
 
 inline uint64_t CeilDiv(uint64_t value, uint64_t divisor)
 {
     const uint64_t padded = value + divisor - 1;
     return padded / divisor;
+}
+
+// `RoundUp` for a unit that is a power of two, with no division.
+inline uint64_t Aligned(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) & ~(unit - 1);
+}
+
+inline uint64_t RoundUp(uint64_t value, uint64_t unit)
+{
+    return CeilDiv(value, unit) * unit;
+}
+
+// An extent padded to whole fractals.
+inline uint64_t Padded(uint64_t extent)
+{
+    return RoundUp(extent, FRACTAL);
 }
 
 // Blocks in one output matrix.
@@ -141,10 +158,537 @@ inline uint64_t BlockCount(const Tiling& tiling)
     return tiling.layout.batches * BlocksPerBatch(tiling);
 }
 
+// Whole blocks, and then the pieces of those that are cut along M and N.
+inline uint64_t PieceCount(const Tiling& tiling)
+{
+    return BlockCount(tiling) + tiling.split.blocks * (tiling.split.gridM * tiling.split.gridN - 1);
+}
+
 // M is cut at multiples of this. A contiguous axis must be cut between data blocks.
 inline uint64_t GrainM(const Shape& shape)
 {
     return shape.transA ? BlockGrain(shape) : FRACTAL;
+}
+
+struct Family {
+    // The leading digit of its tiling keys.
+    uint64_t id;
+    // Whether the cube multiplies. If not, the vector cores do all the work.
+    bool onCube;
+    // Whether the last blocks are cut along K, and the vector cores sum their slices.
+    bool splitsK;
+    // Whether cores are dealt whole batches, and not blocks.
+    bool dealsBatches;
+    // Whether several batches lie whole in L1, and do not stream along K.
+    bool holdsBatches;
+    // Whether several batches make one Mmad.
+    bool mergesBatches;
+    // Whether an operand may stay in L1 from one block to the next.
+    bool keepsOperands;
+    // Whether its blocks depend on a group list, and so are known only on the device.
+    bool readsGroups;
+};
+
+struct Choice {
+    // The problem as the kernel is to read it. A single row or column reads the same either way
+    // round, so the transposes may differ from the caller's.
+    Shape shape;
+    // One of the BRANCH constants.
+    uint64_t branch;
+    Family family;
+    bool unitFlag;
+    Tiling tiling;
+};
+
+// The caller's layout, with a single row or column turned round where that of `top` is.
+inline Layout TurnedLike(const Choice& top, const Shape& shape, const Layout& stored)
+{
+    Layout layout = stored;
+    if (top.shape.transA != shape.transA) {
+        layout.pitchA = shape.k;
+    }
+    if (top.shape.transB != shape.transB) {
+        layout.pitchB = shape.k;
+    }
+    return layout;
+}
+
+inline bool IsFolded(const Choice& choice)
+{
+    return choice.tiling.layout.m != choice.shape.m;
+}
+
+inline BatchAxis UnusedAxis()
+{
+    BatchAxis result{};
+    result.count = 1;
+    result.strideA = 0;
+    result.strideB = 0;
+    result.strideC = 0;
+    result.strideScaleA = 0;
+    result.strideScaleB = 0;
+    return result;
+}
+
+// Folds the innermost axis into M, where `CanFold` holds.
+inline Layout Folded(const Layout& layout)
+{
+    Layout taller = layout;
+    taller.m *= layout.axis0.count;
+    taller.batches /= layout.axis0.count;
+    taller.axis0 = layout.axis1;
+    taller.axis1 = layout.axis2;
+    taller.axis2 = layout.axis3;
+    taller.axis3 = UnusedAxis();
+    return taller;
+}
+
+inline Layout LayoutLike(const Choice& top, const Shape& shape, const Layout& stored)
+{
+    Layout layout = TurnedLike(top, shape, stored);
+    if (IsFolded(top)) {
+        layout = Folded(layout);
+    }
+    // Groups along M have one output matrix between them.
+    layout.batches = top.tiling.layout.batches;
+    return layout;
+}
+
+// How many of `count` blocks are cut: those past the whole blocks of `top`, or else the last wave.
+inline uint64_t BlocksToCut(const Choice& top, uint64_t count)
+{
+    const uint64_t whole = BlockCount(top.tiling) - top.tiling.split.blocks;
+    if (count > whole) {
+        return count - whole;
+    }
+    return Min(top.tiling.split.blocks, (count - 1) % top.tiling.cores + 1);
+}
+
+// The cores that a plan may use, and the bytes in each buffer.
+struct Resources {
+    uint64_t cores;
+    uint64_t vectorCores;
+    uint64_t l1;
+    uint64_t l0a;
+    uint64_t l0b;
+    uint64_t l0c;
+    uint64_t biasTable;
+    uint64_t ub;
+    uint64_t l2;
+};
+
+inline uint64_t PaddedM(const Shape& shape, uint64_t m)
+{
+    return Aligned(m, GrainM(shape));
+}
+
+// Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
+inline uint64_t MmadRows(const Choice& choice)
+{
+    const uint64_t m = choice.tiling.layout.m;
+    if (choice.family.mergesBatches) {
+        return Padded(choice.tiling.batchL0 * (choice.shape.transA ? Padded(m) : m));
+    }
+    return Min(choice.tiling.baseM, PaddedM(choice.shape, m));
+}
+
+// Bytes in so many elements of an input on the chip.
+inline uint64_t InputBytes(const Shape& shape, uint64_t elements)
+{
+    return elements * shape.inBits / 8;
+}
+
+// MX scales come in pairs along K, each pair for this many elements.
+constexpr uint64_t MX_PAIR = 64;
+
+// K is cut at multiples of this.
+inline uint64_t GrainK(const Shape& shape)
+{
+    return shape.mx ? MX_PAIR : BlockGrain(shape);
+}
+
+// `k` as it lies on the chip.
+inline uint64_t PaddedK(const Shape& shape, uint64_t k)
+{
+    return Aligned(k, GrainK(shape));
+}
+
+// The most K elements that one core sums for one block, padded.
+inline uint64_t LongestK(const Choice& choice)
+{
+    const bool allCut = choice.tiling.split.blocks == BlockCount(choice.tiling);
+    const uint64_t k = allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k;
+    return PaddedK(choice.shape, k);
+}
+
+// Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
+inline uint64_t SlotBytes(const Choice& choice, const L1Ring& ring, uint64_t extent, uint64_t inMmad,
+        uint64_t batchStride)
+{
+    const uint64_t k = LongestK(choice);
+    if (choice.family.holdsBatches) {
+        const uint64_t matrices = batchStride == 0 ? 1 : choice.tiling.batchL1;
+        return InputBytes(choice.shape, matrices * extent * k);
+    }
+    const uint64_t rows = ring.whole == 1 ? extent : inMmad;
+    return InputBytes(choice.shape, rows * Min(ring.k, k));
+}
+
+inline uint64_t SlotBytesA(const Choice& choice)
+{
+    const Layout layout = choice.tiling.layout;
+    const uint64_t extent = PaddedM(choice.shape, layout.m);
+    return SlotBytes(choice, choice.tiling.a, extent, MmadRows(choice), layout.axis0.strideA);
+}
+
+inline uint64_t PaddedN(const Shape& shape, uint64_t n)
+{
+    return Aligned(n, GrainN(shape));
+}
+
+// Columns of B in one Mmad.
+inline uint64_t MmadCols(const Choice& choice)
+{
+    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
+    return choice.family.mergesBatches ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
+}
+
+inline uint64_t SlotBytesB(const Choice& choice)
+{
+    const Layout layout = choice.tiling.layout;
+    const uint64_t extent = PaddedN(choice.shape, layout.n);
+    return SlotBytes(choice, choice.tiling.b, extent, MmadCols(choice), layout.axis0.strideB);
+}
+
+inline uint64_t Max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+// Bytes of bias that each L1 stage holds.
+inline uint64_t StageBiasBytes(const Choice& choice)
+{
+    if (!choice.shape.bias) {
+        return 0;
+    }
+    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
+    const uint64_t cols = choice.family.holdsBatches ? n : Min(choice.tiling.baseN, n);
+    return Max(cols, choice.tiling.groups.stretch) * choice.shape.biasBytes;
+}
+
+// Bytes in a word of Fixpipe's scales, and the most columns that its buffer has words for.
+constexpr uint64_t SCALE_WORD_BYTES = 8;
+
+inline uint64_t MxScaleBytes(uint64_t extent, uint64_t k)
+{
+    return extent * CeilDiv(k, MX_PAIR) * 2;
+}
+
+// Bytes in a stage of scales for a block of this size, where MX scales cover `k`.
+inline uint64_t ScaleStageBytes(const Shape& shape, uint64_t rows, uint64_t cols, uint64_t k)
+{
+    if (shape.columnWords) {
+        return cols * SCALE_WORD_BYTES;
+    }
+    return shape.mx ? MxScaleBytes(rows + cols, k) : 0;
+}
+
+// Bytes in each of the two stages of scales.
+inline uint64_t StageScaleBytes(const Choice& choice)
+{
+    if (choice.shape.inBits >= 16) {
+        return 0;
+    }
+    const uint64_t widest = choice.shape.columnWords ? choice.tiling.groups.stretch : 0;
+    return ScaleStageBytes(choice.shape, MmadRows(choice), Max(MmadCols(choice), widest), choice.tiling.scales.k);
+}
+
+inline L1Ring PlacedRing(const L1Ring& ring, uint64_t address, uint64_t oddOffset, uint64_t pairStride)
+{
+    L1Ring result{};
+    result.k = ring.k;
+    result.slots = ring.slots;
+    result.whole = ring.whole;
+    result.address = address;
+    result.oddOffset = oddOffset;
+    result.pairStride = pairStride;
+    return result;
+}
+
+// Whether each stage is one slot of A and one of B, in Mmads that can be halved.
+inline bool CanShareSlots(const Choice& choice)
+{
+    const Tiling tiling = choice.tiling;
+    const uint64_t step = 2 * GrainK(choice.shape);
+    return tiling.a.k == tiling.b.k && tiling.a.k <= LongestK(choice) && tiling.a.slots == tiling.l1Stages &&
+            tiling.b.slots == tiling.l1Stages && tiling.a.whole + tiling.b.whole == 0 &&
+            tiling.baseK / step * step == tiling.baseK;
+}
+
+// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
+// of L1, which are different banks, so that filling one does not slow the draining of the other.
+inline Choice PlacedInL1(const Choice& choice, const Resources& resources)
+{
+    Choice placed = choice;
+    const L1Ring a = choice.tiling.a;
+    const L1Ring b = choice.tiling.b;
+    const uint64_t slotA = SlotBytesA(choice);
+    const uint64_t slotB = SlotBytesB(choice);
+    const uint64_t half = resources.l1 / 2;
+    const uint64_t evenA = CeilDiv(a.slots, 2) * slotA;
+    const uint64_t evenB = CeilDiv(b.slots, 2) * slotB;
+    placed.tiling.biasStride = StageBiasBytes(choice);
+    const uint64_t biases = choice.tiling.l1Stages * placed.tiling.biasStride;
+    const uint64_t scales = StageScaleBytes(choice);
+    if (choice.tiling.groups.stretch > 0 && !CanShareSlots(choice)) {
+        placed.tiling.groups.stretch = 0;
+    }
+    if (placed.tiling.groups.stretch > 0) {
+        const uint64_t slot = slotA + slotB;
+        placed.tiling.a = PlacedRing(a, 0, slot, 2 * slot);
+        placed.tiling.b = PlacedRing(b, slotA, slot, 2 * slot);
+        placed.tiling.biasAddress = a.slots * slot;
+    } else if (evenA + evenB + biases + 2 * scales <= half) {
+        placed.tiling.a = PlacedRing(a, 0, half, slotA);
+        placed.tiling.b = PlacedRing(b, evenA, half, slotB);
+        placed.tiling.biasAddress = evenA + evenB;
+    } else {
+        placed.tiling.a = PlacedRing(a, 0, slotA, 2 * slotA);
+        placed.tiling.b = PlacedRing(b, a.slots * slotA, slotB, 2 * slotB);
+        placed.tiling.biasAddress = a.slots * slotA + b.slots * slotB;
+    }
+    if (scales > 0) {
+        placed.tiling.scales.address = placed.tiling.biasAddress + biases;
+        placed.tiling.scales.stride = scales;
+    }
+    return placed;
+}
+
+// Groups of `batchL1` batches. A group stays within the innermost axis, where strides are even.
+inline uint64_t GroupCount(const Tiling& tiling)
+{
+    const uint64_t inner = tiling.layout.axis0.count;
+    return tiling.layout.batches / inner * CeilDiv(inner, tiling.batchL1);
+}
+
+// K of 0 or 1, on the vector cores.
+constexpr Family SPECIAL = Family{/*id=*/6, /*onCube=*/false, /*splitsK=*/false, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
+
+// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
+constexpr uint64_t VECTOR_MAX_ROWS = 248;
+
+// The widest block; an instruction's row stride ends at 2040 floats.
+constexpr uint64_t VECTOR_MAX_COLS = 1024;
+
+// Elements in a block of the vector kernel, padding included. Its UB map rests on this.
+constexpr uint64_t VECTOR_MAX_ELEMENTS = 4096;
+
+constexpr uint64_t BRANCH_SPECIAL = 0;
+
+// Blocks dealt to the cores, each streamed along K.
+constexpr Family ASW = Family{/*id=*/1, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true, /*readsGroups=*/false};
+
+constexpr uint64_t BRANCH_ASW = 4;
+
+// The height of the sliding window: the largest factor of `cores` that is at most its square root,
+// which makes a wave as square as it can be.
+inline uint64_t WindowRows(uint64_t cores)
+{
+    uint64_t rows = 1;
+    uint64_t factor = 2;
+    while (factor * factor <= cores) {
+        if (cores / factor * factor == cores) {
+            rows = factor;
+        }
+        factor += 1;
+    }
+    return rows;
+}
+
+inline uint64_t RoundDown(uint64_t value, uint64_t unit)
+{
+    return value / unit * unit;
+}
+
+// Elements of an input in so many bytes.
+inline uint64_t ElementsIn(const Shape& shape, uint64_t bytes)
+{
+    return bytes * 8 / shape.inBits;
+}
+
+// K elements in each Mmad under `oneOrder`. The order within an Mmad is not documented, so all
+// sizes take the depth that a full block has room for.
+inline uint64_t FixedDepth(const Shape& shape)
+{
+    return Min(ElementsIn(shape, 128), PaddedK(shape, shape.k));
+}
+
+// The most K elements for which blocks of these sizes fit half of L0A and of L0B.
+inline uint64_t DeepestBaseK(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
+{
+    const uint64_t fitsA = ElementsIn(shape, resources.l0a / 2) / rows;
+    const uint64_t fitsB = ElementsIn(shape, resources.l0b / 2) / cols;
+    const uint64_t wanted = shape.oneOrder ? FixedDepth(shape) : PaddedK(shape, Max(shape.k, 1));
+    return Min(RoundDown(Min(fitsA, fitsB), GrainK(shape)), wanted);
+}
+
+// The asw kernel on blocks of the given size, with UnitFlag, two stages of one Mmad each and the
+// sliding window. Callers change what they need and then call `PlacedInL1`.
+inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resources& resources, uint64_t baseM,
+        uint64_t baseN)
+{
+    const uint64_t baseK = DeepestBaseK(shape, resources, baseM, baseN);
+    L1Ring ring{};
+    ring.k = baseK;
+    ring.slots = 2;
+    ring.whole = 0;
+    ring.address = 0;
+    ring.oddOffset = 0;
+    ring.pairStride = 0;
+    Tiling tiling{};
+    tiling.layout = layout;
+    tiling.cores = resources.cores;
+    tiling.baseM = baseM;
+    tiling.baseN = baseN;
+    tiling.baseK = baseK;
+    tiling.batchL1 = 1;
+    tiling.batchL0 = 1;
+    tiling.l1Stages = 2;
+    tiling.l0Stages = 2;
+    tiling.dbL0c = 1;
+    tiling.a = ring;
+    tiling.b = ring;
+    tiling.biasAddress = 0;
+    tiling.biasStride = 0;
+    tiling.order.swizzle = SWIZZLE_WINDOW;
+    tiling.order.rows = WindowRows(resources.cores);
+    tiling.order.cols = 1;
+    tiling.order.deal = DEAL_TURNS;
+    tiling.stagger = 1;
+    tiling.split.blocks = 0;
+    tiling.split.gridM = 1;
+    tiling.split.gridN = 1;
+    tiling.split.gridK = 1;
+    tiling.split.sliceK = layout.k;
+    tiling.reduceRows = 0;
+    tiling.bypass.a = 0;
+    tiling.bypass.b = 0;
+    tiling.bypass.c = 0;
+    tiling.grain.rows = GrainM(shape);
+    tiling.grain.cols = GrainN(shape);
+    tiling.scales.k = 0;
+    tiling.scales.address = 0;
+    tiling.scales.stride = 0;
+    tiling.groups.count = 0;
+    tiling.groups.cumulative = 0;
+    tiling.groups.alongK = 0;
+    tiling.groups.adapts = 0;
+    tiling.groups.stretch = 0;
+    tiling.groups.unit = 0;
+    tiling.groups.leastCols = 0;
+    tiling.cores = Min(resources.cores, BlockCount(tiling));
+    Choice result{};
+    result.shape = shape;
+    result.branch = BRANCH_ASW;
+    result.family = ASW;
+    result.unitFlag = true;
+    result.tiling = tiling;
+    return result;
+}
+
+// The vector kernel for K of 0 or 1, on a non-empty output.
+inline Choice SpecialChoice(const Shape& shape, const Layout& layout, const Resources& resources)
+{
+    const uint64_t cols = Padded(CeilDiv(layout.n, CeilDiv(layout.n, VECTOR_MAX_COLS)));
+    const uint64_t mostRows = Min(VECTOR_MAX_ROWS, VECTOR_MAX_ELEMENTS / cols);
+    const uint64_t fairRows = CeilDiv(layout.batches * layout.m * CeilDiv(layout.n, cols), resources.vectorCores);
+    const uint64_t rows = Min(mostRows, fairRows);
+    Choice choice = PlainChoice(shape, layout, resources, Min(rows, layout.m), cols);
+    choice.branch = BRANCH_SPECIAL;
+    choice.family = SPECIAL;
+    choice.unitFlag = false;
+    choice.tiling.baseK = 0;
+    choice.tiling.order.swizzle = SWIZZLE_NONE;
+    choice.tiling.order.rows = 1;
+    // Whole matrices that follow one another in every tensor move together.
+    const bool dense = layout.axis0.strideA == layout.m * layout.k && layout.axis0.strideB == layout.k * layout.n &&
+            layout.axis0.strideC == layout.m * layout.pitchC;
+    if (dense && layout.n <= cols) {
+        choice.tiling.batchL1 = Max(1, Min(rows / layout.m, layout.axis0.count));
+    }
+    const uint64_t items = GroupCount(choice.tiling) * BlocksPerBatch(choice.tiling);
+    choice.tiling.cores = Min(resources.vectorCores, items);
+    return choice;
+}
+
+// The same, with the last blocks cut along K.
+constexpr Family STREAM_K = Family{/*id=*/2, /*onCube=*/true, /*splitsK=*/true, /*dealsBatches=*/false,
+        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
+
+// Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
+constexpr uint64_t REDUCE_MAX_ELEMENTS = 20480;
+
+constexpr uint64_t BRANCH_STREAM_K = 5;
+
+// Cuts the last `blocks` blocks of an asw choice into slices of `sliceK`, which is less than K.
+inline Choice SplitAlongK(const Choice& choice, const Resources& resources, uint64_t blocks, uint64_t sliceK)
+{
+    Choice split = choice;
+    const uint64_t gridK = CeilDiv(choice.tiling.layout.k, sliceK);
+    split.branch = BRANCH_STREAM_K;
+    split.family = STREAM_K;
+    split.tiling.split.blocks = blocks;
+    split.tiling.split.gridK = gridK;
+    split.tiling.split.sliceK = sliceK;
+    const uint64_t whole = BlockCount(choice.tiling) - blocks;
+    split.tiling.cores = Min(resources.cores, Max(whole, blocks * gridK));
+    // Bands small enough to give every vector core one, and to fit a UB stage.
+    const uint64_t bands = Max(1, 2 * split.tiling.cores / blocks);
+    const uint64_t fair = CeilDiv(Min(choice.tiling.baseM, choice.tiling.layout.m), bands);
+    const uint64_t fits = Min(VECTOR_MAX_ROWS, REDUCE_MAX_ELEMENTS / (gridK * MmadCols(choice)));
+    split.tiling.reduceRows = fits == 0 ? 0 : CeilDiv(fair, CeilDiv(fair, fits));
+    return split;
+}
+
+// `top` for the M of `shape`, which is at least 1. Either its blocks keep their height and there are
+// fewer, or as many rows of blocks share M evenly.
+inline Choice Fitted(const Choice& top, bool keepsHeight, const Shape& shape, const Layout& stored,
+        const Resources& resources)
+{
+    if (shape.m == top.shape.m) {
+        return top;
+    }
+    Choice fit = top;
+    Resources within = resources;
+    fit.shape.m = shape.m;
+    fit.tiling.layout = LayoutLike(top, shape, stored);
+    if (!top.family.onCube) {
+        within.vectorCores = top.tiling.cores;
+        return SpecialChoice(fit.shape, fit.tiling.layout, within);
+    }
+    if (top.family.readsGroups) {
+        // Blocks shrink on the device. Stretched ones need the slots of a whole square.
+        if (Padded(shape.m) < top.tiling.baseM) {
+            fit.tiling.groups.stretch = 0;
+        }
+        return PlacedInL1(fit, resources);
+    }
+    if (!keepsHeight) {
+        const uint64_t rows = CeilDiv(top.tiling.layout.m, top.tiling.baseM);
+        fit.tiling.baseM = Aligned(CeilDiv(fit.tiling.layout.m, rows), GrainM(fit.shape));
+    }
+    const uint64_t cut = BlocksToCut(top, BlockCount(fit.tiling));
+    fit.tiling.split.blocks = cut;
+    if (top.family.splitsK) {
+        within.cores = top.tiling.cores;
+        fit = SplitAlongK(fit, within, cut, top.tiling.split.sliceK);
+        fit.branch = top.branch;
+    } else if (!top.family.dealsBatches) {
+        fit.tiling.cores = Min(top.tiling.cores, PieceCount(fit.tiling));
+    }
+    return PlacedInL1(fit, resources);
 }
 
 // The UB that the buffer maps take, and what scales in fp32, or widening, add to that.
@@ -162,47 +706,6 @@ constexpr uint64_t STARTS_ALONG_K = 4;
 
 // Past this many blocks for each core, evening out the last wave gains nothing.
 constexpr uint64_t MANY_WAVES = 64;
-
-inline uint64_t Min(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-inline uint64_t RoundUp(uint64_t value, uint64_t unit)
-{
-    return CeilDiv(value, unit) * unit;
-}
-
-inline uint64_t RoundDown(uint64_t value, uint64_t unit)
-{
-    return value / unit * unit;
-}
-
-// Bytes in so many elements of an input on the chip.
-inline uint64_t InputBytes(const Shape& shape, uint64_t elements)
-{
-    return elements * shape.inBits / 8;
-}
-
-// Elements of an input in so many bytes.
-inline uint64_t ElementsIn(const Shape& shape, uint64_t bytes)
-{
-    return bytes * 8 / shape.inBits;
-}
-
-// `RoundUp` for a unit that is a power of two, with no division.
-inline uint64_t Aligned(uint64_t value, uint64_t unit)
-{
-    return (value + unit - 1) & ~(unit - 1);
-}
-
-inline uint64_t PaddedM(const Shape& shape, uint64_t m)
-{
-    return Aligned(m, GrainM(shape));
-}
-
-// Partial sums that one UB stage of the reduce holds. Its UB map rests on this.
-constexpr uint64_t REDUCE_MAX_ELEMENTS = 20480;
 
 // A way to cut a problem.
 struct Cut {
@@ -222,11 +725,6 @@ inline Cut Cheaper(const Cut& held, const Cut& other)
 // L0C holds fp32 or int32.
 constexpr uint64_t ACCUMULATOR_BYTES = 4;
 
-inline uint64_t PaddedN(const Shape& shape, uint64_t n)
-{
-    return Aligned(n, GrainN(shape));
-}
-
 // The room in each UB for its half of the sums that the cube hands over.
 constexpr uint64_t HANDED_OVER_BYTES = 128 * 1024;
 
@@ -235,22 +733,6 @@ constexpr uint64_t FULL_BLOCK_SIDE = 256;
 
 // A block is at most this much longer on one side than a full one, and shorter on the other.
 constexpr uint64_t LONGEST_SIDE = 2 * FULL_BLOCK_SIDE;
-
-// The cores that a plan may use, and the bytes in each buffer.
-struct Resources {
-    uint64_t cores;
-    uint64_t vectorCores;
-    uint64_t l1;
-    uint64_t l0a;
-    uint64_t l0b;
-    uint64_t l0c;
-    uint64_t biasTable;
-    uint64_t ub;
-    uint64_t l2;
-};
-
-// The widest block; an instruction's row stride ends at 2040 floats.
-constexpr uint64_t VECTOR_MAX_COLS = 1024;
 
 constexpr uint64_t MAX_SCALED_COLS = 512;
 
@@ -263,59 +745,11 @@ inline uint64_t MostEpilogueCols(const Shape& shape, uint64_t unlimited)
     return HandsOver(shape) ? VECTOR_MAX_COLS : unlimited;
 }
 
-// MX scales come in pairs along K, each pair for this many elements.
-constexpr uint64_t MX_PAIR = 64;
-
-// K is cut at multiples of this.
-inline uint64_t GrainK(const Shape& shape)
-{
-    return shape.mx ? MX_PAIR : BlockGrain(shape);
-}
-
-// `k` as it lies on the chip.
-inline uint64_t PaddedK(const Shape& shape, uint64_t k)
-{
-    return Aligned(k, GrainK(shape));
-}
-
-// K elements in each Mmad under `oneOrder`. The order within an Mmad is not documented, so all
-// sizes take the depth that a full block has room for.
-inline uint64_t FixedDepth(const Shape& shape)
-{
-    return Min(ElementsIn(shape, 128), PaddedK(shape, shape.k));
-}
-
-// The most K elements for which blocks of these sizes fit half of L0A and of L0B.
-inline uint64_t DeepestBaseK(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
-{
-    const uint64_t fitsA = ElementsIn(shape, resources.l0a / 2) / rows;
-    const uint64_t fitsB = ElementsIn(shape, resources.l0b / 2) / cols;
-    const uint64_t wanted = shape.oneOrder ? FixedDepth(shape) : PaddedK(shape, Max(shape.k, 1));
-    return Min(RoundDown(Min(fitsA, fitsB), GrainK(shape)), wanted);
-}
-
 // The most whole fractals that an instruction's 12-bit size field can count, in elements.
 constexpr uint64_t MAX_FIELD_ELEMENTS = 4080;
 
 // K elements whose MX scales make a row of 128 bytes. A deeper stage of them gains nothing.
 constexpr uint64_t DEEPEST_SCALES = 4096;
-
-// Bytes in a word of Fixpipe's scales, and the most columns that its buffer has words for.
-constexpr uint64_t SCALE_WORD_BYTES = 8;
-
-inline uint64_t MxScaleBytes(uint64_t extent, uint64_t k)
-{
-    return extent * CeilDiv(k, MX_PAIR) * 2;
-}
-
-// Bytes in a stage of scales for a block of this size, where MX scales cover `k`.
-inline uint64_t ScaleStageBytes(const Shape& shape, uint64_t rows, uint64_t cols, uint64_t k)
-{
-    if (shape.columnWords) {
-        return cols * SCALE_WORD_BYTES;
-    }
-    return shape.mx ? MxScaleBytes(rows + cols, k) : 0;
-}
 
 // The most K elements for which two L1 stages of such a block fit, with their biases and scales.
 inline uint64_t TwoStageDepth(const Shape& shape, const Resources& resources, uint64_t rows, uint64_t cols)
@@ -514,47 +948,9 @@ constexpr uint64_t MOST_STAGES = 4;
 // A stage this large keeps a core's path from GM busy through the latency of the next.
 constexpr uint64_t USUAL_STAGE_BYTES = 32 * 1024;
 
-struct Family {
-    // The leading digit of its tiling keys.
-    uint64_t id;
-    // Whether the cube multiplies. If not, the vector cores do all the work.
-    bool onCube;
-    // Whether the last blocks are cut along K, and the vector cores sum their slices.
-    bool splitsK;
-    // Whether cores are dealt whole batches, and not blocks.
-    bool dealsBatches;
-    // Whether several batches lie whole in L1, and do not stream along K.
-    bool holdsBatches;
-    // Whether several batches make one Mmad.
-    bool mergesBatches;
-    // Whether an operand may stay in L1 from one block to the next.
-    bool keepsOperands;
-    // Whether its blocks depend on a group list, and so are known only on the device.
-    bool readsGroups;
-};
-
-struct Choice {
-    // The problem as the kernel is to read it. A single row or column reads the same either way
-    // round, so the transposes may differ from the caller's.
-    Shape shape;
-    // One of the BRANCH constants.
-    uint64_t branch;
-    Family family;
-    bool unitFlag;
-    Tiling tiling;
-};
-
 // A stage of MX scales this deep is worth more than a further stage of the operands: the vendor
 // measured 8% between 512 and 2048.
 constexpr uint64_t LEAST_SCALE_DEPTH = 2048;
-
-// The most K elements that one core sums for one block, padded.
-inline uint64_t LongestK(const Choice& choice)
-{
-    const bool allCut = choice.tiling.split.blocks == BlockCount(choice.tiling);
-    const uint64_t k = allCut ? choice.tiling.split.sliceK : choice.tiling.layout.k;
-    return PaddedK(choice.shape, k);
-}
 
 // K elements of MX scales in a stage: whole stages of the operands, at most `most` if one is, and
 // even along K.
@@ -565,77 +961,6 @@ inline uint64_t ScaleDepth(const Choice& choice, uint64_t most)
     const uint64_t stages = CeilDiv(k, stage);
     const uint64_t rounds = CeilDiv(stages, Max(1, most / stage));
     return choice.shape.mx ? CeilDiv(stages, rounds) * stage : 0;
-}
-
-// An extent padded to whole fractals.
-inline uint64_t Padded(uint64_t extent)
-{
-    return RoundUp(extent, FRACTAL);
-}
-
-// Rows of A in one Mmad. Merged batches are stacked unpadded, unless M is A's contiguous axis.
-inline uint64_t MmadRows(const Choice& choice)
-{
-    const uint64_t m = choice.tiling.layout.m;
-    if (choice.family.mergesBatches) {
-        return Padded(choice.tiling.batchL0 * (choice.shape.transA ? Padded(m) : m));
-    }
-    return Min(choice.tiling.baseM, PaddedM(choice.shape, m));
-}
-
-// Columns of B in one Mmad.
-inline uint64_t MmadCols(const Choice& choice)
-{
-    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
-    return choice.family.mergesBatches ? choice.tiling.batchL0 * n : Min(choice.tiling.baseN, n);
-}
-
-// Bytes in each of the two stages of scales.
-inline uint64_t StageScaleBytes(const Choice& choice)
-{
-    if (choice.shape.inBits >= 16) {
-        return 0;
-    }
-    const uint64_t widest = choice.shape.columnWords ? choice.tiling.groups.stretch : 0;
-    return ScaleStageBytes(choice.shape, MmadRows(choice), Max(MmadCols(choice), widest), choice.tiling.scales.k);
-}
-
-// Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
-inline uint64_t SlotBytes(const Choice& choice, const L1Ring& ring, uint64_t extent, uint64_t inMmad,
-        uint64_t batchStride)
-{
-    const uint64_t k = LongestK(choice);
-    if (choice.family.holdsBatches) {
-        const uint64_t matrices = batchStride == 0 ? 1 : choice.tiling.batchL1;
-        return InputBytes(choice.shape, matrices * extent * k);
-    }
-    const uint64_t rows = ring.whole == 1 ? extent : inMmad;
-    return InputBytes(choice.shape, rows * Min(ring.k, k));
-}
-
-inline uint64_t SlotBytesA(const Choice& choice)
-{
-    const Layout layout = choice.tiling.layout;
-    const uint64_t extent = PaddedM(choice.shape, layout.m);
-    return SlotBytes(choice, choice.tiling.a, extent, MmadRows(choice), layout.axis0.strideA);
-}
-
-inline uint64_t SlotBytesB(const Choice& choice)
-{
-    const Layout layout = choice.tiling.layout;
-    const uint64_t extent = PaddedN(choice.shape, layout.n);
-    return SlotBytes(choice, choice.tiling.b, extent, MmadCols(choice), layout.axis0.strideB);
-}
-
-// Bytes of bias that each L1 stage holds.
-inline uint64_t StageBiasBytes(const Choice& choice)
-{
-    if (!choice.shape.bias) {
-        return 0;
-    }
-    const uint64_t n = PaddedN(choice.shape, choice.tiling.layout.n);
-    const uint64_t cols = choice.family.holdsBatches ? n : Min(choice.tiling.baseN, n);
-    return Max(cols, choice.tiling.groups.stretch) * choice.shape.biasBytes;
 }
 
 // Bytes of L1 in use.
@@ -730,177 +1055,6 @@ inline bool CanFold(const Shape& shape, const Layout& layout)
             layout.axis0.strideC == layout.m * layout.pitchC;
 }
 
-inline BatchAxis UnusedAxis()
-{
-    BatchAxis result{};
-    result.count = 1;
-    result.strideA = 0;
-    result.strideB = 0;
-    result.strideC = 0;
-    result.strideScaleA = 0;
-    result.strideScaleB = 0;
-    return result;
-}
-
-// Folds the innermost axis into M, where `CanFold` holds.
-inline Layout Folded(const Layout& layout)
-{
-    Layout taller = layout;
-    taller.m *= layout.axis0.count;
-    taller.batches /= layout.axis0.count;
-    taller.axis0 = layout.axis1;
-    taller.axis1 = layout.axis2;
-    taller.axis2 = layout.axis3;
-    taller.axis3 = UnusedAxis();
-    return taller;
-}
-
-// Blocks dealt to the cores, each streamed along K.
-constexpr Family ASW = Family{/*id=*/1, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/true, /*readsGroups=*/false};
-
-constexpr uint64_t BRANCH_ASW = 4;
-
-// The height of the sliding window: the largest factor of `cores` that is at most its square root,
-// which makes a wave as square as it can be.
-inline uint64_t WindowRows(uint64_t cores)
-{
-    uint64_t rows = 1;
-    uint64_t factor = 2;
-    while (factor * factor <= cores) {
-        if (cores / factor * factor == cores) {
-            rows = factor;
-        }
-        factor += 1;
-    }
-    return rows;
-}
-
-// The asw kernel on blocks of the given size, with UnitFlag, two stages of one Mmad each and the
-// sliding window. Callers change what they need and then call `PlacedInL1`.
-inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resources& resources, uint64_t baseM,
-        uint64_t baseN)
-{
-    const uint64_t baseK = DeepestBaseK(shape, resources, baseM, baseN);
-    L1Ring ring{};
-    ring.k = baseK;
-    ring.slots = 2;
-    ring.whole = 0;
-    ring.address = 0;
-    ring.oddOffset = 0;
-    ring.pairStride = 0;
-    Tiling tiling{};
-    tiling.layout = layout;
-    tiling.cores = resources.cores;
-    tiling.baseM = baseM;
-    tiling.baseN = baseN;
-    tiling.baseK = baseK;
-    tiling.batchL1 = 1;
-    tiling.batchL0 = 1;
-    tiling.l1Stages = 2;
-    tiling.l0Stages = 2;
-    tiling.dbL0c = 1;
-    tiling.a = ring;
-    tiling.b = ring;
-    tiling.biasAddress = 0;
-    tiling.biasStride = 0;
-    tiling.order.swizzle = SWIZZLE_WINDOW;
-    tiling.order.rows = WindowRows(resources.cores);
-    tiling.order.cols = 1;
-    tiling.order.deal = DEAL_TURNS;
-    tiling.stagger = 1;
-    tiling.split.blocks = 0;
-    tiling.split.gridM = 1;
-    tiling.split.gridN = 1;
-    tiling.split.gridK = 1;
-    tiling.split.sliceK = layout.k;
-    tiling.reduceRows = 0;
-    tiling.bypass.a = 0;
-    tiling.bypass.b = 0;
-    tiling.bypass.c = 0;
-    tiling.grain.rows = GrainM(shape);
-    tiling.grain.cols = GrainN(shape);
-    tiling.scales.k = 0;
-    tiling.scales.address = 0;
-    tiling.scales.stride = 0;
-    tiling.groups.count = 0;
-    tiling.groups.cumulative = 0;
-    tiling.groups.alongK = 0;
-    tiling.groups.adapts = 0;
-    tiling.groups.stretch = 0;
-    tiling.groups.unit = 0;
-    tiling.groups.leastCols = 0;
-    tiling.cores = Min(resources.cores, BlockCount(tiling));
-    Choice result{};
-    result.shape = shape;
-    result.branch = BRANCH_ASW;
-    result.family = ASW;
-    result.unitFlag = true;
-    result.tiling = tiling;
-    return result;
-}
-
-inline L1Ring PlacedRing(const L1Ring& ring, uint64_t address, uint64_t oddOffset, uint64_t pairStride)
-{
-    L1Ring result{};
-    result.k = ring.k;
-    result.slots = ring.slots;
-    result.whole = ring.whole;
-    result.address = address;
-    result.oddOffset = oddOffset;
-    result.pairStride = pairStride;
-    return result;
-}
-
-// Whether each stage is one slot of A and one of B, in Mmads that can be halved.
-inline bool CanShareSlots(const Choice& choice)
-{
-    const Tiling tiling = choice.tiling;
-    const uint64_t step = 2 * GrainK(choice.shape);
-    return tiling.a.k == tiling.b.k && tiling.a.k <= LongestK(choice) && tiling.a.slots == tiling.l1Stages &&
-            tiling.b.slots == tiling.l1Stages && tiling.a.whole + tiling.b.whole == 0 &&
-            tiling.baseK / step * step == tiling.baseK;
-}
-
-// Gives each L1 buffer its address. Where there is room, consecutive slots lie in opposite halves
-// of L1, which are different banks, so that filling one does not slow the draining of the other.
-inline Choice PlacedInL1(const Choice& choice, const Resources& resources)
-{
-    Choice placed = choice;
-    const L1Ring a = choice.tiling.a;
-    const L1Ring b = choice.tiling.b;
-    const uint64_t slotA = SlotBytesA(choice);
-    const uint64_t slotB = SlotBytesB(choice);
-    const uint64_t half = resources.l1 / 2;
-    const uint64_t evenA = CeilDiv(a.slots, 2) * slotA;
-    const uint64_t evenB = CeilDiv(b.slots, 2) * slotB;
-    placed.tiling.biasStride = StageBiasBytes(choice);
-    const uint64_t biases = choice.tiling.l1Stages * placed.tiling.biasStride;
-    const uint64_t scales = StageScaleBytes(choice);
-    if (choice.tiling.groups.stretch > 0 && !CanShareSlots(choice)) {
-        placed.tiling.groups.stretch = 0;
-    }
-    if (placed.tiling.groups.stretch > 0) {
-        const uint64_t slot = slotA + slotB;
-        placed.tiling.a = PlacedRing(a, 0, slot, 2 * slot);
-        placed.tiling.b = PlacedRing(b, slotA, slot, 2 * slot);
-        placed.tiling.biasAddress = a.slots * slot;
-    } else if (evenA + evenB + biases + 2 * scales <= half) {
-        placed.tiling.a = PlacedRing(a, 0, half, slotA);
-        placed.tiling.b = PlacedRing(b, evenA, half, slotB);
-        placed.tiling.biasAddress = evenA + evenB;
-    } else {
-        placed.tiling.a = PlacedRing(a, 0, slotA, 2 * slotA);
-        placed.tiling.b = PlacedRing(b, a.slots * slotA, slotB, 2 * slotB);
-        placed.tiling.biasAddress = a.slots * slotA + b.slots * slotB;
-    }
-    if (scales > 0) {
-        placed.tiling.scales.address = placed.tiling.biasAddress + biases;
-        placed.tiling.scales.stride = scales;
-    }
-    return placed;
-}
-
 // Whether a slice of K must start on a grain too. A copy from wide ND rows can start anywhere.
 inline bool SlicesOnGrains(const Shape& shape)
 {
@@ -923,35 +1077,6 @@ inline uint64_t SliceLength(const Shape& shape, uint64_t gridK)
         unit /= 2;
     }
     return SlicesOnGrains(shape) ? PaddedK(shape, even) : even;
-}
-
-// The same, with the last blocks cut along K.
-constexpr Family STREAM_K = Family{/*id=*/2, /*onCube=*/true, /*splitsK=*/true, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
-
-// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
-constexpr uint64_t VECTOR_MAX_ROWS = 248;
-
-constexpr uint64_t BRANCH_STREAM_K = 5;
-
-// Cuts the last `blocks` blocks of an asw choice into slices of `sliceK`, which is less than K.
-inline Choice SplitAlongK(const Choice& choice, const Resources& resources, uint64_t blocks, uint64_t sliceK)
-{
-    Choice split = choice;
-    const uint64_t gridK = CeilDiv(choice.tiling.layout.k, sliceK);
-    split.branch = BRANCH_STREAM_K;
-    split.family = STREAM_K;
-    split.tiling.split.blocks = blocks;
-    split.tiling.split.gridK = gridK;
-    split.tiling.split.sliceK = sliceK;
-    const uint64_t whole = BlockCount(choice.tiling) - blocks;
-    split.tiling.cores = Min(resources.cores, Max(whole, blocks * gridK));
-    // Bands small enough to give every vector core one, and to fit a UB stage.
-    const uint64_t bands = Max(1, 2 * split.tiling.cores / blocks);
-    const uint64_t fair = CeilDiv(Min(choice.tiling.baseM, choice.tiling.layout.m), bands);
-    const uint64_t fits = Min(VECTOR_MAX_ROWS, REDUCE_MAX_ELEMENTS / (gridK * MmadCols(choice)));
-    split.tiling.reduceRows = fits == 0 ? 0 : CeilDiv(fair, CeilDiv(fair, fits));
-    return split;
 }
 
 // Whether the vector cores can finish this form from slices, and are free to.
@@ -1190,47 +1315,6 @@ inline bool HasPlainVectors(const Shape& shape, const Layout& layout)
     const bool isRunA = shape.transA || layout.m == 1 || layout.pitchA == 1;
     const bool isRunB = !shape.transB || layout.n == 1 || layout.pitchB == 1;
     return !MustStream(shape) && (shape.k == 0 || (isRunA && isRunB && !shape.nzB));
-}
-
-// Groups of `batchL1` batches. A group stays within the innermost axis, where strides are even.
-inline uint64_t GroupCount(const Tiling& tiling)
-{
-    const uint64_t inner = tiling.layout.axis0.count;
-    return tiling.layout.batches / inner * CeilDiv(inner, tiling.batchL1);
-}
-
-// K of 0 or 1, on the vector cores.
-constexpr Family SPECIAL = Family{/*id=*/6, /*onCube=*/false, /*splitsK=*/false, /*dealsBatches=*/false,
-        /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/false};
-
-// Elements in a block of the vector kernel, padding included. Its UB map rests on this.
-constexpr uint64_t VECTOR_MAX_ELEMENTS = 4096;
-
-constexpr uint64_t BRANCH_SPECIAL = 0;
-
-// The vector kernel for K of 0 or 1, on a non-empty output.
-inline Choice SpecialChoice(const Shape& shape, const Layout& layout, const Resources& resources)
-{
-    const uint64_t cols = Padded(CeilDiv(layout.n, CeilDiv(layout.n, VECTOR_MAX_COLS)));
-    const uint64_t mostRows = Min(VECTOR_MAX_ROWS, VECTOR_MAX_ELEMENTS / cols);
-    const uint64_t fairRows = CeilDiv(layout.batches * layout.m * CeilDiv(layout.n, cols), resources.vectorCores);
-    const uint64_t rows = Min(mostRows, fairRows);
-    Choice choice = PlainChoice(shape, layout, resources, Min(rows, layout.m), cols);
-    choice.branch = BRANCH_SPECIAL;
-    choice.family = SPECIAL;
-    choice.unitFlag = false;
-    choice.tiling.baseK = 0;
-    choice.tiling.order.swizzle = SWIZZLE_NONE;
-    choice.tiling.order.rows = 1;
-    // Whole matrices that follow one another in every tensor move together.
-    const bool dense = layout.axis0.strideA == layout.m * layout.k && layout.axis0.strideB == layout.k * layout.n &&
-            layout.axis0.strideC == layout.m * layout.pitchC;
-    if (dense && layout.n <= cols) {
-        choice.tiling.batchL1 = Max(1, Min(rows / layout.m, layout.axis0.count));
-    }
-    const uint64_t items = GroupCount(choice.tiling) * BlocksPerBatch(choice.tiling);
-    choice.tiling.cores = Min(resources.vectorCores, items);
-    return choice;
 }
 
 // What follows from the cube's rate on one input type, in thousandths.

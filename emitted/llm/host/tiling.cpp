@@ -2,6 +2,7 @@
 #include "tiling.h"
 
 #include "catalog.h"
+#include "declared.h"
 #include "limits.h"
 #include "rules_bridge.h"
 #include "tensors.h"
@@ -37,7 +38,7 @@ Outcome MakePlan(const Problem& problem)
     const Problem canonical = Canonical(problem);
     const Resources resources = ResourcesFor(canonical);
     if (const Case* listed = FindCase(canonical); listed != nullptr && Fits(listed->plan, resources)) {
-        return {{}, canonical, listed->plan, CUBESMITH_ORIGIN_CATALOG};
+        return {{}, canonical, listed->plan, OriginOf(*listed)};
     }
     // Asked before the sizes are, so that a problem that works at one size works at all.
     const Form* form = FindForm(canonical);
@@ -47,14 +48,19 @@ Outcome MakePlan(const Problem& problem)
     if (TensorOf(canonical, Role::C).Elements() == 0) {
         return {{}, canonical};
     }
-    const Shape shape = ToShape(canonical, *form);
+    const Sized sized(canonical, *form);
+    const Shape& shape = sized.shape;
+    const Layout& stored = sized.stored;
     if (!HasLaunch(shape)) {
         return {{CUBESMITH_NO_KERNEL, "this form needs a k above 0, and the halves of a gated B on bytes or NZ fractals"}};
+    }
+    Plan declared{};
+    if (const Case* source = FindDeclared(sized, *form, declared); source != nullptr && Fits(declared, resources)) {
+        return {{}, canonical, declared, OriginOf(*source)};
     }
     if (shape.k > 0 && !FitsChip(shape, resources)) {
         return {{CUBESMITH_NO_KERNEL, "the chip's buffers are too small for this form"}};
     }
-    const Layout stored = ToLayout(canonical, shape);
     if (Choice wanted{}; ChooseWithinLimits(shape, stored, resources, wanted)) {
         const Plan plan = ToPlan(WithSettings(wanted));
         if (CoresOf(plan.tilingKey) != Cores::NO_KERNEL) {

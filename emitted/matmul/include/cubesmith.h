@@ -44,6 +44,7 @@ enum cubesmith_origin {
     CUBESMITH_ORIGIN_CATALOG = 1, /* the tuned plan of a catalog case */
     CUBESMITH_ORIGIN_RULES = 2,   /* the run-time rules */
     CUBESMITH_ORIGIN_GENERAL = 3, /* the general kernel, as the rules want one that is not here */
+    CUBESMITH_ORIGIN_RANGE = 4,   /* the plan of an interval of a range of M, fitted to this M */
 };
 
 /* Sizes and batch axes run from 0 to 2^31 - 1, and a tensor is smaller than 1 TiB. */
@@ -98,6 +99,18 @@ int cubesmith_case_launch(uint32_t index, const void* a, const void* b, const vo
                           void* stream);
 int cubesmith_case_get_plan(uint32_t index, cubesmith_plan* plan, void* tiling, size_t tiling_bytes);
 int cubesmith_case_problem(uint32_t index, cubesmith_problem* problem);
+
+/* A case that is a range stands in those calls at its largest M. This gives its least that launches. */
+int cubesmith_case_lowest_m(uint32_t index, int64_t* m);
+
+/* The largest workspace that any size of a case needs, unless `max_cores` rules its plan out. */
+int cubesmith_case_max_workspace_size(uint32_t index, uint64_t* bytes);
+
+/*
+ * Returns bytes of workspace that serve every launch, of declared sizes or not. The one exception is
+ * CUBESMITH_EPILOGUE_SWIGLU_QUANT at a size that is not declared, which needs 4 bytes an element of C.
+ */
+uint64_t cubesmith_max_workspace_size(void);
 
 /* Returns a case's name in UTF-8, or null if there is no such case. */
 const char* cubesmith_case_name(uint32_t index);

@@ -4,6 +4,7 @@
 
 #include "../include/cubesmith.h"
 #include "catalog.h"
+#include "declared.h"
 #include "launch.h"
 #include "status.h"
 #include "tensors.h"
@@ -51,7 +52,7 @@ Outcome ByIndex(uint32_t index)
     if (index >= CASE_COUNT) {
         return Refused(CUBESMITH_NO_SUCH_CASE);
     }
-    return {{}, Canonical(CASES[index].problem), CASES[index].plan, CUBESMITH_ORIGIN_CATALOG};
+    return {{}, Canonical(CASES[index].problem), CASES[index].plan, OriginOf(CASES[index])};
 }
 
 int WorkspaceSize(const Outcome& outcome, uint64_t* bytes)
@@ -127,6 +128,32 @@ int cubesmith_workspace_size_ex(const cubesmith_problem_ex* problem, uint64_t* b
 int cubesmith_case_workspace_size(uint32_t index, uint64_t* bytes)
 {
     return WorkspaceSize(ByIndex(index), bytes);
+}
+
+int cubesmith_case_max_workspace_size(uint32_t index, uint64_t* bytes)
+{
+    const int status = WorkspaceSize(ByIndex(index), bytes);
+    if (status == CUBESMITH_OK) {
+        *bytes = LargestWorkspace(CASES[index]);
+    }
+    return status;
+}
+
+uint64_t cubesmith_max_workspace_size(void)
+{
+    return MAX_WORKSPACE_BYTES;
+}
+
+int cubesmith_case_lowest_m(uint32_t index, int64_t* m)
+{
+    if (index >= CASE_COUNT) {
+        return CUBESMITH_NO_SUCH_CASE;
+    }
+    if (m == nullptr) {
+        return CUBESMITH_NULL_POINTER;
+    }
+    *m = LowestM(CASES[index]);
+    return CUBESMITH_OK;
 }
 
 int cubesmith_launch(const cubesmith_problem* problem, const void* a, const void* b, const void* bias, void* c,

@@ -17,7 +17,7 @@ struct Outcome {
     cubesmith_origin origin = CUBESMITH_ORIGIN_EMPTY;
 };
 
-// Tries the tuned plans, then the run-time rules, then the general kernel.
+// Tries the listed sizes, the ranges, then the run-time rules, then the general kernel.
 Outcome MakePlan(const Problem& problem);
 
 }  // namespace cubesmith::host

@@ -22,6 +22,7 @@ const Rates RATES =
     {.fp16Macs = 4096, .hf32Macs = 2048, .fp32Macs = 256, .copyBytes = 100, .storeBytes = 80,
      .l2Bytes = 3152, .gmBytes = 970, .sectorBytes = 128, .unalignedRowBytes = 45,
      .shortRowBytes = 166, .reduceCycles = 1030};
+const uint64_t MAX_WORKSPACE_BYTES = 8388608;
 
 Cores CoresOf(uint64_t tilingKey)
 {

@@ -10,10 +10,29 @@
 
 namespace cubesmith::host {
 
+// Sizes of M, both ends included, with the plan of the largest. Fitted in rules.h serves the others.
+struct Interval {
+    uint64_t mFrom;
+    uint64_t mTo;
+    bool keepsHeight;
+    // The most that any of its sizes needs.
+    uint64_t workspaceBytes;
+    Family family;
+    bool unitFlag;
+    // As the kernel reads the operands.
+    bool transA;
+    bool transB;
+    Tiling tiling;
+};
+
 struct Case {
     const char* name;
+    // Both at the top of any range.
     Problem problem;
     Plan plan;
+    // Those of a range, ascending.
+    const Interval* intervals;
+    uint32_t intervalCount;
 };
 
 // A form that has its general kernels here, and so is served at every size, batch, pitch and stride.
@@ -45,6 +64,9 @@ struct Limits {
     // The tensors that bypass L2: 1 for A, plus 2 for B, plus 4 for C.
     uint64_t bypass;
 };
+
+// Of any plan, but for that of a quantised result at a size that is not declared.
+extern const uint64_t MAX_WORKSPACE_BYTES;
 
 extern const Resources RESOURCES;
 extern const Figures FIGURES;

@@ -31,6 +31,12 @@ pub fn cube_cores() -> u32 {
     ffi::cubesmith_cube_cores()
 }
 
+/// Bytes of workspace that serve every launch, except [`Epilogue::SwigluQuant`] at a size that the
+/// catalog does not declare.
+pub fn max_workspace_size() -> u64 {
+    ffi::cubesmith_max_workspace_size()
+}
+
 /// The cube cores that the device and its limits leave to `stream`, for [`ProblemEx::max_cores`].
 ///
 /// # Safety

@@ -39,6 +39,18 @@ impl Case {
         check(unsafe { ffi::cubesmith_case_problem_ex(self.0, ffi::output(&mut problem)) }).map(|()| problem)
     }
 
+    /// The least M of a range, which the other methods take at its largest.
+    pub fn lowest_m(self) -> Result<i64, Error> {
+        let mut m = 0;
+        check(unsafe { ffi::cubesmith_case_lowest_m(self.0, &mut m) }).map(|()| m)
+    }
+
+    /// The largest workspace that any of its sizes needs.
+    pub fn max_workspace_size(self) -> Result<u64, Error> {
+        let mut bytes = 0;
+        check(unsafe { ffi::cubesmith_case_max_workspace_size(self.0, &mut bytes) }).map(|()| bytes)
+    }
+
     /// The tuned plan.
     pub fn plan(self) -> Result<(Plan, Tiling), Error> {
         plan::get(|plan, tiling, bytes| unsafe { ffi::cubesmith_case_get_plan(self.0, plan, tiling, bytes) })

@@ -20,6 +20,8 @@ unsafe extern "C" {
 
     pub fn cubesmith_case_problem(index: u32, problem: Out) -> c_int;
     pub fn cubesmith_case_problem_ex(index: u32, problem: Out) -> c_int;
+    pub fn cubesmith_case_lowest_m(index: u32, m: *mut i64) -> c_int;
+    pub fn cubesmith_case_max_workspace_size(index: u32, bytes: *mut u64) -> c_int;
     pub fn cubesmith_tensor_size_ex(problem: In, tensor: c_int, bytes: *mut u64) -> c_int;
     pub fn cubesmith_refusal_text_ex(problem: In) -> *const c_char;
     pub fn cubesmith_stream_cores(stream: Out, cores: *mut u32) -> c_int;
@@ -27,6 +29,7 @@ unsafe extern "C" {
     pub safe fn cubesmith_case_name(index: u32) -> *const c_char;
     pub safe fn cubesmith_case_count() -> u32;
     pub safe fn cubesmith_cube_cores() -> u32;
+    pub safe fn cubesmith_max_workspace_size() -> u64;
     pub safe fn cubesmith_status_text(status: c_int) -> *const c_char;
 }
 

@@ -15,7 +15,7 @@ pub struct Plan {
     pub workspace_bytes: u64,
     /// 0 if C is empty.
     pub blocks: u32,
-    /// A `cubesmith_origin`: 0 empty, 1 the catalog, 2 the rules, 3 the general kernel.
+    /// A `cubesmith_origin`: 0 empty, 1 the catalog, 2 the rules, 3 the general kernel, 4 a range.
     pub origin: i32,
 }
 
