@@ -21,20 +21,19 @@ from catalog_scale import SMALL, TRIES, catalog, usage
 ROOT = Path(__file__).resolve().parent.parent
 NOT_A_WEIGHT = {"name", "m", "count", "note", "source"}
 LOOKUP = """
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 #include "cubesmith.h"
 int main() {
     cubesmith_problem problem;
     if (cubesmith_case_problem(0, &problem) != 0) return 1;
     cubesmith_plan plan;
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     for (long call = 0; call < 200000; ++call) {
         problem.m = 1 + call * 7919 % 8191;
         if (cubesmith_get_plan(&problem, &plan, nullptr, 0) != 0) return 1;
     }
-    const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
-    std::printf("%f", took.count() / 200000);
+    std::printf("%f", 1e9 * (std::clock() - start) / CLOCKS_PER_SEC / 200000);
 }
 """
 

@@ -51,7 +51,18 @@ static void check_where_plans_come_from(void)
 
     EXPECT(STATUS_WITH(p.m = p.n = 4096) == 0 && plan.origin == 2 && plan.tiling_key == first.tiling_key);
     EXPECT(STATUS_WITH((p.m = p.n = 64, p.k = 512, p.batch_a[3] = p.batch_b[3] = 128)) == 0);
-    EXPECT(plan.origin == 3 && plan.tiling_key == first.tiling_key);
+    EXPECT(plan.origin == 2 && plan.tiling_key == first.tiling_key);
+
+    uint64_t most = 0;
+    int64_t lowest = 0;
+    EXPECT(cubesmith_case_max_workspace_size(0, &most) == 0 && most == second.workspace_bytes);
+    EXPECT(cubesmith_case_lowest_m(0, &lowest) == 0 && lowest == PLAIN.m);
+    for (int64_t m = 1; m < 2000; m += 37) {
+        EXPECT(STATUS_WITH((p.m = m, p.n = 512, p.k = 65536)) == 0);
+        most = plan.workspace_bytes > most ? plan.workspace_bytes : most;
+    }
+    EXPECT(most > second.workspace_bytes && most <= cubesmith_max_workspace_size());
+
     EXPECT(STATUS_WITH(p.n = 0) == 0 && plan.origin == 0 && plan.blocks == 0);
 }
 

@@ -94,7 +94,7 @@ fn runner(scratch: &Scratch, arguments: &[&str]) -> Command {
 }
 
 #[test]
-fn the_c_api_checks_its_arguments_and_picks_the_table_the_rules_or_the_general_kernel() {
+fn the_c_api_checks_its_arguments_and_picks_the_table_or_the_rules() {
     let mut compile = compiler(&BUNDLE);
     run(compile.args(["-xc", "-std=c99", "-pedantic", "-c"]).arg(fixture("check_api.c"))).exits(0);
     run(&mut Command::new(program("check_api", &[], [BUNDLE.join("check_api.o")]))).exits(0);
