@@ -102,12 +102,11 @@ def generating(binary: str, folder: Path) -> None:
 def lookup_ns(bundle: Path) -> float:
     """Nothing is launched, so the kernels and the runtime stay unlinked."""
     (bundle / "lookup.cpp").write_text(LOOKUP)
-    run(
-        os.environ.get("CXX", "c++"),
-        *["-std=c++17", "-O2", "-ffunction-sections", "-Wl,--gc-sections"],
-        *["-I", bundle / "include", "-I", ROOT / "tests/cann/include"],
-        *[bundle / "lookup.cpp", *bundle.glob("host/*.cpp"), "-o", bundle / "lookup"],
-    )
+    flags = ["-std=c++17", "-O2", "-ffunction-sections", "-Wl,--gc-sections"]
+    includes = [f"-I{bundle / 'include'}", f"-I{ROOT / 'tests/cann/include'}"]
+    sources = [bundle / "lookup.cpp", *bundle.glob("host/*.cpp")]
+    compiler = os.environ.get("CXX", "c++")
+    run(compiler, *flags, *includes, *sources, "-o", bundle / "lookup")
     return min(float(run(bundle / "lookup")) for _ in range(3 * TRIES))
 
 
