@@ -64,8 +64,8 @@ void CheckAgainstTheDirectLaunch()
         const bool isPermuted = p.lda > 0 || p.ldb > 0 || p.ldc > 0;
         for (int trial = 0; trial < 200 && !isPermuted; ++trial) {
             p.m = size(11), p.n = size(11), p.k = size(15);
-            // With one row or column, a scale's shape would not tell its kind.
-            if (IsQuantised(Canonical(p)) || IsGated(p)) {
+            // These need a K, and with one row or column a scale's shape would not tell its kind.
+            if (IsQuantised(Canonical(p)) || IsGated(p) || p.groups > 0) {
                 p.m += 2, p.n = 2 * p.n + 2, p.k = 2 * p.k + 2;
             }
             for (int axis = 0; axis < 4 && p.groups == 0; ++axis) {

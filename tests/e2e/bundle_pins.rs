@@ -31,7 +31,7 @@ fn cores_and_slices_are_limited() {
 fn the_pipeline_and_the_cache_hints_are_kept() {
     let (_, schedule) = unlisted("grid_k=1,unit_flag=0,db_l0c=1,l2_bypass=b");
     assert!(!schedule.contains("workspace[") && !schedule.contains("unit_flag=3"), "{schedule}");
-    assert!(schedule.contains("bypass"));
+    assert!(schedule.contains("src=b[0]:f16:no-l2") && schedule.contains("src=a[0]:f16 "));
 }
 
 #[test]

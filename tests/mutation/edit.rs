@@ -99,7 +99,7 @@ impl<'a> Editor<'a> {
                 " }".into(),
             ));
             let id = call.get(4).unwrap().range();
-            self.replace(Kind::SwapId, &whole, id, &[(0, 1), (1, 0), (1, 2)]);
+            self.shift(Kind::SwapId, &whole, id, &["1", "-1"]);
         }
         for call in self.find(r"AscendC::(SyncAll(<\w+>)?|PipeBarrier<PIPE_(M|MTE\d|FIX)>)\(\);") {
             let whole = call.get_match().range();
