@@ -43,21 +43,11 @@ public:
         CheckStatus(cubesmith_stream_cores(c10_npu::getCurrentNPUStream().stream(false), &cores));
         form.max_cores = cores;
 
-        std::optional<Reading> refused;
-        for (const Operand& left : WaysToRead(a)) {
-            for (const Operand& right : WaysToRead(b)) {
-                const Reading reading = Read(left, right);
-                if (reading.brokenRule == nullptr) {
-                    return Launch(reading);
-                }
-                // The first way is the likeliest to be meant, unless its shapes make no sense.
-                if (!refused || (refused->outputs.brokenRule != nullptr && reading.outputs.brokenRule == nullptr)) {
-                    refused = reading;
-                }
-            }
-        }
-        TORCH_CHECK(false, "cubesmith: ", refused ? refused->brokenRule : "a 4-bit or NZ tensor cannot be read in this view",
-            "; got ", a.values.sizes(), " and ", b.values.sizes());
+        const std::optional<Reading> best = BestReading();
+        TORCH_CHECK(best && best->brokenRule == nullptr, "cubesmith: ",
+            best ? best->brokenRule : "a 4-bit or NZ tensor cannot be read in this view", "; got ", a.values.sizes(),
+            " and ", b.values.sizes());
+        return Launch(*best);
     }
 
 private:
@@ -150,6 +140,25 @@ private:
             r.brokenRule = "a tensor in FRACTAL_NZ must be whole or transposed, and in blocks of its type's width";
         }
         return r;
+    }
+
+    // The first that the bundle serves, or else the one whose refusal tells most.
+    std::optional<Reading> BestReading() const
+    {
+        std::optional<Reading> refused;
+        for (const Operand& left : WaysToRead(a)) {
+            for (const Operand& right : WaysToRead(b)) {
+                const Reading reading = Read(left, right);
+                if (reading.brokenRule == nullptr) {
+                    return reading;
+                }
+                // The first way is the likeliest to be meant, unless its shapes make no sense.
+                if (!refused || (refused->outputs.brokenRule != nullptr && reading.outputs.brokenRule == nullptr)) {
+                    refused = reading;
+                }
+            }
+        }
+        return refused;
     }
 
     // The C API takes several zeros in a batch for a mistake.
