@@ -190,7 +190,10 @@ impl Subject {
         for (index, original) in &self.cases {
             let schedule = match self.build.record(&original.problem, *index, &limits(number)) {
                 Err(
-                    RecordError::Crash { .. } | RecordError::Limit { .. } | RecordError::Refused(_),
+                    RecordError::Crash { .. }
+                    | RecordError::Limit { .. }
+                    | RecordError::Refused(_)
+                    | RecordError::Unsupported { .. },
                 ) => return Ok(Fate::Caught),
                 recorded => recorded?,
             };
