@@ -68,7 +68,7 @@ impl Contents {
 
     /// Makes `folder` hold this bundle. Without `force`, refuses to touch anyone's own work.
     pub fn write(&self, folder: &Path, force: bool) -> Result<Written> {
-        let changed = self.manifests(folder).map(|(old, new)| settings::changed(&old, &new));
+        let changed = self.changed_settings(folder);
         let written = replace::replace(folder, |folder| {
             let discrepancies = survey(folder, self)?;
             let blocked = |it: &&Discrepancy| {
@@ -84,7 +84,7 @@ impl Contents {
             Ok(discrepancies.into_iter().map(|it| (it.path, it.wanted)).collect())
         });
         let mut written = written.with_context(|| format!("cannot write {}", folder.display()))?;
-        written.warnings.extend(changed.iter().flatten().map(|setting| {
+        written.warnings.extend(changed.iter().map(|setting| {
             let [then, now] = setting.sides();
             format!("{} was generated with {then}, and now with {now}", folder.display())
         }));

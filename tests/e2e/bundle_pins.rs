@@ -42,3 +42,12 @@ fn generate_names_the_pins_that_cannot_bind() {
         .says("--pin base_m=48 holds for the listed cases only")
         .says("--pin grid_k=4 is only an upper limit");
 }
+
+#[test]
+fn generate_warns_when_it_drops_a_pin() {
+    let scratch = Scratch::new();
+    let generate = format!("generate --out out {LISTED}");
+    scratch.run(&format!("{generate} --pin cores=8")).exits(0);
+    scratch.run(&generate).exits(0).says("was generated with --pin cores=8, and now with no --pin");
+    assert!(!scratch.run(&generate).exits(0).stderr.contains("--pin"));
+}
