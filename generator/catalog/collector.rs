@@ -33,7 +33,8 @@ pub(super) struct Collector {
     issues: Vec<Issue>,
     warnings: Vec<String>,
     names: HashMap<String, Place>,
-    unknown_columns: HashSet<String>,
+    /// The unknown names and the warnings that have had their one mention.
+    column_warnings: HashSet<String>,
     rows: usize,
     pub skips_lacking_forms: bool,
     pub profile: Option<Share>,
@@ -53,7 +54,7 @@ impl Collector {
             issues: Vec::new(),
             warnings: Vec::new(),
             names: HashMap::new(),
-            unknown_columns: HashSet::new(),
+            column_warnings: HashSet::new(),
             rows: 0,
             skips_lacking_forms: false,
             profile: None,
@@ -77,18 +78,35 @@ impl Collector {
     /// What a file's column means. An unknown one is warned about once.
     pub fn heading(&mut self, name: &str, place: &Place) -> Heading {
         Heading::of(name, self.extra_columns).unwrap_or_else(|| {
-            if self.unknown_columns.insert(name.to_owned()) {
-                let hint = heading::hint(name, self.extra_columns).unwrap_or_default();
-                self.warn(format!("{place}: ignoring unknown column `{name}`{hint}"));
-            }
+            self.warn_of_unknown(name, place);
             Heading::Ignored
         })
+    }
+
+    fn warn_of_unknown(&mut self, name: &str, place: &Place) {
+        if self.column_warnings.insert(name.to_owned()) {
+            let hint = heading::hint(name, self.extra_columns).unwrap_or_default();
+            self.warn(format!("{place}: ignoring unknown column `{name}`{hint}"));
+        }
+    }
+
+    pub fn warn_once(&mut self, place: &Place, warning: String) {
+        if self.column_warnings.insert(warning.clone()) {
+            self.warn(format!("{place}: {warning}"));
+        }
     }
 
     pub fn add_row(&mut self, row: &Row) -> Result<()> {
         if let Some(cause) = self.skips_lacking_forms.then(|| row.lacking_form()).flatten() {
             self.warn(format!("{}: leaving out this row: {cause}", row.place));
             return self.count_row();
+        }
+        for cell in row.cells.iter().filter(|cell| cell.heading.is_belied_by(cell.text)) {
+            self.warn_of_unknown(cell.label, &row.place);
+        }
+        if row.has_stray_bias_dtype() {
+            let warning = "ignoring bias_dtype, as there is no bias; write bias=1 for one";
+            self.warn_once(&row.place, warning.to_owned());
         }
         let (case, mut issues) = row.case();
         self.issues.append(&mut issues);

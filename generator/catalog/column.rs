@@ -72,7 +72,19 @@ pub(super) struct Column {
 
 const NO_COMPOUNDS: (Words, Words) = (&[], &[]);
 const SIZE: Words = &["size", "dim"];
-const BATCH: Words = &["batch", "batches", "batchsize", "batchcount", "batchshape", "batchdims"];
+const BATCH: Words = &[
+    "batch",
+    "batches",
+    "batchsize",
+    "batchcount",
+    "batchshape",
+    "batchdims",
+    "batchsz",
+    "batchcnt",
+    "批大小",
+    "批量大小",
+    "批次大小",
+];
 const TYPE: Words = &["dtype", "type", "datatype", "element", "elementtype", "precision"];
 const TRANSPOSE: Words = &[
     "trans",
@@ -85,8 +97,10 @@ const TRANSPOSE: Words = &[
     "op",
     "转置",
 ];
-const PITCH: Words = &["ld", "pitch", "rowpitch", "rowstride", "leadingdim", "leadingdimension"];
+const PITCH: Words =
+    &["ld", "pitch", "rowpitch", "rowstride", "leaddim", "leadingdim", "leadingdimension"];
 const STRIDE: Words = &["stride", "strides", "batchstride", "batchstrides"];
+const ACTIVATION: Words = &["act", "activation", "nonlinearity", "激活"];
 const SCALE: Words = &["scale", "scales", "scaling", "scalemode", "quantmode"];
 
 /// A column whose cell, read by `$parse`, goes to a field of the draft.
@@ -112,32 +126,32 @@ pub(super) const COLUMNS: &[Column] = &[
     column!("batch", ["b", "bs", "bsz"], (BATCH, &["", "n", "num"]), batch = value::batch),
     column!("batch_a", [], (BATCH, A), batch_a = value::batch),
     column!("batch_b", [], (BATCH, B), batch_b = value::batch),
-    column!("dtype", ["datatype", "precision", "abtype", "srctype", "srcdtype", "actdtype", "activationdtype", "数据类型"], (TYPE, A), problem.dtype = word::dtype),
-    column!("out_dtype", ["dsttype", "dstdtype"], (TYPE, C), out_dtype = stored_dtype),
+    column!("dtype", ["datatype", "precision", "abtype", "srctype", "srcdtype", "actdtype", "activationdtype", "torchdtype", "itype", "idtype", "数据类型", "输入类型", "输入数据类型"], (TYPE, A), problem.dtype = word::dtype),
+    column!("out_dtype", ["dsttype", "dstdtype", "otype", "odtype", "输出类型", "输出数据类型"], (TYPE, C), out_dtype = stored_dtype),
     column!("trans_a", ["ta"], (TRANSPOSE, A), trans_a = value::transpose),
     column!("trans_b", ["tb", "adjy", "transy", "transposey"], (TRANSPOSE, B), problem.trans_b = value::transpose),
-    column!("bias", ["偏置"], (&["bias"], &["has", "use", "with", "add", "is", "enable", "vector", "flag"]), problem.bias = value::switch),
+    column!("bias", ["偏置"], (&["bias"], &["has", "use", "with", "add", "is", "enable", "vector", "flag", "term"]), problem.bias = value::switch),
     column!("dtype_b", [], (TYPE, B), problem.dtype_b = optional(word::dtype)),
     column!("bias_dtype", [], (TYPE, &["bias"]), problem.bias_dtype = optional(stored_dtype)),
-    column!("format_b", [], (&["format", "fmt", "layout", "order"], B), problem.format_b = word::format),
+    column!("format_b", [], (&["format", "fmt", "layout", "order"], B), problem.format_b = or_default(word::format)),
     column!("lda", [], (PITCH, A), problem.lda = optional(value::whole)),
     column!("ldb", [], (PITCH, B), problem.ldb = optional(value::whole)),
     column!("ldc", [], (PITCH, C), problem.ldc = optional(value::whole)),
     column!("stride_a", [], (STRIDE, A), problem.stride_a = optional(value::strides)),
     column!("stride_b", [], (STRIDE, B), problem.stride_b = optional(value::strides)),
     column!("stride_c", [], (STRIDE, C), problem.stride_c = optional(value::strides)),
-    column!("accumulate", [], NO_COMPOUNDS, problem.accumulate = value::switch),
+    column!("accumulate", [], NO_COMPOUNDS, problem.accumulate = or_default(value::switch)),
     Column { name: "scale_a", aliases: &["actscale", "activationscale"], compounds: (SCALE, A), read: |draft, text| scale(draft, text, Scale::Token).map(|it| draft.problem.scale_a = it) },
     Column { name: "scale_b", aliases: &[], compounds: (SCALE, B), read: |draft, text| scale(draft, text, Scale::Channel).map(|it| draft.problem.scale_b = it) },
     column!("scale_dtype", ["scalebdtype", "weightscaledtype"], NO_COMPOUNDS, problem.scale_dtype = optional(word::dtype)),
     column!("groups", [], (&["group", "groups"], &["n", "num", "count"]), problem.groups = optional(value::whole)),
-    column!("group_axis", [], NO_COMPOUNDS, problem.group_axis = word::group_axis),
+    column!("group_axis", [], NO_COMPOUNDS, problem.group_axis = or_default(word::group_axis)),
     Column { name: "group_type", aliases: &[], compounds: NO_COMPOUNDS, read: group_type },
-    column!("group_list", [], NO_COMPOUNDS, problem.group_list = word::group_list),
+    column!("group_list", [], NO_COMPOUNDS, problem.group_list = or_default(word::group_list)),
     Column { name: "group_list_type", aliases: &[], compounds: NO_COMPOUNDS, read: group_list_type },
     column!("group_rows", ["groupcounts", "tokensperexpert"], NO_COMPOUNDS, group_rows = optional(routing::parse)),
-    Column { name: "epilogue", aliases: &["epilog", "fusedoptype", "postop"], compounds: (&["act", "activation"], &["", "type", "fn", "func", "function", "fused"]), read: epilogue },
-    column!("batch_invariant", [], NO_COMPOUNDS, problem.batch_invariant = value::switch),
+    Column { name: "epilogue", aliases: &["epilog", "fusedoptype", "postop"], compounds: (ACTIVATION, &["", "type", "fn", "func", "function", "fused", "mode", "name", "kind", "hidden", "mlp", "ffn", "函数"]), read: epilogue },
+    column!("batch_invariant", [], NO_COMPOUNDS, problem.batch_invariant = or_default(value::switch)),
 ];
 
 /// For a column that may not apply to a row, and that an export then marks as `n/a` or `None`.
@@ -146,6 +160,13 @@ fn optional<T>(parse: fn(&str) -> Result<T, String>) -> impl Fn(&str) -> Result<
         true => Ok(None),
         false => parse(text).map(Some),
     }
+}
+
+/// The same for a field that always has a value.
+fn or_default<T: Default>(
+    parse: fn(&str) -> Result<T, String>,
+) -> impl Fn(&str) -> Result<T, String> {
+    move |text| optional(parse)(text).map(Option::unwrap_or_default)
 }
 
 fn name(text: &str) -> Result<String, String> {
@@ -168,6 +189,7 @@ fn scale(draft: &Draft, text: &str, by_row: Scale) -> Result<Scale, String> {
 /// The vendor's attribute, in which -1 means that there are no groups.
 fn group_type(draft: &mut Draft, text: &str) -> Result<(), String> {
     match (text == "-1", draft.problem.groups) {
+        _ if value::is_missing(text) => Ok(()),
         (true, None) => Ok(()),
         (true, Some(_)) => Err("-1 means no groups, but groups is set".into()),
         (false, None) => Err(format!("`{text}` asks for groups, but groups is not set")),
@@ -177,7 +199,7 @@ fn group_type(draft: &mut Draft, text: &str) -> Result<(), String> {
 
 /// The vendor's attribute has a value even where there are no groups.
 fn group_list_type(draft: &mut Draft, text: &str) -> Result<(), String> {
-    let list = word::group_list_type(text)?;
+    let list = or_default(word::group_list_type)(text)?;
     if draft.problem.groups.is_some() {
         draft.problem.group_list = list;
     }

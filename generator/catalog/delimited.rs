@@ -87,6 +87,10 @@ impl<'a> Table<'a> {
             for _ in 0..=MAX_TITLE_ROWS {
                 let Some(Record { cells: header, line, .. }) = records.next() else { break };
                 let folded_header: Vec<String> = header.iter().map(fold).collect();
+                // NumPy writes its header as a comment, so one counts unless a header follows.
+                if is_comment(&header[0]) && starts_with_header(&text[records.offset..]) {
+                    continue;
+                }
                 let missing = missing_sizes(&folded_header);
                 if missing.is_empty() || is_other_header(&folded_header) {
                     let (place, decimal_comma) = (file.at(line), separator != b',');
@@ -195,6 +199,12 @@ impl<'a> Table<'a> {
                 continue;
             }
             totals.add(sizes);
+            for (at, ((name, _), text)) in columns.iter().zip(&record).enumerate() {
+                if name.is_empty() && !text.is_empty() {
+                    let warning = format!("ignoring column {}, which has no name", at + 1);
+                    collector.warn_once(&place, warning);
+                }
+            }
             collector.add_row(&Row { place, cells, decimal_comma: self.decimal_comma })?;
         }
         Ok(())
@@ -203,6 +213,20 @@ impl<'a> Table<'a> {
 
 pub(super) fn is_total_label(cell: &str) -> bool {
     TOTAL_LABELS.contains(&fold(cell).as_str())
+}
+
+/// A lone `#` heads a column of row numbers.
+fn is_comment(first_cell: &str) -> bool {
+    first_cell.trim().strip_prefix('#').is_some_and(|rest| !rest.is_empty())
+}
+
+/// Whether the first row that is neither empty nor a comment is a catalog's header.
+fn starts_with_header(text: &str) -> bool {
+    SEPARATORS.into_iter().any(|separator| {
+        let mut rows = Records::new(text, separator).map(|it| it.cells).take(MAX_TITLE_ROWS);
+        let first = rows.find(|row| !is_comment(&row[0]) && !fold(row.as_slice()).is_empty());
+        first.is_some_and(|row| missing_sizes(&Vec::from_iter(row.iter().map(fold))).is_empty())
+    })
 }
 
 fn missing_sizes(header: &[String]) -> Vec<&'static str> {

@@ -39,19 +39,27 @@ const FOREIGN: &[Foreign] = &[
         advice: NO_BLOCK_SCALES,
     },
     Foreign {
-        names: "gidx",
+        names: "gidx|(weights?|w|b|q|quant)block(size|shape)",
         words: "groupsizes?|scaleblock|blockscaled?|blockwise|perblock|pergroup|sfvecsize",
         is_harmless: is_own_block,
         advice: NO_BLOCK_SCALES,
     },
     Foreign {
-        names: "offs|splititem",
+        names: "sf[ab]?d?type",
+        words: "",
+        is_harmless: |problem, text| {
+            is_unused(text) || problem.scale_b == Scale::Mx && fold(text).contains("e8m0")
+        },
+        advice: "the only block scales are e8m0: write scale_a=mx and scale_b=mx",
+    },
+    Foreign {
+        names: "offs|splititem|maskedm|(m|split|seg|expert)(splits|sizes|indices|indptr)",
         words: "grouped|groupoffsets?|grouplist|groupindex",
         is_harmless: |problem, text| problem.groups.is_some() || is_unused(text),
         advice: "give the number of groups in groups, and a routing in group_rows",
     },
     Foreign {
-        names: "(n|num)experts?|experts?(num|count)",
+        names: "(n|num|moenum)(local|routed)?experts?|(local|routed)experts|(local)?experts?(num|count)",
         words: "",
         is_harmless: |problem, text| value::whole(text) == Ok(problem.groups.unwrap_or(1)),
         advice: "if the experts are one launch, name the column groups",
@@ -67,6 +75,21 @@ const FOREIGN: &[Foreign] = &[
         words: "",
         is_harmless: |problem, text| says(text, problem.dtype == Dtype::Bf16),
         advice: TYPES,
+    },
+    Foreign {
+        names: "(use|is|enable|force)(fp32|float32)",
+        words: "",
+        is_harmless: |problem, text| says(text, problem.dtype.stored() == Dtype::Fp32),
+        advice: TYPES,
+    },
+    Foreign {
+        names: "(use|is|keep)?((fp|f|float)32(out|output|result)|(out|output|result)(in|is)?(fp|f|float)32)",
+        words: "",
+        // Off leaves C the type of the inputs, which may be fp32 too.
+        is_harmless: |problem, text| {
+            problem.dtype.stored() == Dtype::Fp32 || says(text, problem.out_dtype == Dtype::Fp32)
+        },
+        advice: "say it in out_dtype",
     },
     Foreign {
         names: "round(ing)?mode",
@@ -94,7 +117,7 @@ const FOREIGN: &[Foreign] = &[
     },
     Foreign {
         names: "",
-        words: "beta",
+        words: "beta|β",
         is_harmless: |problem, text| number(text) == Some(u8::from(problem.accumulate).into()),
         advice: "for C += A·B write accumulate=1, and for a bias bias=1; neither is scaled",
     },
@@ -106,25 +129,26 @@ const FOREIGN: &[Foreign] = &[
     },
     Foreign {
         names: "",
-        words: "alpha",
+        words: "alpha|α",
         is_harmless: |_, text| is_one(text),
         advice: "the product is not scaled; fold the factor into an operand",
     },
     Foreign {
-        names: "(compute|acc|accum|accumulator|accumulate|accumulation)(d?type|precision)\
-                |element(accumulator|compute|epilogue)|accum|accumulator|scaletype",
+        // Either the type of the sums or a switch.
+        names: "accum|accumulation",
         words: "",
-        is_harmless: |problem, text| {
-            let own = problem.dtype.facts().cube.map(|(_, accumulator)| accumulator);
-            let given =
-                match fold(text).trim_start_matches("cublascompute").trim_start_matches("cudar") {
-                    "32f" | "cf32r" => Some(Dtype::Fp32),
-                    "32i" | "ci32r" => Some(Dtype::Int32),
-                    _ => word::dtype(text).ok(),
-                };
-            given == own || is_unused(text)
+        is_harmless: |problem, text| match value::switch(text) {
+            Ok(is_on) => is_on == problem.accumulate,
+            Err(_) => is_own_accumulator(problem, text),
         },
-        advice: "sums are always fp32, or int32 for int8; for C += A·B write accumulate=1",
+        advice: SUMS,
+    },
+    Foreign {
+        names: "(compute|acc|accum|accumulator|accumulate|accumulation)(d?type|precision)\
+                |element(accumulator|compute|epilogue)|accumulator|scaletype",
+        words: "",
+        is_harmless: is_own_accumulator,
+        advice: SUMS,
     },
     Foreign {
         names: "(cube)?math(type|mode)|(op)?implmode|(float32)?matmulprecision",
@@ -155,7 +179,7 @@ const FOREIGN: &[Foreign] = &[
     },
     Foreign {
         names: "(has|use|with|is|enable)(scale[abcd]?|scaling|mx)|mx|scalealphavec(tor)?",
-        words: "perchannel|pertensor|rowwise|(de|re)?quant(i[sz](ed?|ation))?|qscheme",
+        words: "perchannel|pertensor|rowwise|(de|re)?quant(i[sz](ed?|ation))?|qscheme|量化",
         is_harmless: |problem, text| says(text, problem.scale_b != Scale::None),
         advice: "give the types in dtype and dtype_b, and the scales in scale_a and scale_b",
     },
@@ -186,10 +210,11 @@ const FOREIGN: &[Foreign] = &[
         advice: "give the layout as pitches and strides",
     },
     Foreign {
-        names: "l",
+        // `batch_dim` may be the batch's size or the place of its axis.
+        names: "l|batchdim",
         words: "",
         is_harmless: |problem, text| value::whole(text) == Ok(problem.batch().count()),
-        advice: "if this is CUTLASS's batch, name the column batch",
+        advice: "if this is the batch's size, name the column batch",
     },
     Foreign {
         names: "transab",
@@ -228,11 +253,26 @@ const FOREIGN: &[Foreign] = &[
         advice: LAYOUTS,
     },
     Foreign {
-        names: "ld",
-        words: "strides?|pitch",
+        names: "ld|(row|col|column)strides?",
+        words: "pitch|lead(ing)?dim(ension)?",
         is_harmless: |_, text| is_unused(text),
-        advice: "write lda, ldb and ldc between rows, and stride_a, stride_b and stride_c between \
-                 matrices",
+        advice: STRIDES,
+    },
+    Foreign {
+        names: "",
+        words: "strides?",
+        // A stride of 0 makes one matrix serve them all.
+        is_harmless: |problem, text| match value::whole(text) {
+            Ok(0) => problem.batch().count() <= 1 && problem.groups.unwrap_or(1) == 1,
+            _ => is_unused(text),
+        },
+        advice: STRIDES,
+    },
+    Foreign {
+        names: "",
+        words: "(leaky|p|squared?)relu|relu[26]",
+        is_harmless: |_, text| is_unused(text),
+        advice: FUSED_STEPS,
     },
     Foreign {
         names: "",
@@ -242,15 +282,16 @@ const FOREIGN: &[Foreign] = &[
     },
     Foreign {
         names: "x3|usee|fusedops?|fusion|(is)?gated",
-        words: "(fast)?gelu|silu|swish|(swi|ge)?glu|sigmoid|tanh|softmax|activation|epilogue|postops?\
+        words: "(fast|quick)?gelu|[sc]?elu|silu|(hard|h)?(swish|sigmoid|tanh)|mish|softplus|softmax\
+                |(swi|ge|re)?glu|activation|nonlinear(ity)?|激活|epilogue|postops?\
+                |(unary|binary|element(wise)?|eltwise)(attr|op|operation)\
                 |residual|addend|amax|aux|bgrad",
         is_harmless: |_, text| is_unused(text),
-        advice: "the only fused steps are bias, accumulate and an epilogue of relu, swiglu or \
-                 swiglu_quant",
+        advice: FUSED_STEPS,
     },
     Foreign {
         names: "(add|has|use|with)c|addtooutput",
-        words: "inplace|atomic|accumulate",
+        words: "inplace|atomic|accum(ulate|ulation)?",
         is_harmless: |problem, text| says(text, problem.accumulate),
         advice: "for C += A·B write accumulate=1",
     },
@@ -268,27 +309,22 @@ const FOREIGN: &[Foreign] = &[
         is_harmless: |_, text| is_unused(text) || fold(text) == "dense",
         advice: "only full products of real, dense matrices are supported",
     },
-    Foreign {
-        // CUTLASS's profiler gives a tensor as `f16:column`.
-        names: "[acd]|type",
-        words: "dtypes?|datatypes?",
-        is_harmless: |problem, text| {
-            let (dtype, layout) = text.split_once(':').unwrap_or((text, "row"));
-            let is_own = |dtype| [problem.dtype, problem.out_dtype] == [dtype; 2];
-            word::dtype(dtype).ok().is_none_or(|dtype| is_own(dtype) && is_row_major(layout))
-        },
-        advice: "give the types in dtype, dtype_b and out_dtype, and the layouts in trans_a and trans_b",
-    },
 ];
 
 const TYPES: &str = "give the types in dtype and dtype_b";
+const SUMS: &str = "sums are always fp32, or int32 for int8; for C += A·B write accumulate=1";
+const FUSED_STEPS: &str =
+    "the only fused steps are bias, accumulate and an epilogue of relu, swiglu or swiglu_quant";
+const STRIDES: &str =
+    "write lda, ldb and ldc between rows, and stride_a, stride_b and stride_c between matrices";
 const SCALES: &str =
     "scales are tensors, whose kinds go in scale_a and scale_b; C has none of its own";
 const LAYOUTS: &str = "tensors are row-major; write trans_a=1 or trans_b=1 for a column-major \
     operand, and format_b=nz for NZ weights";
 
 /// What libraries put beside a telling word, besides an operand's name.
-const COMPANIONS: &str = "has|use|with|is|enabled?|allow|do|apply|fused?|add|per|pre|post|d?type|mode\
+const COMPANIONS: &str = "has|use|with|is|enabled?|allow|do|apply|fused?|add|per|pre|post|mode\
+    |(d|data)?types?|precisions?|io|inputs|outputs|q|w?grad|gradient|fusion|是否|方式|模式|类型|函数\
     |kind|flag|value|val|factor|vec|vector|tensor|matrix|ptr|pointer|shape|size|len|dims?|axis|batch\
     |optional|min|max|token|channel|row|col|column|block|group|act|gemm|matmul|mm|memory|data|storage\
     |scheme|method|granularity|static|dynamic|smooth|mx|inv|src|dst|wei|first|second|[mnke012]";
@@ -314,6 +350,16 @@ fn says(text: &str, is_on: bool) -> bool {
     is_unused(text) != is_on
 }
 
+fn is_own_accumulator(problem: &Problem, text: &str) -> bool {
+    let own = problem.dtype.facts().cube.map(|(_, accumulator)| accumulator);
+    let given = match fold(text).trim_start_matches("cublascompute").trim_start_matches("cudar") {
+        "32f" | "cf32r" => Some(Dtype::Fp32),
+        "32i" | "ci32r" => Some(Dtype::Int32),
+        _ => word::dtype(text).ok(),
+    };
+    given == own || is_unused(text)
+}
+
 fn is_own_block(problem: &Problem, text: &str) -> bool {
     let is_mx = problem.scale_a == Scale::Mx
         && ["32", "1132", "1x1x32", "1x32"].contains(&fold(text).as_str());
@@ -325,13 +371,18 @@ fn spells_transposes(problem: &Problem, text: &str) -> bool {
     fold(text).chars().eq([problem.trans_a, problem.trans_b].map(|on| if on { 't' } else { 'n' }))
 }
 
+/// Whether a folded name has only words that libraries use for a matmul's arguments.
+pub(super) fn is_in_vocabulary(folded: &str) -> bool {
+    static VOCABULARY: LazyLock<Regex> = LazyLock::new(|| {
+        let telling = FOREIGN.iter().map(|it| it.words).filter(|words| !words.is_empty());
+        let words = Vec::from_iter(telling.chain([A, B, C].concat()).chain([COMPANIONS]));
+        value::pattern(&format!("^({})+$", words.join("|")))
+    });
+    VOCABULARY.is_match(folded)
+}
+
 impl Foreign {
     pub fn named(name: &str) -> Option<&'static Self> {
-        static VOCABULARY: LazyLock<Regex> = LazyLock::new(|| {
-            let telling = FOREIGN.iter().map(|it| it.words).filter(|words| !words.is_empty());
-            let words = Vec::from_iter(telling.chain([A, B, C].concat()).chain([COMPANIONS]));
-            value::pattern(&format!("^({})+$", words.join("|")))
-        });
         static PATTERNS: LazyLock<Vec<[Regex; 2]>> = LazyLock::new(|| {
             let patterns =
                 |it: &Foreign| [&format!("^({})$", it.names), it.words].map(value::pattern);
@@ -341,7 +392,7 @@ impl Foreign {
 
         let folded = fold(name);
         let is_remark = name.to_snake_case().split('_').any(|word| REMARKS.contains(&word));
-        let is_argument = VOCABULARY.is_match(&folded) || TELLING.is_match(&folded) && !is_remark;
+        let is_argument = is_in_vocabulary(&folded) || TELLING.is_match(&folded) && !is_remark;
         let entries = || FOREIGN.iter().zip(PATTERNS.iter());
         let by_name = entries().find(|(_, [names, _])| names.is_match(&folded));
         let by_word = || {

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use super::column::{COLUMNS, RESULT_COLUMNS};
 use super::foreign::Foreign;
-use super::spelling::{fold, pairs};
+use super::spelling::{fold, fold_heading, pairs};
+use super::type_column::{self, TypeColumn};
 use crate::plan::Pins;
 
 const MEASURED: &str = "measured_us";
@@ -35,6 +36,7 @@ pub(super) enum Heading {
     /// One that the caller reads itself.
     Extra(&'static str),
     Foreign(&'static Foreign),
+    Types(TypeColumn),
     /// Results and notes.
     Ignored,
 }
@@ -47,8 +49,7 @@ fn documented() -> impl Iterator<Item = (&'static str, Heading)> {
 }
 
 static BY_FOLDED_NAME: LazyLock<HashMap<String, Heading>> = LazyLock::new(|| {
-    let ignored =
-        [NOTES, &RESULT_COLUMNS, &[""]].concat().into_iter().map(|it| (it, Heading::Ignored));
+    let ignored = [NOTES, &RESULT_COLUMNS].concat().into_iter().map(|it| (it, Heading::Ignored));
     let own = documented().chain(ignored).map(|(name, heading)| (fold(name), heading));
     let aliases = COLUMNS.iter().enumerate().flat_map(|(at, column)| {
         let plain = column.aliases.iter().map(|&alias| alias.to_owned());
@@ -62,14 +63,24 @@ static BY_FOLDED_NAME: LazyLock<HashMap<String, Heading>> = LazyLock::new(|| {
 impl Heading {
     /// `None` if the name is unknown.
     pub fn of(name: &str, extra: &[&'static str]) -> Option<Self> {
-        Self::known(name, extra).or_else(|| Foreign::named(name).map(Self::Foreign))
+        if fold(name).is_empty() {
+            return name.trim().is_empty().then_some(Self::Ignored);
+        }
+        Self::known(name, extra)
+            .or_else(|| Foreign::named(name).map(Self::Foreign))
+            .or_else(|| TypeColumn::named(name).map(Self::Types))
     }
 
     /// The same without other libraries' arguments, which are slow to look for.
     pub fn known(name: &str, extra: &[&'static str]) -> Option<Self> {
-        let folded = fold(name);
+        let folded = fold_heading(name);
         let extra = extra.iter().find(|known| fold(known) == folded);
         extra.map(|name| Self::Extra(name)).or_else(|| BY_FOLDED_NAME.get(&folded).copied())
+    }
+
+    /// Whether `text` shows that the column is not what its name suggests, and so is unknown.
+    pub fn is_belied_by(self, text: &str) -> bool {
+        matches!(self, Self::Types(_)) && type_column::is_note(text)
     }
 
     /// Whether it is the column that the docs call `name`.

@@ -22,6 +22,7 @@ mod shape;
 mod share;
 mod spelling;
 mod toml_cases;
+mod type_column;
 pub(crate) mod value;
 mod word;
 mod write;

@@ -129,9 +129,39 @@ impl Row<'_> {
             Heading::Foreign(foreign) => {
                 foreign.check(problem, cell.text).err().map(|cause| self.issue_at(cell, cause))
             }
+            Heading::Types(column) => {
+                column.check(problem, cell.text).err().map(|cause| self.issue_at(cell, cause))
+            }
             _ => None,
         });
-        routing.map(|cause| self.issue("group_rows", cause)).into_iter().chain(foreign).collect()
+        let routing = routing.map(|cause| self.issue("group_rows", cause));
+        routing.into_iter().chain(self.surplus_strides(problem)).chain(foreign).collect()
+    }
+
+    /// A stride without an axis is a slip, such as `0x4000` meant as hexadecimal.
+    fn surplus_strides(&self, problem: &Problem) -> impl Iterator<Item = Issue> {
+        let tensors = [
+            ("stride_a", problem.stride_a, problem.a().batch),
+            ("stride_b", problem.stride_b, problem.b().batch),
+            ("stride_c", problem.stride_c, problem.c().batch),
+        ];
+        tensors.into_iter().filter_map(|(column, strides, batch)| {
+            let strides = strides.filter(|it| it.axes().len() > batch.axes().len())?;
+            let cause = format!(
+                "`{strides}` is {} strides, more than the batch {batch} has axes; write one for \
+                 each axis, in decimal",
+                strides.axes().len()
+            );
+            Some(self.issue(column, cause))
+        })
+    }
+
+    /// Whether the row gives the type of a bias, and does not say whether there is one.
+    pub fn has_stray_bias_dtype(&self) -> bool {
+        self.cell("bias_dtype").is_some() && self.cell("bias").is_none() && {
+            let problem = self.draft().0.problem();
+            problem.bias_dtype.is_some() && !problem.bias
+        }
     }
 
     fn read_beside_problem(&self, cell: &Cell, case: &mut Case) -> Result<(), String> {
@@ -151,7 +181,7 @@ impl Row<'_> {
                 case.extra.extend(time()?.map(|us| (column, us.to_string())));
             }
             Heading::Extra(column) => case.extra.extend([(column, cell.text.to_owned())]),
-            Heading::Column(_) | Heading::Foreign(_) | Heading::Ignored => {}
+            Heading::Column(_) | Heading::Foreign(_) | Heading::Types(_) | Heading::Ignored => {}
         }
         Ok(())
     }

@@ -16,7 +16,8 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<()> {
             return collector.reject(place.issue(None, cause));
         };
         // A file may carry columns for other readers, but here an unknown key can only be a slip.
-        let Some(heading) = Heading::of(name, &[]).filter(|_| !name.trim().is_empty()) else {
+        let is_known = |it: &Heading| !name.trim().is_empty() && !it.is_belied_by(value.trim());
+        let Some(heading) = Heading::of(name, &[]).filter(is_known) else {
             let cause =
                 format!("unknown key `{name}`{}", heading::hint(name, &[]).unwrap_or_default());
             return collector.reject(place.issue(None, cause));

@@ -15,6 +15,13 @@ pub(super) fn fold(name: &str) -> String {
     name.nfkc().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// A column's name folded, with a mark of transposition spelled out: `B^T` is `transb`.
+pub(super) fn fold_heading(name: &str) -> String {
+    let marks = ["^T", "^t", ".T", "ᵀ"];
+    let operand = marks.iter().find_map(|mark| name.trim().strip_suffix(mark));
+    operand.map_or_else(|| fold(name), |operand| format!("trans{}", fold(operand)))
+}
+
 /// Each of `first` joined with each of `second`, in both orders.
 pub(super) fn pairs(first: &[&str], second: &[&str]) -> Vec<String> {
     let joined =

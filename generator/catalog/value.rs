@@ -68,7 +68,7 @@ pub(crate) fn microseconds(text: &str, decimal_comma: bool) -> Result<f64, Strin
 
 /// Whether `text` is how a profiler or a spreadsheet says that there is no value.
 pub(super) fn is_missing(text: &str) -> bool {
-    ["", "-", "N/A", "NA", "#N/A"].iter().any(|mark| mark.eq_ignore_ascii_case(text))
+    ["", "-", "–", "—", "N/A", "NA", "#N/A"].iter().any(|mark| mark.eq_ignore_ascii_case(text))
 }
 
 pub(super) fn switch(text: &str) -> Result<bool, String> {
@@ -100,16 +100,32 @@ pub(super) fn size(text: &str) -> Result<u64, String> {
 }
 
 pub(super) fn strides(text: &str) -> Result<Strides, String> {
+    check_axis_marks(text)?;
     batch(text)
         .map_or_else(|_| plain(text).parse(), |axes| Strides::new(axes.axes()))
         .map_err(|error| error.to_string())
 }
 
 pub(super) fn batch(text: &str) -> Result<Batch, String> {
+    check_axis_marks(text)?;
     match whole(text) {
         // `8,128` may be two axes, so a comma is not taken for a thousands mark here.
         Ok(count) if !plain(text).contains(',') => Ok(count.into()),
         _ => plain(text).parse::<Batch>().map_err(|error| error.to_string()),
+    }
+}
+
+/// Refuses `8,128` and `8 128`. No axis is written `024`, and only thousands get a no-break space.
+fn check_axis_marks(text: &str) -> Result<(), String> {
+    static AMBIGUOUS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^[1-9]\d{0,2}((,\d{3})+|( [1-9]\d{2})+)$"));
+
+    match AMBIGUOUS.is_match(&plain(text)) && !text.contains(['\u{a0}', '\u{2009}', '\u{202f}']) {
+        true => Err(format!(
+            "`{text}` is ambiguous, as its mark may part thousands or axes; write digits only, with \
+             x between axes"
+        )),
+        false => Ok(()),
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) const NO_WEIGHT_ONLY: &str = "weight-only quantisation is not support
 
 /// Whether `text` says that a feature is not in use.
 pub(super) fn is_unused(text: &str) -> bool {
-    let words = ["null", "nil", "nullptr", "default", "identity", "disabled", "undefined"];
+    let words = ["null", "nil", "nullptr", "default", "identity", "disabled", "undefined", "无"];
     value::is_missing(text)
         || value::switch(text) == Ok(false)
         || words.contains(&fold(text).as_str())
@@ -128,7 +128,8 @@ pub(super) fn epilogue(text: &str) -> Result<(Epilogue, bool), String> {
     let word = word.trim_start_matches("cublasltepilogue");
     let epilogue = match word.trim_start_matches("bias").trim_end_matches("bias") {
         _ if is_unused(text) => Epilogue::None,
-        "" | "default" | "linear" => Epilogue::None,
+        "" if word.contains("bias") => Epilogue::None,
+        "default" | "linear" => Epilogue::None,
         "siluandmul" => Epilogue::Swiglu,
         word => own(word, text)?,
     };

@@ -1,3 +1,4 @@
+mod doubtful_cells;
 mod forms;
 mod other_libraries;
 mod profiles;
