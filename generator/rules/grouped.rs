@@ -13,6 +13,8 @@ use super::tiling::{Groups, Layout};
 const SECTOR_BYTES_IN_UNIT: u64 = 128;
 /// Other pieces are this wide, so that an Mmad is worth its instructions.
 const LEAST_COLS: u64 = 32;
+/// All cores may read the rows of one strip, and half of them can do so in step at full speed.
+pub const STARTS_IN_A_STRIP: u64 = 2;
 
 /// Makes `choice`, an asw choice on the stored layout, the grouped kernel's.
 pub fn with_groups(choice: &Choice, resources: &Resources) -> Choice {
@@ -53,6 +55,9 @@ pub fn full_grouped_choice(shape: &Shape, stored: &Layout, resources: &Resources
     // Its stages are as deep as fit beside one block's bias.
     if l1_bytes(&choice) > resources.l1 {
         choice.tiling.groups.stretch = 0;
+    }
+    if !shape.one_order {
+        choice.tiling.stagger = STARTS_IN_A_STRIP;
     }
     let all_weights = input_bytes(shape, shape.groups * shape.n * shape.k);
     if !shape.groups_along_k && all_weights > resources.l2 {

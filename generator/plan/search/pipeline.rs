@@ -13,6 +13,7 @@ use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::arith::round_down;
 use crate::rules::choice::{Choice, window_rows};
+use crate::rules::grouped::STARTS_IN_A_STRIP;
 use crate::rules::memory::{
     LEAST_SCALE_DEPTH, deepest_scales, l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows,
     placed_in_l1, scale_depth, scale_stage_bytes, stacked_products,
@@ -181,7 +182,9 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     // The grouped kernel staggers only the groups of one strip, whose rows all its cores read.
     let may_be_contested =
         family.reads_groups && !choice.shape.one_order && tiling.a.k == tiling.b.k;
-    tiling.stagger = pins.get(Pin::Stagger).unwrap_or(if knobs.stagger || may_be_contested {
+    tiling.stagger = pins.get(Pin::Stagger).unwrap_or(if may_be_contested {
+        STARTS_IN_A_STRIP
+    } else if knobs.stagger {
         STARTS_ALONG_K
     } else {
         1
