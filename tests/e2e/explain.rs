@@ -93,3 +93,13 @@ fn the_page_has_every_section_and_covers_the_selected_cases() {
     scratch.run("explain a.csv").exits(0).says("vector cores").says("nothing is launched");
     scratch.run("explain a.csv --case lung").exits(2).says("the nearest is \"long\"");
 }
+
+#[test]
+fn every_runner_up_shows_what_it_differs_in() {
+    for shape in ["m=512,n=2560,k=5120,dtype=bf16,trans_b=1", "batch=300,m=9,n=40,k=700"] {
+        let page = Scratch::new().run(&format!("explain --shape {shape}")).exits(0).stdout;
+        let table = page.lines().skip_while(|line| !line.contains("differs in")).skip(1);
+        let rows = Vec::from_iter(table.take_while(|line| !line.trim().is_empty()));
+        assert!(!rows.is_empty() && rows.iter().all(|row| row.contains('=')), "{page}");
+    }
+}

@@ -191,10 +191,7 @@ fn candidate_cells(candidate: &Candidate) -> [String; 4] {
 fn runners_up(reasons: &Reasons) -> String {
     let rows = reasons.runners_up.iter().map(|candidate| {
         let [branch, time, limit, tiling] = candidate_cells(candidate);
-        // Between branches nearly everything differs, and the tiling says more.
-        let is_sibling = !candidate.differences.iter().any(|it| it.starts_with("branch="));
-        let differences = is_sibling.then(|| first_few(candidate.differences.iter()));
-        [branch, time, limit, tiling, differences.unwrap_or_default()]
+        [branch, time, limit, tiling, first_few(candidate.differences.iter())]
     });
     table(["branch", "us", "limit", "tiling", "differs in"], rows)
 }
