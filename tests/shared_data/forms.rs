@@ -1,9 +1,11 @@
-//! Every quantised and grouped shape, and every serving profile's row, is planned as what it says.
+//! Every quantised and grouped shape, and every serving profile's row, is planned as what it says. The shapes pass.
 
 use std::collections::BTreeMap;
+use std::fs;
 
 use serde_json::Value;
 
+use crate::catalogs::assert_all_pass;
 use crate::data;
 use crate::support::{Scratch, number};
 
@@ -40,6 +42,13 @@ fn every_quantised_shape_is_planned() {
 #[test]
 fn every_grouped_shape_is_planned() {
     assert_every_row_is_planned("grouped_shapes.csv");
+}
+
+#[test]
+fn every_quantised_and_grouped_shape_passes() {
+    for file in ["quant_shapes.csv", "grouped_shapes.csv"] {
+        assert_all_pass(&fs::read_to_string(data(file)).unwrap(), "--policy best");
+    }
 }
 
 #[test]
