@@ -15,7 +15,7 @@ use crate::emit::{Entry, Project};
 use crate::plan::Target;
 use crate::text::describe::PlanFields;
 
-/// Every problem is a dense, unquantised product, which any release reads rightly.
+/// Every problem is a dense, unquantised product, so no release misreads the manifest.
 const DENSE_FORMAT: u64 = 1;
 /// Some case has a field or a range that a reader of format 1 would drop in silence.
 const LATEST_FORMAT: u64 = 2;

@@ -10,12 +10,15 @@ use crate::support::Scratch;
 
 const MAX_NUMERICS_FLOP: f64 = 2e10;
 const MAX_NUMERICS_BYTES: u64 = 1_000_000_000;
+/// A grouped case also runs on other routings.
+const RUNS_WITH_GROUPS: u64 = 8;
 const VENDOR_SAMPLE: usize = 40;
 
 fn wants_numerics(case: &Value) -> bool {
     let problem: cubesmith::Problem = serde_json::from_value(case.clone()).unwrap();
     let bytes = problem.a_bytes() + problem.b_bytes() + problem.c_bytes();
-    problem.flop() <= MAX_NUMERICS_FLOP && bytes <= MAX_NUMERICS_BYTES
+    let runs = if problem.groups.is_some() { RUNS_WITH_GROUPS } else { 1 };
+    problem.flop() <= MAX_NUMERICS_FLOP && runs * bytes <= MAX_NUMERICS_BYTES
 }
 
 /// Generates a catalog and verifies each case once: with numerics if it is small enough.
