@@ -26,7 +26,9 @@ impl Variant {
     /// `family`'s kernel for the form of `problem`.
     pub fn new(problem: &Problem, family: Family, unit_flag: bool, api: Api) -> Self {
         let mut form = problem.form();
+        // These two reach the kernel through its tiling.
         form.group_list = Default::default();
+        form.batch_invariant = false;
         form.trans_a &= family.on_cube;
         form.trans_b &= family.on_cube;
         let key = tiling_key(&shape_of(&form), &family, unit_flag);

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use crate::kernels::{assert_all_pass, batches, one_of, size};
+use crate::support::Scratch;
 
 /// Each type, layout and way of scaling occurs, in few enough combinations to compile quickly.
 const QUANTISED: [&str; 15] = [
@@ -134,4 +135,18 @@ fn groups_pass_on_random_routings() {
         }
     }
     assert_all_pass(&cases, "");
+}
+
+#[test]
+fn forms_that_differ_only_in_their_tiling_share_a_kernel() {
+    let grouped = "m=40,n=32,k=64,groups=2";
+    let shapes = [
+        "m=40,n=32,k=64".to_owned(),
+        "m=40,n=32,k=64,batch_invariant=1".to_owned(),
+        grouped.to_owned(),
+        format!("{grouped},batch_invariant=1"),
+        format!("{grouped},group_list=cumulative"),
+    ];
+    let shapes = shapes.map(|shape| format!("--shape={shape}"));
+    Scratch::new().run_with("generate --out out --verify", shapes).exits(0);
 }
