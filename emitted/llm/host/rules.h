@@ -1248,6 +1248,9 @@ inline uint64_t WorkspaceBytes(const Choice& choice)
     return slots * SliceElements(choice.tiling) * ACCUMULATOR_BYTES;
 }
 
+// All cores may read the rows of one strip, and half of them can do so in step at full speed.
+constexpr uint64_t STARTS_IN_A_STRIP = 2;
+
 // Groups along M or K, which each core shares out from the list.
 constexpr Family GROUPED = Family{/*id=*/7, /*onCube=*/true, /*splitsK=*/false, /*dealsBatches=*/false,
         /*holdsBatches=*/false, /*mergesBatches=*/false, /*keepsOperands=*/false, /*readsGroups=*/true};
@@ -1299,6 +1302,9 @@ inline Choice FullGroupedChoice(const Shape& shape, const Layout& stored, const 
     // Its stages are as deep as fit beside one block's bias.
     if (L1Bytes(choice) > resources.l1) {
         choice.tiling.groups.stretch = 0;
+    }
+    if (!shape.oneOrder) {
+        choice.tiling.stagger = STARTS_IN_A_STRIP;
     }
     const uint64_t allWeights = InputBytes(shape, shape.groups * shape.n * shape.k);
     if (!shape.groupsAlongK && allWeights > resources.l2) {
