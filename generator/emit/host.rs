@@ -140,6 +140,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     copy!(
         files,
         "templates/",
+        "host/addresses.h",
         "host/api.cpp",
         "host/catalog.h",
         "host/declared.h",

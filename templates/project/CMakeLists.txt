@@ -1,20 +1,36 @@
 cmake_minimum_required(VERSION 3.16)
 
-# Must come before find_package, or the kernels are built for the default architecture.
-set(CMAKE_ASC_ARCHITECTURES dav-3510 CACHE STRING "NPU architecture")
-find_package(ASC REQUIRED)
-project(cubesmith LANGUAGES ASC CXX)
-
 option(CUBESMITH_TORCH "Build the PyTorch binding" OFF)
+option(CUBESMITH_CPU_REFERENCE "Build without CANN, with plain loops on the CPU in place of the kernels" OFF)
+
+if(CUBESMITH_CPU_REFERENCE)
+    project(cubesmith LANGUAGES CXX)
+else()
+    # Must come before find_package, or the kernels are built for the default architecture.
+    set(CMAKE_ASC_ARCHITECTURES dav-3510 CACHE STRING "NPU architecture")
+    find_package(ASC QUIET)
+    if(NOT ASC_FOUND)
+        message(FATAL_ERROR "CANN was not found: source its set_env.sh. For a build that needs no CANN and runs no "
+            "kernel, give CMake -DCUBESMITH_CPU_REFERENCE=ON, or pip -C cmake.define.CUBESMITH_CPU_REFERENCE=ON")
+    endif()
+    project(cubesmith LANGUAGES ASC CXX)
+endif()
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 
-add_library(cubesmith SHARED
+set(sources
 {%- for source in sources %}
     {{ source }}
 {%- endfor %}
 )
+
+if(CUBESMITH_CPU_REFERENCE)
+    include(cpu/library.cmake)
+    return()
+endif()
+
+add_library(cubesmith SHARED ${sources})
 target_include_directories(cubesmith PUBLIC include PRIVATE $ENV{ASCEND_HOME_PATH}/include)
 target_compile_options(cubesmith PRIVATE
     $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=${CMAKE_ASC_ARCHITECTURES} -fPIC>

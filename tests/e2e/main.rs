@@ -3,6 +3,7 @@
 mod bundle_pins;
 mod calibrate;
 mod catalogs;
+mod cpu_build;
 mod device_code;
 mod diff;
 mod edited;

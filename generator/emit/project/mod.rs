@@ -37,6 +37,7 @@ pub(super) fn emit(
     let build = CMakeLists { sources: &entry.sources };
     files.render("templates/project/", "CMakeLists.txt", &build)?;
     copy!(files, "templates/", "host/shapes.h");
+    copy!(files, "templates/project/", "cpu/launch.cpp", "cpu/library.cmake", "cpu/outputs.h");
     runner::emit(contents, files)?;
     rust::emit(files)?;
     torch::emit(files)?;

@@ -1,7 +1,7 @@
 // The values of A or of B, seen as lines along K: the rows of A, and the columns of B.
 //
-// Each line is one of a few vectors of -1, 0 and 1, picked by a hash of its place, and MX scales are
-// powers of two that belong to the vector. So sums are exact in any order, and the reference is a
+// Each drawn line is one of a few vectors of -1, 0 and 1, picked by a hash of its place, and MX scales
+// are powers of two that belong to the vector. So sums are exact in any order, and the reference is a
 // small table of dot products however large the problem is.
 #pragma once
 
@@ -22,15 +22,21 @@ inline uint64_t Draw(host::Role role, uint64_t index, uint64_t count)
     return (((mixed ^ (mixed >> 32)) * ODD) >> 32) % count;
 }
 
+enum class Values { DRAWN, GIVEN };
+
 class Operand {
 public:
-    // Fills `values`, and `scales` too if they are MX scales.
-    Operand(host::Role role, Image& values, Image& scales, bool kIsContiguous)
+    // If they are to be drawn, fills `values`, and `scales` too if they are MX scales.
+    Operand(host::Role role, Image& values, Image& scales, bool kIsContiguous, Values source)
         : role_(role), values_(values), scales_(scales.tensor.type == CUBESMITH_TYPE_E8M0 ? &scales : nullptr),
           kIsContiguous_(kIsContiguous), lines_(kIsContiguous ? values.tensor.rows : values.tensor.columns),
           k_(kIsContiguous ? values.tensor.columns : values.tensor.rows),
           vectorOf_(values.tensor.batch.Count() * lines_)
     {
+        if (source == Values::GIVEN) {
+            ReadEachLine();
+            return;
+        }
         Fill();
         // Where matrices overlap, a later one has overwritten part of an earlier.
         const bool overlaps = values.tensor.c0 == 0 && host::MayOverlapItself(values.tensor);
@@ -44,7 +50,6 @@ public:
 
 private:
     static constexpr uint64_t VECTORS = 61;
-    static constexpr uint64_t MX_GROUP = 32;
 
     Place ValueAt(uint64_t line, uint64_t i) const
     {
@@ -77,9 +82,18 @@ private:
         std::vector<float> values(k_);
         for (uint64_t i = 0; i < k_; ++i) {
             const double scale = scales_ != nullptr ? scales_->Value(ScaleAt(line, i / MX_GROUP)) : 1;
-            values[i] = static_cast<float>(values_.Value(ValueAt(line, i)) * scale);
+            const double value = values_.Value(ValueAt(line, i)) * scale;
+            values[i] = static_cast<float>(values_.tensor.type == CUBESMITH_TYPE_HF32 ? HF32.Round(value) : value);
         }
         return values;
+    }
+
+    void ReadEachLine()
+    {
+        for (uint64_t line = 0; line < vectorOf_.size(); ++line) {
+            vectorOf_[line] = line;
+            vectors_.push_back(Line(line));
+        }
     }
 
     // Numbers the distinct lines. Without an overlap, one line of each vector tells the rest.
