@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::case::Case;
 use super::collector::Catalog;
 use super::issue::BadCatalog;
-use super::share::Share;
+use super::savings::Profile;
 use crate::plan::range::plan_range;
 use crate::plan::{Plan, PlanError, Target, plan_routed};
 use crate::text::condensed;
@@ -41,7 +41,7 @@ pub(crate) struct PlannedCatalog {
     pub cases: Vec<Planned>,
     /// Those of reading, then those of planning.
     pub warnings: Vec<String>,
-    pub profile: Option<Share>,
+    pub profile: Option<Profile>,
 }
 
 /// The cases that have a plan and those that have none, each in order.
@@ -93,6 +93,9 @@ impl Catalog {
             Some(format!("{}: case `{}`: {}", case.place, case.name, plan.note()?))
         }));
         warnings.extend(condensed(notes));
+        let plans = cases.par_iter().map(|Planned { case, plan }| (case, plan));
+        let profile = profile.map(|share| Profile::new(&share, plans, target));
+        warnings.extend(profile.iter().flat_map(|profile| profile.warnings.clone()));
         Ok(PlannedCatalog { cases, warnings, profile })
     }
 }

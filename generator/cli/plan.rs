@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::args::{CatalogArgs, Format, TargetArgs};
 use super::{Exit, output};
+use crate::catalog::pinned_csv;
 use crate::catalog::planned::Planned;
-use crate::catalog::{Share, pinned_csv};
+use crate::catalog::savings::Profile;
 use crate::plan::Plan;
 use crate::plan::outcome::Interval;
 use crate::text::describe::{self, microseconds};
@@ -36,26 +37,26 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-pub(super) fn print(cases: &[Planned], profile: Option<&Share>, format: Format) -> Result<()> {
+pub(super) fn print(cases: &[Planned], profile: Option<&Profile>, format: Format) -> Result<()> {
     #[derive(Serialize)]
     struct Plans<'a> {
         cases: &'a [Planned],
         #[serde(skip_serializing_if = "Option::is_none")]
-        profile: Option<&'a Share>,
+        profile: Option<&'a Profile>,
     }
     match format {
         Format::Table => output::print(&(table(cases).to_text() + &totals(cases))),
         Format::Json => output::json(&Plans { cases, profile }),
         Format::Csv => output::print(&pinned_csv(cases)),
     }?;
-    print_share(profile, format)
+    print_verdict(profile, format)
 }
 
-/// The line that follows a profile's results, unless they are JSON, which has the figures.
-pub(super) fn print_share(profile: Option<&Share>, format: Format) -> Result<()> {
+/// What follows a profile's results, unless they are JSON, which has the figures.
+pub(super) fn print_verdict(profile: Option<&Profile>, format: Format) -> Result<()> {
     match (profile, format) {
-        (Some(share), Format::Table) => output::print(&format!("{share}\n"))?,
-        (Some(share), Format::Csv) => output::note(share),
+        (Some(verdict), Format::Table) => output::print(&verdict.to_string())?,
+        (Some(verdict), Format::Csv) => output::note(verdict.to_string().trim()),
         (None, _) | (_, Format::Json) => {}
     }
     Ok(())

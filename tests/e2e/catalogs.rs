@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, repository};
+use crate::support::{Scratch, number, repository};
 
 /// A plain matmul, one that the Matmul API declines, one fused with communication, and a norm.
 const PROFILE: &str = "\
@@ -130,4 +130,57 @@ fn git_ignores_what_the_readmes_commands_write() {
     for path in written {
         assert!(ignored.lines().any(|line| line == format!("/{path}")), "{path}");
     }
+}
+
+/// Launches of 16-bit matmuls as `(m, n, k, us, blocks)`.
+fn timed_profile(launches: &[(u64, u64, u64, f64, u64)]) -> String {
+    let header = "Type,Duration(us),Block Dim,Input Shapes,Input Data Types,Output Shapes,Output Data Types\n";
+    let rows = launches.iter().map(|(m, n, k, us, blocks)| {
+        format!("MatMulV3,{us},{blocks},\"{m},{k};{k},{n}\",FLOAT16;FLOAT16,\"{m},{n}\",FLOAT16\n")
+    });
+    header.to_owned() + &rows.collect::<String>()
+}
+
+#[test]
+fn a_saving_is_the_vendors_plan_less_ours_whatever_was_measured() {
+    let scratch = Scratch::new();
+    let small = (300, 1100, 2000, 40.0, 32);
+    let launches = [(4000, 4096, 4100, 9000.0, 32), small, small, (8, 1100, 2000, 30.0, 32)];
+    scratch.write("p.csv", timed_profile(&launches));
+    let [ours, vendors] = ["best", "vendor"]
+        .map(|policy| scratch.run(&format!("plan p.csv --format json --policy {policy}")).exits(0));
+    let profile = &ours.json()["profile"];
+    let savings = profile["savings"].as_array().unwrap();
+    for (ours, vendors) in ours.cases().iter().zip(vendors.cases()) {
+        let each = number(&vendors, "estimate_us") - number(ours, "estimate_us");
+        let row = savings.iter().find(|row| row["name"] == ours["name"]).unwrap();
+        assert!((number(row, "saving_us") - each * number(ours, "count")).abs() < 0.01, "{row}");
+    }
+    assert!(savings.is_sorted_by(|a, b| number(a, "saving_us") >= number(b, "saving_us")));
+    assert!(number(profile, "saving_us") > 0.0);
+    assert_eq!(profile["warnings"], json!([]));
+    assert_eq!(vendors.json()["profile"]["saving_us"], 0.0);
+
+    let joined = &scratch.run("plan p.csv --ranges --format json").exits(0).json()["profile"];
+    assert!((number(joined, "saving_us") - number(profile, "saving_us")).abs() < 0.01);
+}
+
+#[test]
+fn a_profile_of_another_chip_is_warned_of_in_the_plan_and_in_the_report() {
+    let scratch = Scratch::new();
+    for (launch, warning) in [
+        ((4096, 4096, 4100, 900.0, 20), "at most 20 blocks, and 950pr has 32"),
+        ((64, 64, 60, 9.0, 36), "at most 36 blocks"),
+        ((512, 512, 4100, 1.0, 32), "took 1.00 us, against a bound of"),
+    ] {
+        scratch.write("p.csv", timed_profile(&[launch]));
+        scratch.run("plan p.csv").exits(0).says(warning);
+    }
+    scratch.run("generate p.csv --out k").exits(0);
+    scratch.run("report k --out r.html --timing-only").exits(0).says("against a bound of");
+    let page = scratch.read("r.html");
+    assert!(page.contains("Matmuls take 1.00 of") && page.contains("these plans save"));
+
+    scratch.write("p.csv", timed_profile(&[(64, 64, 60, 9.0, 4)]));
+    assert!(!scratch.run("plan p.csv").exits(0).stderr.contains("another chip"));
 }

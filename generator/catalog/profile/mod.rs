@@ -8,11 +8,10 @@ mod launch;
 mod operator;
 mod recorded;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use csv::StringRecord;
-use cubesmith_verify::Problem;
 
 use self::launch::Launch;
 use self::operator::Operator;
@@ -39,6 +38,7 @@ struct Columns {
     op_type: usize,
     duration: Option<usize>,
     core: Option<usize>,
+    blocks: Option<usize>,
     hf32: Option<usize>,
     inputs: TensorColumns,
     outputs: TensorColumns,
@@ -51,6 +51,7 @@ impl Columns {
             op_type: table.position(&TYPE).expect("a profile's header has a type column"),
             duration: table.position(&DURATION),
             core: table.position(&CORE),
+            blocks: table.position(&["blocknum", "blockdim"]),
             hf32: table.position(&["hf32eligible"]),
             inputs: TensorColumns::find(table, "Input")?,
             outputs: TensorColumns::find(table, "Output")?,
@@ -71,19 +72,18 @@ impl Columns {
         time.transpose().map_err(|cause| Unusable::Malformed { column, cause })
     }
 
+    /// `None` for a launch that counts its blocks in vector cores.
+    fn cube_blocks(&self, row: &StringRecord) -> Option<u64> {
+        let core = self.core.and_then(|it| cell(row, it)).map(fold);
+        let on_cube = !matches!(core.as_deref(), Some("aivectorcore" | "mixaiv"));
+        value::whole(cell(row, self.blocks?)?).ok().filter(|&blocks| on_cube && blocks > 0)
+    }
+
     /// A matmul that communicates has a second row, of the same duration, for the AI CPU's part.
     fn is_twin(&self, row: &StringRecord, op_type: &str) -> bool {
         let core = self.core.and_then(|it| cell(row, it));
         operator::communicates(op_type) && core.is_some_and(|core| fold(core) == "aicpu")
     }
-}
-
-/// The launches of one problem.
-struct Launches {
-    first: Place,
-    count: u64,
-    timed: u64,
-    total_us: f64,
 }
 
 /// How many rows each remark is about, and the line of the first.
@@ -105,7 +105,6 @@ impl Remarks {
 
 pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
     let columns = Columns::find(&table)?;
-    let mut problems: HashMap<Problem, Launches> = HashMap::new();
     let (mut remarks, mut share) = (Remarks::default(), Share::default());
     let mut other_rows = 0;
     while let Some(row) = table.next_row() {
@@ -139,12 +138,7 @@ pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
         match columns.launch(&row, op_type).and_then(|launch| Ok((launch, duration?))) {
             Ok((Launch { problem, caveats }, duration)) => {
                 caveats.iter().for_each(|&caveat| remarks.add(caveat.into(), &place));
-                share.take(op_type, us, problem);
-                let fresh = Launches { first: place, count: 0, timed: 0, total_us: 0.0 };
-                let launches = problems.entry(problem).or_insert(fresh);
-                launches.count += 1;
-                launches.timed += u64::from(duration.is_some());
-                launches.total_us += us;
+                share.take(problem, place).add(op_type, duration, columns.cube_blocks(&row));
             }
             Err(Unusable::Skipped(reason)) => {
                 share.skip(op_type, us, &reason);
@@ -156,12 +150,12 @@ pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
         }
     }
 
-    let source = &table.place.source;
+    let (source, problems) = (&table.place.source, share.ranked());
     if problems.is_empty() && collector.is_untouched() {
         let remarks: String = remarks.lines().map(|line| format!("\n{line}")).collect();
         bail!("{source} has no matmul rows that can be planned{remarks}");
     }
-    let used: u64 = problems.values().map(|launches| launches.count).sum();
+    let used: u64 = problems.iter().map(|(_, launches)| launches.count).sum();
     if used > 0 {
         collector.warn(format!(
             "{source}: took {} as {}, and left {} of other operators",
@@ -171,19 +165,14 @@ pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
         ));
     }
     remarks.lines().for_each(|line| collector.warn(line));
-    collector.profile = Some(share);
-
-    let mut ranked: Vec<_> = problems.into_iter().collect();
-    ranked.sort_by(|(_, a), (_, b)| {
-        b.total_us.total_cmp(&a.total_us).then(a.first.line.cmp(&b.first.line))
-    });
-    ranked.into_iter().try_for_each(|(problem, launches)| {
-        let mean_us = share::rounded(launches.total_us / launches.timed as f64);
+    for (&problem, launches) in problems {
         collector.add_case(Case {
             name: String::new(),
             count: launches.count,
-            measured_us: (launches.timed > 0).then_some(mean_us),
-            ..Case::new(problem, launches.first)
-        })
-    })
+            measured_us: launches.mean_us().map(share::rounded),
+            ..Case::new(problem, launches.first.clone())
+        })?;
+    }
+    collector.profile = Some(share);
+    Ok(())
 }

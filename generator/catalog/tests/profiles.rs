@@ -221,7 +221,7 @@ fn the_shares_count_every_matmul_and_a_communicating_one_once() {
                 ＭatMul,AI_CORE,30,\"8,4;4,2\",FLOAT;FLOAT,\"8,2\",FLOAT\n\
                 MatmulAllReduce,MIX_AIC,10,,,,\nMatmulAllReduce,AI_CPU,10,,,,\n\
                 DispatchFFNCombine,MIX_AIC,20,,,,\nCast,AI_CPU,40,,,,\nTotal,,110,,,,\n";
-    let share = read(text).profile.unwrap();
+    let share = read(text).profile.unwrap().figures();
     let skipped = |op: &str, us| json!({"type": op, "us": us, "reason": format!("{op} is fused with communication")});
     let skipped = [skipped("DispatchFFNCombine", 20.0), skipped("MatmulAllReduce", 10.0)];
     assert_eq!(

@@ -15,6 +15,7 @@ use cubesmith_verify::{Chip, L2State, Options, Status, Verdict, judge};
 
 use crate::bundle::{Bundle, MANIFEST};
 use crate::catalog::planned::Planned;
+use crate::catalog::savings::Profile;
 use crate::catalog::{Case, Place};
 use crate::plan::{Api, Pins, Policy, Target, plan};
 use crate::run::{Edits, Job, Recorded, Runner, ValueLimits, not_judged};
@@ -44,6 +45,7 @@ struct Page<'a> {
     title: String,
     facts: String,
     warnings: &'a [String],
+    profile: Option<&'a Profile>,
     cases: &'a [CaseView],
     has_measurements: bool,
     has_groups: bool,
@@ -75,10 +77,12 @@ impl Report<'_> {
             untimed => format!(", without {} that could not be timed", counted(untimed, "case")),
         };
         let folder = self.bundle.root.canonicalize()?;
-        let warnings = warnings(&cases, &edits);
+        let mut warnings = warnings(&cases, &edits);
+        warnings.extend(manifest.profile.iter().flat_map(|profile| profile.warnings.clone()));
         let target = Target { chip: self.chip.clone(), l2: self.l2, ..Target::default() };
         let page = Page {
             warnings: &warnings,
+            profile: manifest.profile.as_ref(),
             title: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             facts: format!(
                 "{} under policy {}, written by cubesmith {}. Modelled on {} with L2 {}: {} µs in all, weighted by count{without}.",
