@@ -6,7 +6,7 @@ use cubesmith_verify::{Options, Verdict};
 
 use crate::bundle::{Bundle, Contents};
 use crate::catalog::Reader;
-use crate::emit::{Limits, Project};
+use crate::emit;
 use crate::plan::{Plan, Target};
 use crate::run::{Job, Judge, Runner};
 
@@ -42,9 +42,14 @@ pub fn generate(
     let run = || {
         let catalog = Reader::default().read(Some(catalog.as_ref()), &[])?.plan(target)?;
         let cases = catalog.cases;
-        let written =
-            Contents::render(&cases, target, Project::default(), Limits::default(), false)?
-                .write(folder.as_ref(), false)?;
+        let written = Contents::render(
+            &cases,
+            target,
+            &emit::Options::default(),
+            false,
+            catalog.profile.as_ref(),
+        )?
+        .write(folder.as_ref(), false)?;
         Ok(Generated {
             plans: cases.into_iter().map(|planned| (planned.case.name, planned.plan)).collect(),
             warnings: catalog.warnings.into_iter().chain(written.warnings).collect(),

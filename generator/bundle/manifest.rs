@@ -11,13 +11,14 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::path::BundlePath;
 use crate::catalog::planned::Planned;
 use crate::catalog::routing;
-use crate::emit::{Entry, Project};
+use crate::catalog::savings::Profile;
+use crate::emit::{Entry, Options, Prefix};
 use crate::plan::Target;
 use crate::text::describe::PlanFields;
 
 /// Every problem is a dense, unquantised product, so no release misreads the manifest.
 const DENSE_FORMAT: u64 = 1;
-/// Some case has a field or a range that a reader of format 1 would drop in silence.
+/// It has a prefix, or some case a field or a range, that a reader of format 1 would drop in silence.
 const LATEST_FORMAT: u64 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,8 +41,13 @@ pub(crate) struct Manifest {
     pub api: String,
     #[serde(default)]
     pub project: String,
+    #[serde(default, skip_serializing_if = "Prefix::is_default")]
+    pub prefix: Prefix,
     #[serde(default)]
     pub l2: L2State,
+    /// Set where the catalog was a profile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
     pub entry: Entry,
     pub cases: Vec<ManifestCase>,
     pub files: BTreeMap<BundlePath, String>,
@@ -89,7 +95,7 @@ impl Manifest {
     pub(super) fn new(
         cases: &[Planned],
         target: &Target,
-        project: Project,
+        options: &Options,
         tuned: bool,
         entry: Entry,
         files: &BTreeMap<BundlePath, String>,
@@ -110,7 +116,11 @@ impl Manifest {
             case.m_from.is_none() && case.problem.extensions().is_empty()
         });
         Self {
-            format: if is_dense { DENSE_FORMAT } else { LATEST_FORMAT },
+            format: if is_dense && options.prefix.is_default() {
+                DENSE_FORMAT
+            } else {
+                LATEST_FORMAT
+            },
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
             hash: String::new(),
             chip: chip.name.clone(),
@@ -118,7 +128,9 @@ impl Manifest {
             policy: target.policy.to_string(),
             tuned,
             api: target.api.to_string(),
-            project: serde_json::json!(project).as_str().unwrap_or_default().to_owned(),
+            project: serde_json::json!(options.project).as_str().unwrap_or_default().to_owned(),
+            prefix: options.prefix.clone(),
+            profile: None,
             l2: target.l2,
             entry,
             cases: cases.iter().map(case).collect(),
@@ -173,6 +185,7 @@ impl Manifest {
             ("tuned", &self.tuned.to_string()),
             ("api", api),
             ("project", project),
+            ("prefix", &self.prefix.to_string()),
             ("l2", &l2.to_string()),
         ];
         settings.into_iter().map(|(key, text)| (key.to_owned(), text.as_str().into())).collect()

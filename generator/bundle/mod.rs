@@ -8,6 +8,7 @@ mod settings;
 mod survey;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -23,7 +24,8 @@ pub(crate) use survey::{Discrepancy, State, survey, unlisted};
 
 use self::replace::Written;
 use crate::catalog::planned::Planned;
-use crate::emit::{self, Entry, Limits, Project};
+use crate::catalog::savings::Profile;
+use crate::emit::{self, Entry, Options};
 use crate::plan::Target;
 
 /// The text of every file of a bundle, the manifest among them.
@@ -33,15 +35,16 @@ impl Contents {
     pub fn render(
         cases: &[Planned],
         target: &Target,
-        project: Project,
-        limits: Limits,
+        options: &Options,
         tuned: bool,
+        profile: Option<&Profile>,
     ) -> Result<Self> {
         let emitted: Vec<_> = cases.iter().map(emit::Case::from).collect();
-        let sources = emit::bundle(&emitted, target, project, limits)?;
+        let sources = emit::bundle(&emitted, target, options)?;
         let files = sources.files.into_iter().map(|(path, text)| Ok((path.try_into()?, text)));
         let mut files = files.collect::<Result<BTreeMap<_, _>>>()?;
-        let manifest = Manifest::new(cases, target, project, tuned, sources.entry, &files);
+        let mut manifest = Manifest::new(cases, target, options, tuned, sources.entry, &files);
+        manifest.profile = profile.cloned();
         files.insert(BundlePath::manifest(), manifest.to_text());
         Ok(Self(files))
     }
@@ -145,7 +148,10 @@ impl Bundle {
 pub(crate) fn program(root: &Path, entry: &Entry) -> Program {
     let paths = |paths: &[String]| paths.iter().map(PathBuf::from).collect();
     let (sources, include_dirs) = (paths(&entry.sources), paths(&entry.include_dirs));
-    Program::Bundle(BundleProgram::new(root.to_owned(), sources, include_dirs))
+    let mut program = BundleProgram::new(root.to_owned(), sources, include_dirs);
+    program.prefix =
+        Path::new(&entry.header).file_stem().and_then(OsStr::to_str).map(str::to_owned);
+    Program::Bundle(program)
 }
 
 /// Where `path` really is, which must be inside `root`; `None` if it is missing.

@@ -11,7 +11,7 @@ use super::verify::JudgeArgs;
 use super::{Exit, output, plan};
 use crate::bundle::{Bundle, Contents};
 use crate::catalog::planned::{Planned, PlannedCatalog};
-use crate::emit::{Limits, Project};
+use crate::emit::{Limits, Options, Prefix, Project};
 use crate::plan::{Policy, Target};
 use crate::run::Job;
 use crate::text::counted;
@@ -36,6 +36,10 @@ pub(super) struct Args {
     /// What the bundle builds
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     project: Project,
+    /// Names the bundle's symbols, header, library, crate and torch namespace, so that several
+    /// bundles can share a process
+    #[arg(long, value_name = "NAME", default_value_t)]
+    prefix: Prefix,
     /// Then judge the bundle, as `verify` does; any flag under "Judging" implies this
     #[arg(long)]
     verify: bool,
@@ -62,7 +66,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     }
     let (limits, notes) = Limits::of(&args.catalog.pins()?, target.api);
     notes.iter().for_each(|note| output::warn(note));
-    let contents = Contents::render(&cases, &target, args.project, limits, args.tune)?;
+    let options = Options { project: args.project, limits, prefix: args.prefix.clone() };
+    let contents = Contents::render(&cases, &target, &options, args.tune, profile.as_ref())?;
     spare_inputs(args, &contents)?;
     let verifies = args.verify || args.judging.any_given();
     let (out, files) = (args.out.display(), counted(contents.file_count(), "file"));
@@ -92,7 +97,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let judge = args.judging.judge(target.chip, target.l2);
     let jobs = Job::listed(&bundle.manifest);
     let exit = args.judging.run(&judge, &bundle.program()?, jobs, profile.as_ref(), args.format)?;
-    plan::print_share(profile.as_ref(), args.format)?;
+    plan::print_verdict(profile.as_ref(), args.format)?;
     Ok(exit)
 }
 

@@ -2,7 +2,7 @@
 
 use super::printer::Refusal;
 
-/// All but `NoOperator` are faults in cubesmith's own rules or templates, which no input causes.
+/// The first three are faults in cubesmith's own rules or templates, which no input causes.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum EmitError {
     #[error("cannot print the rules as C++: {0}")]
@@ -16,4 +16,10 @@ pub(crate) enum EmitError {
          these {columns} leave gaps or overlap; drop them, or use --project direct"
     )]
     NoOperator { case: String, columns: &'static str },
+    #[error("the bundle's own {path} would hide the header that --prefix names; choose another")]
+    PrefixHidden { path: String },
+    #[error(
+        "CANN names an operator in camel case, so each word of --prefix must start with a letter"
+    )]
+    PrefixOfOperator,
 }

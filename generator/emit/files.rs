@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::error::EmitError;
+use super::prefix::Prefix;
 
 /// Adds templates that have no fields, each at the path that it has under `$folder`.
 macro_rules! copy {
@@ -54,7 +55,11 @@ impl Files {
         self.0.keys().map(String::as_str)
     }
 
-    pub fn into_map(self) -> BTreeMap<String, String> {
-        self.0
+    /// The finished files, by path.
+    pub fn under(self, prefix: &Prefix) -> BTreeMap<String, String> {
+        let renamed = |(path, text): (String, String)| {
+            (prefix.rename_path(&path), prefix.rename(&path, &text))
+        };
+        self.0.into_iter().map(renamed).collect()
     }
 }

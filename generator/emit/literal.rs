@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::prefix;
 use super::printer::names;
 
 /// The room for an initialiser that is indented within a line of 120 columns.
@@ -22,7 +23,7 @@ pub(super) fn string(text: &str) -> String {
             _ => literal.extend(c.to_string().bytes().map(|byte| format!("\\{byte:03o}"))),
         }
     }
-    literal + "\""
+    prefix::guarded(&literal) + "\""
 }
 
 /// A struct of the rules as a designated initialiser whose brace stands in column `indent`.

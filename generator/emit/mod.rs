@@ -10,6 +10,7 @@ mod kernel;
 mod limits;
 mod literal;
 mod matmul;
+mod prefix;
 mod printer;
 mod project;
 mod rules;
@@ -23,11 +24,20 @@ use std::collections::BTreeMap;
 pub use contents::Project;
 pub(crate) use contents::{Case, Entry};
 pub(crate) use limits::Limits;
+pub(crate) use prefix::Prefix;
 
 use crate::plan::Target;
 use contents::Contents;
 use error::EmitError;
 use files::Files;
+
+/// How a bundle is made, apart from its plans.
+#[derive(Debug, Default)]
+pub(crate) struct Options {
+    pub project: Project,
+    pub limits: Limits,
+    pub prefix: Prefix,
+}
 
 /// A bundle without its manifest.
 #[derive(Debug)]
@@ -57,18 +67,27 @@ fn library(contents: &Contents) -> Result<(Files, Entry), EmitError> {
 pub(crate) fn bundle(
     cases: &[Case],
     target: &Target,
-    project: Project,
-    limits: Limits,
+    options: &Options,
 ) -> Result<Sources, EmitError> {
+    let Options { project, limits, ref prefix } = *options;
     let contents = Contents::at_any_size(cases, target).limited(limits);
-    let (mut files, entry) = library(&contents)?;
+    let (mut files, mut entry) = library(&contents)?;
     project::emit(&contents, &entry, project, &mut files)?;
-    Ok(Sources { files: files.into_map(), entry })
+    let header = format!("/{prefix}.h");
+    if let Some(path) = files.paths().find(|&path| path.ends_with(&header) && path != entry.header)
+    {
+        return Err(EmitError::PrefixHidden { path: path.to_owned() });
+    }
+    if project == Project::Operator && !prefix.survives_camel_case() {
+        return Err(EmitError::PrefixOfOperator);
+    }
+    entry.header = prefix.rename_path(&entry.header);
+    Ok(Sources { files: files.under(prefix), entry })
 }
 
 /// Only what recording `cases` needs: no general kernels, which take time to compile, and no
 /// project.
 pub(crate) fn cases_only(cases: &[Case], target: &Target) -> Result<Sources, EmitError> {
     let (files, entry) = library(&Contents::of_cases(cases, target))?;
-    Ok(Sources { files: files.into_map(), entry })
+    Ok(Sources { files: files.under(&Prefix::default()), entry })
 }

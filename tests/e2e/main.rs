@@ -24,6 +24,7 @@ mod modelled_times;
 mod outputs;
 mod plan;
 mod policies;
+mod prefix;
 mod ranges;
 mod recording;
 mod released;

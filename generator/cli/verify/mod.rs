@@ -16,7 +16,8 @@ use super::Exit;
 use super::args::{BundleChipArgs, Format, RunArgs, select, size, unlisted_jobs};
 use super::files::InputFiles;
 use crate::bundle::{Bundle, MANIFEST, Manifest};
-use crate::catalog::{Case, Place, Share};
+use crate::catalog::savings::Profile;
+use crate::catalog::{Case, Place};
 use crate::run::{Edits, Job, Judge, Judged, Shard, not_judged, write_file};
 
 const FOREIGN: &str = "Anyone's kernel";
@@ -158,7 +159,7 @@ impl JudgeArgs {
         judge: &Judge,
         program: &Program,
         jobs: Vec<Job>,
-        profile: Option<&Share>,
+        profile: Option<&Profile>,
         format: Format,
     ) -> Result<Exit> {
         let jobs = Job::all_to_judge(&jobs, judge.options.seed);
@@ -173,7 +174,7 @@ impl JudgeArgs {
         &self,
         judge: &Judge,
         judged: &[Judged],
-        profile: Option<&Share>,
+        profile: Option<&Profile>,
         format: Format,
     ) -> Result<Exit> {
         let unjudged = judge.edits.unjudged(judged.iter().flat_map(|case| &case.launched));

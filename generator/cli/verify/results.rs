@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::diagnostics;
 use crate::bundle::BundlePath;
-use crate::catalog::Share;
+use crate::catalog::savings::Profile;
 use crate::cli::args::Format;
 use crate::cli::{Exit, output};
 use crate::run::{Judge, Judged, not_judged};
@@ -42,7 +42,7 @@ struct Results<'a> {
     cases: Vec<CaseResult<'a>>,
     unjudged_files: &'a [BundlePath],
     #[serde(skip_serializing_if = "Option::is_none")]
-    profile: Option<&'a Share>,
+    profile: Option<&'a Profile>,
 }
 
 pub(super) fn exit(judged: &[Judged]) -> Exit {
@@ -60,7 +60,7 @@ pub(super) fn print(
     judged: &[Judged],
     judge: &Judge,
     unjudged_files: &[BundlePath],
-    profile: Option<&Share>,
+    profile: Option<&Profile>,
     format: Format,
     all_findings: bool,
 ) -> Result<()> {

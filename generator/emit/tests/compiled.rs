@@ -20,7 +20,7 @@ pub(super) fn output(
     problems: &[Problem],
 ) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let mut files = library(contents).unwrap().0.into_map();
+    let mut files = library(contents).unwrap().0.under(&Default::default());
     files.insert("main.cpp".into(), main.into());
     files
         .insert("read_problem.h".into(), include_str!("../../../tests/cann/read_problem.h").into());

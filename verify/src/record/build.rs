@@ -143,6 +143,8 @@ struct Job {
     options: Vec<OsString>,
     /// A lone file's launch text. A bundle has none, and is started through its C API.
     launch: Option<String>,
+    /// Of a bundle's C API.
+    prefix: Option<String>,
 }
 
 fn option(flag: &str, value: impl AsRef<OsStr>) -> OsString {
@@ -162,6 +164,7 @@ impl Job {
             units: bundle.sources.iter().map(|path| Unit::new(path.clone())).collect(),
             options: bundle.include_dirs.iter().map(|dir| option("-I", dotted(dir))).collect(),
             launch: None,
+            prefix: bundle.prefix.clone(),
         })
     }
 
@@ -173,6 +176,7 @@ impl Job {
             units: vec![Unit { path: file.path.clone(), trailer: starter(file, problem) }],
             options: includes.chain(defines).collect(),
             launch: Some(file.launch.clone()),
+            prefix: None,
         }
     }
 
@@ -180,7 +184,10 @@ impl Job {
         let cache = Cache::open(&cache_dir()?)?;
         let own = embedded::unpack(&cache)?;
         if self.launch.is_none() {
-            self.units.push(Unit::new(own.join("runtime/bundle_start.cpp")));
+            self.units.push(Unit {
+                path: own.join("include/acl/acl.h"),
+                trailer: embedded::bundle_start(self.prefix.as_deref()),
+            });
         }
         let built = match self.attempt(&cache, &own, false) {
             // Fields that catch overflow are not quite integers; rarely, code can tell.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
+use regex::{Captures, Regex};
 
 use super::RecordError;
 use super::cache::{self, Cache};
@@ -19,6 +20,19 @@ pub(super) fn unpack(cache: &Cache) -> Result<PathBuf, RecordError> {
         extract(&HEADERS, &folder.join("include"))?;
         extract(&RUNTIME, &folder.join("runtime"))
     })
+}
+
+/// The C++ that calls a bundle's C API, whose names may have another prefix.
+pub(super) fn bundle_start(prefix: Option<&str>) -> String {
+    let prefix = prefix.unwrap_or("cubesmith");
+    let text = include_str!("runtime/bundle_start.cpp");
+    let words = Regex::new(r"cubesmith(/|_record)?|CUBESMITH").expect("a valid pattern");
+    let renamed = words.replace_all(text, |word: &Captures| match &word[0] {
+        "cubesmith" => prefix.to_owned(),
+        "CUBESMITH" => prefix.to_uppercase(),
+        recorders => recorders.to_owned(),
+    });
+    format!("#line 1 \"<recorder>\"\n{renamed}")
 }
 
 fn collect(dir: &Dir<'static>, parts: &mut Vec<&'static [u8]>) {

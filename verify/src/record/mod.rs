@@ -40,12 +40,14 @@ pub struct BundleProgram {
     pub sources: Vec<PathBuf>,
     /// Where their includes are found.
     pub include_dirs: Vec<PathBuf>,
+    /// What stands for `cubesmith` in the C API's names and in its header's, if anything does.
+    pub prefix: Option<String>,
 }
 
 impl BundleProgram {
     /// One of `include_dirs` must hold `cubesmith.h`, the C API that the recorder calls.
     pub fn new(root: PathBuf, sources: Vec<PathBuf>, include_dirs: Vec<PathBuf>) -> Self {
-        Self { root, sources, include_dirs }
+        Self { root, sources, include_dirs, prefix: None }
     }
 }
 
