@@ -11,13 +11,13 @@ using namespace cubesmith::host;
 
 int main()
 {
-    for (Problem given; Read(given); std::printf("\n")) {
-        const bool valid = !Validate(given);
+    for (Problem problem; Read(problem); std::printf("\n")) {
+        Matrices matrices;
+        const bool valid = !Validate(problem, matrices);
         std::printf("%d", valid);
-        if (valid && TensorOf(Canonical(given), Role::C).Elements() > 0) {
-            const Problem problem = Canonical(given);
+        if (valid && matrices.c.Elements() > 0) {
             const Shape shape = ToShape(problem, *FindForm(problem));
-            const Layout stored = ToLayout(problem, shape);
+            const Layout stored = ToLayout(problem, matrices, shape);
             Print(ToPlan(AnalysisChoice(shape, stored, RESOURCES, FIGURES)));
             Print(ToPlan(GeneralChoice(shape, stored, RESOURCES, FIGURES)));
             if (shape.k > 0) {

@@ -14,12 +14,11 @@ using namespace cubesmith::host;
 int main()
 {
     Problem last{};
-    for (Problem given; Read(given); std::printf("\n")) {
-        if (Validate(given)) {
+    for (Problem p; Read(p); std::printf("\n")) {
+        if (Matrices matrices; Validate(p, matrices)) {
             std::printf("invalid");
             continue;
         }
-        const Problem p = Canonical(given);
         const Steps s = StepsOf(p);
         const struct {
             bool isTaken;
