@@ -9,6 +9,7 @@ mod column;
 mod declined;
 mod delimited;
 mod foreign;
+mod gradients;
 mod heading;
 mod issue;
 mod limit;

@@ -26,6 +26,8 @@ pub(crate) struct Reader {
     pub skips_lacking_forms: bool,
     /// Whether a file's cases that differ only in M become one range.
     pub joins_sizes: bool,
+    /// Whether the products of each case's backward pass follow the cases.
+    pub adds_gradients: bool,
     pub max_rows: usize,
     pub max_bytes: u64,
 }
@@ -37,6 +39,7 @@ impl Default for Reader {
             extra_columns: &[],
             skips_lacking_forms: false,
             joins_sizes: false,
+            adds_gradients: false,
             max_rows: DEFAULT_MAX_ROWS,
             max_bytes: DEFAULT_MAX_BYTES,
         }
@@ -58,7 +61,11 @@ impl Reader {
         for text in shapes {
             shape::read(text, &mut collector)?;
         }
-        collector.finish()
+        let mut catalog = collector.finish()?;
+        if self.adds_gradients {
+            catalog.add_gradients(self.shared_pins()?);
+        }
+        Ok(catalog)
     }
 
     /// Gives cases that come from no file this reader's pins.

@@ -52,6 +52,9 @@ pub(super) struct CatalogArgs {
     /// Join the file's cases that differ only in M, such as a profile's, into one range each
     #[arg(long)]
     ranges: bool,
+    /// Add the two products of each case's backward pass, for training
+    #[arg(long)]
+    gradients: bool,
     #[command(flatten)]
     pins: PinArgs,
     /// Refuse a catalog with more cases
@@ -66,6 +69,7 @@ impl CatalogArgs {
     fn read(&self) -> Result<Catalog> {
         let reader = Reader {
             joins_sizes: self.ranges,
+            adds_gradients: self.gradients,
             max_rows: self.max_rows,
             max_bytes: self.max_catalog_bytes,
             ..self.pins.reader()

@@ -24,6 +24,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use exit::Exit;
 
+/// The same file as in each bundle's Python package, for those who have no bundle yet.
+const CAPTURE_SCRIPT: &str =
+    include_str!("../../templates/project/bindings/python/cubesmith/catalog.py");
+
 const AFTER_HELP: &str = "\
 Examples:
   cubesmith plan --shape m=4096,n=4096,k=4096,dtype=bf16
@@ -58,6 +62,9 @@ enum Command {
     Sweep(sweep::Args),
     Bench(bench::Args),
     Calibrate(calibrate::Args),
+    /// Print the Python module that writes the catalog of a PyTorch model
+    #[command(after_help = "Example:\n  cubesmith capture-script > cubesmith_capture.py")]
+    CaptureScript,
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(cubesmith completions bash)")]
     Completions {
@@ -91,6 +98,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Bench(args) => bench::run(&args),
         Command::Calibrate(args) => calibrate::run(&args),
         Command::Report(args) => report::run(&args),
+        Command::CaptureScript => output::print(CAPTURE_SCRIPT).map(|()| Exit::Success),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cubesmith", &mut script);

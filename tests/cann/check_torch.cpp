@@ -1,5 +1,5 @@
 // Calls the PyTorch operators of forms.csv's bundle on CPU tensors, and holds them to PyTorch's own
-// arithmetic. on_cpu.h is the binding, registered for the CPU.
+// arithmetic. The binding is the device's, with its dispatch key changed to the CPU's.
 #include <ATen/ATen.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 
@@ -17,7 +17,7 @@ static int NotedLaunch(const cubesmith_problem_ex* problem, const cubesmith_tens
     return cubesmith_launch_ex(problem, tensors, stream);
 }
 #define cubesmith_launch_ex NotedLaunch
-#include "bindings/torch/on_cpu.h"
+#include "bindings/torch/binding.cpp"
 
 namespace {
 
@@ -47,7 +47,7 @@ bool Refuses(const char* reason, const std::string& name, std::vector<c10::IValu
     const std::unordered_map<std::string, c10::IValue>& keywords = {})
 {
     try {
-        Call(name, stack, keywords);
+        CallAll(name, stack, keywords);
     } catch (const c10::Error& error) {
         std::fprintf(stderr, "%s\n", error.msg().c_str());
         return error.msg().find(reason) != std::string::npos;
@@ -89,7 +89,7 @@ void CheckViews()
 
     const Tensor heads = Draw({5, 3, 40}, at::kHalf).transpose(0, 1), shared = Draw({40, 24}, at::kHalf).expand({3, 40, 24});
     const Tensor out = at::zeros({5, 3, 30}, at::kHalf);
-    Call("matmul_", {out.transpose(0, 1).slice(2, 0, 24), heads, shared});
+    CallAll("fused_matmul_", {out.transpose(0, 1).slice(2, 0, 24), heads, shared});
     EXPECT(lastA == heads.data_ptr() && lastB == shared.data_ptr() && !out.slice(2, 24).any().item<bool>());
     EXPECT(Is(out.transpose(0, 1).slice(2, 0, 24), Product(heads, shared), at::kHalf));
 
@@ -102,7 +102,7 @@ void CheckViews()
     EXPECT(Refuses("same K", "matmul", {b, b}));
     EXPECT(Refuses("no case", "matmul", {slice.to(at::kFloat), b.to(at::kFloat)}));
     EXPECT(Refuses("no kernel takes", "matmul", {slice.to(at::kDouble), b}));
-    EXPECT(Refuses("shape of the product", "matmul_", {out, slice, b}));
+    EXPECT(Refuses("shape of the product", "fused_matmul_", {out, slice, b}));
     EXPECT(Refuses("epilogue must be", "fused_matmul", {slice, b}, {{"epilogue", "gelu"}}));
 }
 
@@ -117,7 +117,7 @@ void CheckNzAndAccumulate()
 
     const Tensor input = Draw({600, 24}, at::kHalf), gradient = Draw({600, 40}, at::kHalf);
     const Tensor before = Draw({24, 40}, at::kFloat), sum = before.clone();
-    Call("matmul_", {sum, input.t(), gradient}, {{"accumulate", true}});
+    CallAll("fused_matmul_", {sum, input.t(), gradient}, {{"accumulate", true}});
     EXPECT(Is(sum, before + Product(input.t(), gradient), at::kFloat) && lastA == input.data_ptr());
 }
 
@@ -159,7 +159,7 @@ void CheckGroups()
     EXPECT(Refuses("g groups", "grouped_matmul", {x, weight, counts.slice(0, 1)}));
 
     const Tensor gradient = Draw({40, 24}, at::kBFloat16), sum = at::ones({3, 70, 24}, at::kFloat);
-    Call("grouped_matmul_add_", {sum, x.t(), gradient, ends});
+    CallAll("grouped_matmul_", {sum, x.t(), gradient, ends}, {{"group_type", 2}, {"accumulate", true}});
     EXPECT(Is(sum[2], 1 + Product(x.slice(0, 9).t(), gradient.slice(0, 9)), at::kFloat) && sum[1].eq(1).all().item<bool>());
 
     const Tensor rows = Draw({40, 70}, at::kChar), experts = Draw({2, 70, 96}, at::kChar);

@@ -89,9 +89,8 @@ fn an_operator_project_refuses_a_layout_with_gaps() {
 #[ignore = "needs PyTorch's C++ library, in the folder that LIBTORCH names"]
 fn the_pytorch_operators_agree_with_pytorch() {
     let torch = PathBuf::from(env::var_os("LIBTORCH").expect("LIBTORCH is set"));
-    let binding = fs::read_to_string(BUNDLE.join("bindings/torch/binding.cpp")).unwrap();
-    fs::write(BUNDLE.join("bindings/torch/on_cpu.h"), binding.replace("PrivateUse1", "CPU"))
-        .unwrap();
+    let device = BUNDLE.join("bindings/torch/npu.h");
+    fs::write(&device, fs::read_to_string(&device).unwrap().replace("PrivateUse1", "CPU")).unwrap();
     let check = program("check_torch", |link| {
         link.args(["-std=c++20", "-fno-sanitize=all", "-isystem"]).arg(torch.join("include"));
         link.arg(fixture("check_torch.cpp")).arg("-L").arg(torch.join("lib"));

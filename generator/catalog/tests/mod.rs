@@ -1,5 +1,6 @@
 mod doubtful_cells;
 mod forms;
+mod gradients;
 mod other_libraries;
 mod profiles;
 

@@ -1,4 +1,4 @@
-//! The PyTorch binding.
+//! The PyTorch binding, and the Python package around it.
 
 use askama::Template;
 use cubesmith_verify::Dtype;
@@ -23,9 +23,26 @@ pub(super) fn emit(files: &mut Files) -> Result<(), EmitError> {
         files,
         "templates/project/",
         "bindings/torch/CMakeLists.txt",
+        "bindings/torch/arguments.h",
         "bindings/torch/binding.cpp",
         "bindings/torch/call.h",
-        "bindings/torch/operand.h"
+        "bindings/torch/cpu.h",
+        "bindings/torch/npu.h",
+        "bindings/torch/operand.h",
+        "pyproject.toml",
+        "bindings/python/cubesmith/__init__.py",
+        "bindings/python/cubesmith/__main__.py",
+        "bindings/python/cubesmith/_autograd.py",
+        "bindings/python/cubesmith/_cases.py",
+        "bindings/python/cubesmith/_fakes.py",
+        "bindings/python/cubesmith/_library.py",
+        "bindings/python/cubesmith/_types.py",
+        "bindings/python/cubesmith/_vendor.py",
+        "bindings/python/cubesmith/catalog.py",
+        "bindings/python/cubesmith/functional.py",
+        "bindings/python/cubesmith/layers.py",
+        "bindings/python/cubesmith/py.typed",
+        "bindings/python/cubesmith/timing.py"
     );
     Ok(())
 }
