@@ -129,6 +129,9 @@ def checks(tool: Tool) -> None:
     size = f"8192³ --timing-only, {instructions(one):,} instructions"
     show(f"{size} / compile and record", whole, recorded)
     show(f"{instructions(ten) / instructions(one):.1f} times as many / that", ten, one)
+    table = ("verify", "one", "--no-cache", "--timing-only")
+    causes = best(lambda: tool.run(*table, "--causes"))
+    show("8192³ --timing-only --causes / without", causes, best(lambda: tool.run(*table)))
 
 
 def second_thread(tool: Tool) -> None:

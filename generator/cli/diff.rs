@@ -1,30 +1,32 @@
 //! `cubesmith diff`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use super::args::{BundleChipArgs, RunArgs, unlisted_jobs};
+use super::source::{self, SourceArgs, is_bundle};
 use super::values::ValueArgs;
 use super::{Exit, output};
-use crate::bundle::Bundle;
+use crate::run::Subject;
 use crate::text::describe::microseconds;
 use crate::text::printable;
 use crate::tools::diff::{self, CaseDiff, Change, Comparison, Diff};
 
-/// Compare two bundles, from any two releases: plans, schedules, values, modelled times and files
+/// Compare two bundles from any releases, or anyone's kernels: plans, schedules, values, modelled times and files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   cubesmith diff old-kernels kernels
   cubesmith diff old-kernels kernels --format markdown --fail-slower 2
   cubesmith diff old-kernels kernels --shape m=257,n=4096,k=4096,dtype=bf16,trans_b=1
-  cubesmith diff old-kernels kernels --patch | git apply --directory old-kernels")]
+  cubesmith diff old-kernels kernels --patch | git apply --directory old-kernels
+  cubesmith diff before.asc after.asc --launch 'matmul<<<32>>>(a, b, c)' --shape m=512,n=512,k=512")]
 pub(super) struct Args {
-    /// The earlier bundle's folder
+    /// The earlier bundle's folder, or kernel's source file
     old: PathBuf,
-    /// The later bundle's folder
+    /// The later one
     new: PathBuf,
     /// A problem to compare, under the catalog's keys, in place of the bundles' cases; repeatable
     #[arg(long, value_name = "KEY=VALUE,...")]
@@ -43,6 +45,14 @@ pub(super) struct Args {
     values: ValueArgs,
     #[command(flatten)]
     run: RunArgs,
+    #[command(flatten)]
+    source: SourceArgs,
+    /// NEW's launch, where it is not OLD's
+    #[arg(long, value_name = "CALL", requires = "launch", help_heading = source::HEADING)]
+    new_launch: Option<String>,
+    /// A macro to define for NEW alone, over any -D of that name; repeatable
+    #[arg(long, value_name = "NAME=VALUE", requires = "launch", help_heading = source::HEADING)]
+    new_define: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -67,8 +77,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         !args.patch || args.format != Format::Csv,
         "CSV cannot hold a patch; use another --format"
     );
-    let (old, new) = (Bundle::open(&args.old)?, Bundle::open(&args.new)?);
-    let (chip, l2) = args.chip.resolve(Some(&new.manifest))?;
+    let (old, new) = args.subjects()?;
+    let (chip, l2) = args.chip.resolve(new.manifest().or(old.manifest()))?;
     let comparison = Comparison {
         chip: &chip,
         l2,
@@ -95,6 +105,33 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     } else {
         Exit::Success
     })
+}
+
+impl Args {
+    /// A launch serves each side that is a source file, and there must be one.
+    fn subjects(&self) -> Result<(Subject, Subject)> {
+        let open = |path: &Path, other: &Path| match is_bundle(path) && !is_bundle(other) {
+            true => source::open_bundle(path),
+            false => self.source.subject(path),
+        };
+        let (old, mut new) = (open(&self.old, &self.new)?, open(&self.new, &self.old)?);
+        match &mut new {
+            Subject::Source(file) => {
+                let name = |define: &str| define.split('=').next().map(str::to_owned);
+                file.defines.retain(|old| self.new_define.iter().all(|it| name(it) != name(old)));
+                file.defines.extend_from_slice(&self.new_define);
+                if let Some(launch) = &self.new_launch {
+                    file.launch.clone_from(launch);
+                }
+            }
+            Subject::Bundle(_) => ensure!(
+                self.new_launch.is_none() && self.new_define.is_empty(),
+                "--new-launch and --new-define are for a source file, and {} is a bundle",
+                self.new.display()
+            ),
+        }
+        Ok((old, new))
+    }
 }
 
 /// Names each case that fails the gate, and says whether there is one.

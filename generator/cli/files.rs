@@ -7,9 +7,11 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
+use cubesmith_verify::record::FileProgram;
 use regex::bytes::Regex;
 
 use crate::bundle::Bundle;
+use crate::run::Subject;
 
 /// Past this, a file is not searched for includes; the recorder refuses it too.
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
@@ -63,7 +65,7 @@ impl InputFiles {
 
     /// Adds sources, and whatever they include by name, under any condition.
     #[must_use]
-    pub fn with_sources(mut self, mut sources: Vec<PathBuf>, include_dirs: &[PathBuf]) -> Self {
+    fn with_sources(mut self, mut sources: Vec<PathBuf>, include_dirs: &[PathBuf]) -> Self {
         static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?-u)#\s*include\s*["<]([^">\n]+)"#).expect("the pattern is valid")
         });
@@ -104,6 +106,20 @@ impl InputFiles {
         let include_dirs: Vec<PathBuf> = within(&entry.include_dirs);
         self.with_sources(within(&entry.sources), &include_dirs)
             .with(bundle.paths().map(|path| path.under(&bundle.root)))
+    }
+
+    /// Adds anyone's kernel, and what it includes.
+    #[must_use]
+    pub fn with_kernel(self, file: &FileProgram) -> Self {
+        self.with_sources(vec![file.path.clone()], &file.include_dirs)
+    }
+
+    #[must_use]
+    pub fn with_subject(self, subject: &Subject) -> Self {
+        match subject {
+            Subject::Bundle(bundle) => self.with_bundle(bundle),
+            Subject::Source(file) => self.with_kernel(file),
+        }
     }
 
     /// Says whether the file is new here.

@@ -94,7 +94,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     }
     drop((cases, contents));
     let bundle = Bundle::open(&args.out)?;
-    let judge = args.judging.judge(target.chip, target.l2);
+    let judge = args.judging.judge(target.chip, target.l2, args.format);
     let jobs = Job::listed(&bundle.manifest);
     let exit = args.judging.run(&judge, &bundle.program()?, jobs, profile.as_ref(), args.format)?;
     plan::print_verdict(profile.as_ref(), args.format)?;

@@ -12,6 +12,7 @@ mod generate;
 mod output;
 mod plan;
 mod report;
+mod source;
 mod sweep;
 mod values;
 mod verify;

@@ -1,4 +1,4 @@
-//! The flags by which `diff` and `report` leave values unchecked.
+//! The flags by which `diff`, `report` and `explain` leave values unchecked.
 
 use super::args::size;
 use crate::run::ValueLimits;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cubesmith_verify::record::Program;
 use cubesmith_verify::schedule::Schedule;
+use cubesmith_verify::timing::attribute;
 use cubesmith_verify::{Chip, Code, Finding, Options, Status, Verdict, judge};
 
 use super::cache::Cache;
@@ -22,6 +23,8 @@ pub(crate) struct Judge {
     /// `dump` is the folder of all the cases here.
     pub options: Options,
     pub use_cache: bool,
+    /// Whether each timed case says where its time goes.
+    pub attributes: bool,
     /// Whether a grouped case must pass on hostile routings too.
     pub tries_routings: bool,
     pub schedule_file: Option<PathBuf>,
@@ -44,6 +47,7 @@ impl Judge {
             chip,
             options,
             use_cache: true,
+            attributes: false,
             tries_routings: false,
             schedule_file: None,
             trace_file: None,
@@ -172,12 +176,19 @@ impl Judge {
             write_file(path, |file| schedule.write_listing(file))?;
         }
         let slot = cache.map(|cache| cache.slot(schedule));
-        if let Some(verdict) = slot.as_ref().and_then(|slot| slot.load(&self.options)) {
+        let attributes = self.attributes && case.is_some();
+        if let Some(mut verdict) = slot.as_ref().and_then(|slot| slot.load(&self.options)) {
+            // It names source lines, which the cache's key leaves out.
+            if attributes {
+                let attributed = attribute(schedule, &self.chip, self.options.l2, false);
+                verdict.attribution = attributed.ok().map(|(_, attribution)| attribution);
+            }
             return Ok((verdict, true));
         }
         let mut options = self.options.clone();
         options.dump =
             options.dump.zip(case).map(|(folder, job)| folder.join(folder_name(&job.name)));
+        options.attribute = attributes;
         options.trace = case.is_some() && self.trace_file.is_some();
         if let Some((dump, data)) = options.dump.as_ref().zip(options.data.as_ref()) {
             let is_same = dump.canonicalize().is_ok_and(|it| data.canonicalize().ok() == Some(it));

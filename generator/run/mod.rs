@@ -11,6 +11,7 @@ mod progress;
 mod routings;
 mod shard;
 mod sizes;
+mod subject;
 pub(crate) mod summation;
 mod values;
 
@@ -27,6 +28,7 @@ pub(crate) use job::Job;
 pub(crate) use judge::{Judge, Judged, write_file};
 pub(crate) use launched::{Edits, Launched, not_judged};
 pub(crate) use shard::Shard;
+pub(crate) use subject::Subject;
 pub(crate) use values::ValueLimits;
 
 use crate::catalog::planned::Planned;

@@ -5,5 +5,6 @@ pub(crate) mod calibrate;
 pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod report;
+pub(crate) mod slowness;
 pub(crate) mod sweep;
 pub(crate) mod tune;

@@ -84,6 +84,41 @@ fn a_launch_can_offset_a_buffer_in_bytes() {
     with_file(kernel("")).run(&format!("{launch} --workspace 16384")).exits(1).says("512..16896");
 }
 
+/// Reads its tiling in the way that the environment names.
+const TILING_IN_GM: &str = r#"#include "tile.h"
+#include <stdlib.h>
+struct Sizes { uint32_t m, n; };
+struct Depths { uint8_t step; uint32_t k; };
+inline Sizes SizesOf(uint32_t m, uint32_t n) { return {m, n}; }
+__global__ __cube__ void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR sizes, GM_ADDR depths)
+{
+    REGISTER_TILING_DEFAULT(Sizes);
+    GET_TILING_DATA(tiling, sizes);
+    const uint32_t k = Global<uint32_t>(depths).GetValue(1), way = atoi(getenv("WAY"));
+    Tile<> tile(a, b, c, tiling.m, tiling.n, k, reinterpret_cast<__gm__ Depths*>(depths)->step);
+    if (way == 1) tile.k = reinterpret_cast<__gm__ uint32_t*>(sizes)[2];
+    if (way == 2) *sizes = 0;
+    if (way == 3) DataCopy(tile.l1A, Global<half>(sizes), 16);
+    if (GetBlockIdx() == 99) tile.Finish();
+}"#;
+
+#[test]
+fn a_tiling_passed_through_gm_steers_the_kernel_and_is_read_only() {
+    let scratch = with_file(TILING_IN_GM);
+    let verify = |k: &str, way: &str| {
+        let launch = format!(
+            "auto sizes = in_gm(SizesOf(m, n)); kernel<<<100>>>(a, b, c, sizes, in_gm(Depths{{64, {k}}}))"
+        );
+        let mut command = scratch.command(&format!("verify k.asc --launch '{launch}' {SHAPE}"));
+        Run::from(command.env("WAY", way).output().unwrap())
+    };
+    verify("k", "0").exits(0).says("1 passed");
+    verify("k / 2", "0").exits(1).says("error[mismatch]");
+    verify("k", "1").exits(1).says("or reads outside it").says("k.asc:12");
+    verify("k", "2").exits(1).says("writes the struct of `in_gm`").says("k.asc:13");
+    verify("k", "3").exits(3).says("a copy from or to the struct").says("k.asc:14");
+}
+
 #[test]
 fn a_mistake_shows_the_compilers_error_and_an_unmodelled_part_its_name() {
     for (body, cause) in [

@@ -31,6 +31,7 @@ mod released;
 mod report;
 mod run_time_tiling;
 mod safety;
+mod slowness;
 mod support;
 mod sweep;
 mod tensors;

@@ -108,6 +108,41 @@ fn a_dump_is_data_for_another_run() {
 }
 
 #[test]
+fn an_epilogue_of_ones_own_is_compared_with_its_expected_result() {
+    let scratch = Scratch::new();
+    scratch.write("tile.h", include_str!("../kernels/tile.h"));
+    scratch.write(
+        "k.asc",
+        "#include \"tile.h\"
+        __global__ __cube__ void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR c, uint32_t steps, bool clamps)
+        {
+            Tile<> tile(a, b, c);
+            for (uint32_t step = 0; step < 2; ++step) {
+                tile.Prepare(step);
+                if (step < steps) tile.Multiply(step);
+            }
+            Order<HardEvent::M_FIX>();
+            auto params = tile.StoreParams();
+            params.reluEn = clamps;
+            Fixpipe(tile.gmC, tile.l0C, params);
+        }",
+    );
+    let verify = |arguments: &str, flags: &str| {
+        scratch.run(&format!(
+            "verify k.asc --launch 'kernel<<<1>>>(a, b, c, {arguments})' {flags} \
+             --shape name=own,m=64,n=64,k=128,out_dtype=fp32,trans_b=1"
+        ))
+    };
+    verify("2, false", "--dump plain").exits(0);
+    verify("2, true", "--dump d").exits(1).says("error[mismatch]");
+    let clamped = floats(&scratch, "plain/own/c.bin").into_iter().map(|it| it.max(0.0));
+    scratch.write("d/own/expected.bin", Vec::from_iter(clamped.flat_map(f32::to_le_bytes)));
+    verify("2, true", "--data d/own").exits(0);
+    verify("2, false", "--data d/own").exits(1).says("error[mismatch]");
+    verify("1, true", "--data d/own").exits(1).says("error[mismatch]");
+}
+
+#[test]
 fn input_that_no_core_reads_fails_without_numerics() {
     let scratch = Scratch::new();
     scratch.write("tile.h", include_str!("../kernels/tile.h"));

@@ -12,4 +12,5 @@
 #include "cubesmith/queue.h"
 #include "cubesmith/sync.h"
 #include "cubesmith/system.h"
+#include "cubesmith/tiling.h"
 #include "cubesmith/vector.h"

@@ -1,8 +1,9 @@
-//! Findings as a compiler would print them.
+//! Findings, and causes of slowness, as a compiler would print them.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::finding::{Finding, Label, Location, Severity};
+use crate::timing::Cause;
 
 /// Callers shown for each side. The outer ones are the same for every finding of a kernel.
 const CALLERS_SHOWN: usize = 3;
@@ -40,6 +41,22 @@ impl Finding {
         let report: Vec<_> = std::iter::once(head).chain(others).collect();
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&report)
+    }
+}
+
+impl Cause {
+    /// The cause with the source of its costliest lines, with ANSI colours if `colour`.
+    pub fn render(&self, time_us: f64, colour: bool) -> String {
+        let share = 100.0 * self.us / time_us;
+        let title = format!("{:.2} us ({share:.0}%): {}", self.us, self.message);
+        let kind: &str = self.kind.into();
+        let head = Level::WARNING.with_name("slow").primary_title(title).id(kind);
+        let mut labels = self.labels.iter().take(SIDES_QUOTED);
+        let first = labels.next().into_iter().flat_map(blamed_side);
+        let others = labels.filter_map(|it| Some(excerpt(it.stack.first()?, &it.message)));
+        let group = Group::with_title(head).elements(first).elements(others);
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group.element(Level::HELP.message(self.kind.help()))])
     }
 }
 

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use crate::check::Checked;
 use crate::numerics::{DataError, Numerics};
 use crate::schedule::{Buffer, Schedule};
-use crate::{Chip, Code, Finding, Options, Verdict, timing};
+use crate::timing::{self, Attribution, Timing, TimingError};
+use crate::{Chip, Code, Finding, Options, Verdict};
 
 /// A verdict could not be reached for a reason that is not the kernel's.
 #[derive(Debug, thiserror::Error)]
@@ -31,12 +32,13 @@ pub fn judge(schedule: &Schedule, chip: &Chip, options: &Options) -> Result<Verd
     let runs = checked.ran_to_the_end();
     let (numerics, timing) = rayon::join(
         || run_numerics(schedule, &mut checked, options, &mut findings),
-        || runs.then(|| timing::simulate(schedule, chip, options.l2, options.trace)).transpose(),
+        || runs.then(|| time(schedule, chip, options)).transpose(),
     );
     let timing = timing.unwrap_or_else(|hang| {
         findings.push(Finding::new(Code::Deadlock, hang.to_string()));
         None
     });
+    let (timing, attribution) = timing.unzip();
     findings.extend(checked.into_findings());
     let (numerics, instructions) = (numerics?, schedule.instruction_count());
     let modelled = schedule.raised.iter().find(|raised| raised.marks_matmul_model());
@@ -45,9 +47,22 @@ pub fn judge(schedule: &Schedule, chip: &Chip, options: &Options) -> Result<Verd
         numerics,
         instructions,
         timing,
+        attribution: attribution.flatten(),
         scope,
         ..Verdict::from_findings(findings, options)
     })
+}
+
+fn time(
+    schedule: &Schedule,
+    chip: &Chip,
+    options: &Options,
+) -> Result<(Timing, Option<Attribution>), TimingError> {
+    if !options.attribute {
+        return Ok((timing::simulate(schedule, chip, options.l2, options.trace)?, None));
+    }
+    let (timing, attribution) = timing::attribute(schedule, chip, options.l2, options.trace)?;
+    Ok((timing, Some(attribution)))
 }
 
 /// Says whether the output was computed, or there is none to compute.

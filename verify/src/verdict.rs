@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::L2State;
 use crate::finding::{Code, Finding, Severity};
 use crate::record::RecordError;
-use crate::timing::Timing;
+use crate::timing::{Attribution, Timing};
 
 /// The values that fill the inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -46,6 +46,9 @@ pub struct Options {
     /// Keep a timeline in the verdict's timing.
     #[doc(hidden)]
     pub trace: bool,
+    /// Say in the verdict where the time above the bound goes.
+    #[doc(hidden)]
+    pub attribute: bool,
 }
 
 impl Default for Options {
@@ -60,6 +63,7 @@ impl Default for Options {
             deny_warnings: false,
             l2: L2State::Cold,
             trace: false,
+            attribute: false,
         }
     }
 }
@@ -91,6 +95,10 @@ pub struct Verdict {
     /// The modelled time, if the kernel runs to its end.
     #[serde(flatten)]
     pub timing: Option<Timing>,
+    /// Where that time goes, if the options ask.
+    #[serde(flatten)]
+    #[doc(hidden)]
+    pub attribution: Option<Attribution>,
     /// What the verdict leaves out, where a model stood in for a library of the vendor's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
@@ -114,7 +122,15 @@ impl Verdict {
         } else {
             Status::Pass
         };
-        Self { status, numerics: false, instructions: 0, timing: None, scope: None, findings }
+        Self {
+            status,
+            numerics: false,
+            instructions: 0,
+            timing: None,
+            attribution: None,
+            scope: None,
+            findings,
+        }
     }
 
     /// The verdict on a case that could not be recorded. A crash or a refusal fails it; anything

@@ -1,10 +1,10 @@
 //! Findings for a person: the causes, on one screen, and a count of the rest.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::{self, IsTerminal};
 
 use cubesmith_verify::{Finding, Severity};
 
+use crate::cli::output;
 use crate::run::Judged;
 use crate::text::{counted, printable};
 
@@ -23,8 +23,8 @@ struct Group<'a> {
     is_cause: bool,
 }
 
-pub(super) fn text(judged: &[Judged], shows_all: bool) -> String {
-    let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+pub(in crate::cli) fn text(judged: &[Judged], shows_all: bool) -> String {
+    let colour = output::has_colour();
     let mut groups = groups(judged);
     groups.sort_by_key(|group| (group.finding.severity, !group.is_cause, !group.leads));
     if shows_all {

@@ -1,26 +1,25 @@
 //! `cubesmith verify`, on a bundle, anyone's kernel or a saved schedule.
 
-mod diagnostics;
+pub(super) mod diagnostics;
 mod junit;
-mod results;
+pub(super) mod results;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cubesmith_verify::record::{FileProgram, Program};
-use cubesmith_verify::schedule::{ColumnBlocks, Schedule};
+use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::{Chip, Inputs, L2State, Options};
 
 use super::Exit;
 use super::args::{BundleChipArgs, Format, RunArgs, select, size, unlisted_jobs};
 use super::files::InputFiles;
-use crate::bundle::{Bundle, MANIFEST, Manifest};
+use super::source::{SourceArgs, is_bundle, is_listing};
+use crate::bundle::{Bundle, Manifest};
 use crate::catalog::savings::Profile;
 use crate::catalog::{Case, Place};
 use crate::run::{Edits, Job, Judge, Judged, Shard, not_judged, write_file};
-
-const FOREIGN: &str = "Anyone's kernel";
 
 /// Judge a bundle, anyone's kernel or a saved schedule: numerics, hazards and modelled time
 #[derive(clap::Args)]
@@ -30,6 +29,7 @@ Examples:
   cubesmith verify kernels --shape m=100,n=200,k=300,dtype=bf16,trans_b=1
   cubesmith verify kernels --timing-only --shard 2/4 --junit results.xml
   cubesmith verify kernels --case decode_qkv --schedule qkv.schedule --trace qkv.json
+  cubesmith verify kernels --case decode_qkv --timing-only --causes
   cubesmith verify qkv.schedule
   cubesmith verify matmul.asc --launch 'matmul<<<32>>>(a, b, c)' --shape m=512,n=512,k=512")]
 pub(super) struct Args {
@@ -57,21 +57,8 @@ pub(super) struct Args {
     format: Format,
     #[command(flatten)]
     judging: JudgeArgs,
-    /// The launch, which may name a, b, c, bias, scale_a, scale_b, scale_c, group_list, workspace, m, n, k, batch and groups
-    #[arg(long, value_name = "CALL", requires = "shape", help_heading = FOREIGN)]
-    launch: Option<String>,
-    /// A folder to search for includes; repeatable
-    #[arg(short = 'I', value_name = "DIR", requires = "launch", help_heading = FOREIGN)]
-    include: Vec<PathBuf>,
-    /// A macro to define; repeatable
-    #[arg(short = 'D', value_name = "NAME=VALUE", requires = "launch", help_heading = FOREIGN)]
-    define: Vec<String>,
-    /// The size of `workspace`
-    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = size, help_heading = FOREIGN)]
-    workspace: u64,
-    /// Tensors stored in column blocks, with their widths and no padding: c=1 is column-major. For NZ, give --shape format_b=nz
-    #[arg(long, value_name = "TENSOR=WIDTH,...", requires = "launch", help_heading = FOREIGN)]
-    column_blocks: Option<ColumnBlocks>,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 /// What `verify` and `generate --verify` share.
@@ -93,6 +80,9 @@ pub(super) struct JudgeArgs {
     /// Show every finding in full, not only the causes that fit one screen
     #[arg(long)]
     all_findings: bool,
+    /// Show where each case's time above the bound goes, by source line
+    #[arg(long)]
+    causes: bool,
     /// Try a grouped case on its own routing alone, and on no hostile ones
     #[arg(long)]
     own_routing: bool,
@@ -127,6 +117,7 @@ impl JudgeArgs {
         self.timing_only
             || self.deny_warnings
             || self.all_findings
+            || self.causes
             || self.own_routing
             || valued.contains(&true)
             || files.contains(&true)
@@ -137,7 +128,7 @@ impl JudgeArgs {
         ("--junit", self.junit.as_deref())
     }
 
-    pub fn judge(&self, chip: Chip, l2: L2State) -> Judge {
+    pub fn judge(&self, chip: Chip, l2: L2State, format: Format) -> Judge {
         let mut options = Options::default();
         options.inputs = self.inputs.unwrap_or(options.inputs);
         options.seed = self.seed.unwrap_or(options.seed);
@@ -148,6 +139,7 @@ impl JudgeArgs {
         options.l2 = l2;
         Judge {
             use_cache: !self.no_cache,
+            attributes: self.causes || format == Format::Json,
             tries_routings: !self.own_routing,
             ..Judge::new(chip, options)
         }
@@ -178,7 +170,8 @@ impl JudgeArgs {
         format: Format,
     ) -> Result<Exit> {
         let unjudged = judge.edits.unjudged(judged.iter().flat_map(|case| &case.launched));
-        results::print(judged, judge, &unjudged, profile, format, self.all_findings)?;
+        let detail = results::Detail { all_findings: self.all_findings, causes: self.causes };
+        results::print(judged, judge, &unjudged, profile, format, detail)?;
         if let Some(path) = &self.junit {
             write_file(path, |file| junit::write(judged, not_judged(&unjudged), file))?;
         }
@@ -188,17 +181,11 @@ impl JudgeArgs {
 
 pub(super) fn run(args: &Args) -> Result<Exit> {
     let subject = &args.subject;
-    let metadata =
-        subject.metadata().with_context(|| format!("cannot open {}", subject.display()))?;
-    let is_bundle = metadata.is_dir() || subject.ends_with(MANIFEST);
-    let is_listing = subject.extension().is_some_and(|it| it.eq_ignore_ascii_case("schedule"));
-    match &args.launch {
-        None if is_bundle => args.bundle(&Bundle::open(subject)?),
-        None if is_listing => args.listing(subject),
-        Some(launch) if !is_bundle && !is_listing => args.foreign(launch),
-        Some(_) => {
-            bail!("--launch is for a kernel's source file, and {} is not one", subject.display())
-        }
+    subject.metadata().with_context(|| format!("cannot open {}", subject.display()))?;
+    match args.source.program(subject)? {
+        Some(file) => args.foreign(file),
+        None if is_bundle(subject) => args.bundle(&Bundle::open(subject)?),
+        None if is_listing(subject) => args.listing(subject),
         None => bail!(
             "{} is neither a bundle nor a .schedule file. For a kernel's source, add --launch and \
              --shape; for a catalog, use `generate --verify`",
@@ -231,13 +218,8 @@ impl Args {
         select(jobs, &self.case, |job| &job.name)
     }
 
-    fn foreign(&self, launch: &str) -> Result<Exit> {
-        self.spare(InputFiles::default().with_sources(vec![self.subject.clone()], &self.include))?;
-        let mut program = FileProgram::new(self.subject.clone(), launch.to_owned());
-        program.include_dirs.clone_from(&self.include);
-        program.defines.clone_from(&self.define);
-        program.workspace_bytes = self.workspace;
-        program.column_blocks = self.column_blocks.unwrap_or_default();
+    fn foreign(&self, program: FileProgram) -> Result<Exit> {
+        self.spare(InputFiles::default().with_kernel(&program))?;
         let jobs = select(unlisted_jobs(&self.shape)?, &self.case, |job| &job.name)?;
         let judge = self.judge(None)?;
         self.judging.run(&judge, &Program::File(program), jobs, None, self.format)
@@ -276,8 +258,9 @@ impl Args {
 
     fn judge(&self, manifest: Option<&Manifest>) -> Result<Judge> {
         let (chip, l2) = self.chip.resolve(manifest)?;
-        let mut judge = self.judging.judge(chip, l2);
+        let mut judge = self.judging.judge(chip, l2, self.format);
         judge.options.data.clone_from(&self.data);
+        judge.attributes |= self.source.launch.is_some() && self.format == Format::Table;
         judge.tries_routings &= self.data.is_none();
         Ok(Judge { schedule_file: self.schedule.clone(), trace_file: self.trace.clone(), ..judge })
     }

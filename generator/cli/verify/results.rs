@@ -15,6 +15,7 @@ use crate::run::{Judge, Judged, not_judged};
 use crate::text::describe::{self, microseconds, percent};
 use crate::text::table::Table;
 use crate::text::{self, counted};
+use crate::tools::slowness::Slowness;
 
 #[derive(Serialize)]
 struct CaseResult<'a> {
@@ -45,7 +46,14 @@ struct Results<'a> {
     profile: Option<&'a Profile>,
 }
 
-pub(super) fn exit(judged: &[Judged]) -> Exit {
+/// What the table comes with, beyond one screen.
+#[derive(Clone, Copy)]
+pub(super) struct Detail {
+    pub all_findings: bool,
+    pub causes: bool,
+}
+
+pub(in crate::cli) fn exit(judged: &[Judged]) -> Exit {
     let any = |status| judged.iter().any(|case| case.verdict.status == status);
     if any(Status::Fail) {
         Exit::Found
@@ -62,7 +70,7 @@ pub(super) fn print(
     unjudged_files: &[BundlePath],
     profile: Option<&Profile>,
     format: Format,
-    all_findings: bool,
+    detail: Detail,
 ) -> Result<()> {
     let cases = judged.iter().map(|Judged { job, verdict, cached, launched }| CaseResult {
         name: &job.name,
@@ -87,14 +95,35 @@ pub(super) fn print(
         Format::Csv => output::print(&csv(&cases)),
         Format::Table => output::print(
             &[
-                diagnostics::text(judged, all_findings),
+                diagnostics::text(judged, detail.all_findings),
+                if detail.causes { causes(judged, judge) } else { String::new() },
                 table(judged, &cases, judge),
                 summary(judged, judge),
+                if detail.causes { String::new() } else { largest_loss(judged, judge) },
                 unjudged.map(|sentence| sentence + "\n").unwrap_or_default(),
             ]
             .concat(),
         ),
     }
+}
+
+fn slowness<'a>(case: &'a Judged, judge: &Judge) -> Slowness<'a> {
+    Slowness::new(&case.job, &case.verdict, &judge.chip, judge.options.l2, None)
+}
+
+fn causes(judged: &[Judged], judge: &Judge) -> String {
+    let pages = judged.iter().filter_map(|case| slowness(case, judge).page(output::has_colour()));
+    pages.map(|page| page + "\n").collect()
+}
+
+/// One sentence on the passing case that has most to gain.
+fn largest_loss(judged: &[Judged], judge: &Judge) -> String {
+    let passed = judged.iter().filter(|case| case.verdict.status == Status::Pass);
+    let losses = passed.filter_map(|case| slowness(case, judge).largest_loss());
+    let largest = losses.max_by(|one, other| one.0.total_cmp(&other.0));
+    largest
+        .map(|(_, loss)| format!("{loss}. --causes or `explain` says more.\n"))
+        .unwrap_or_default()
 }
 
 fn table(judged: &[Judged], cases: &[CaseResult], judge: &Judge) -> String {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use cubesmith_verify::record::RecordError;
+use cubesmith_verify::timing::{Cause, CauseKind};
 use cubesmith_verify::{Code, Problem, Severity, Verdict};
 
-use super::model::{CaseDiff, Change, FieldDiff};
+use super::model::{CaseDiff, CauseDiff, Change, FieldDiff};
 use super::outline::Outline;
 use crate::run::Job;
 use crate::text::describe::PlanFields;
@@ -30,6 +31,8 @@ pub(super) struct Outcome {
     pub numerics: bool,
     /// What kept its values from being compared.
     pub obstacle: Option<&'static str>,
+    /// `None` unless its time was attributed.
+    pub causes: Option<Vec<Cause>>,
 }
 
 impl Run {
@@ -56,6 +59,7 @@ impl Outcome {
                 || errors.contains(&Code::Uninitialised),
             numerics: verdict.numerics,
             obstacle: obstacle.filter(|_| !verdict.numerics),
+            causes: verdict.attribution.as_ref().map(|it| it.causes.clone()),
         }
     }
 
@@ -81,6 +85,7 @@ pub(super) fn compare(old: Option<&Run>, new: Option<&Run>) -> CaseDiff {
         schedule: None,
         numerics: new.is_some_and(|run| run.outcome.numerics),
         notes: Vec::new(),
+        causes: Vec::new(),
     };
     if let Some((old, new)) = old.zip(new) {
         diff.fields = problem_fields(&old.job.problem, &new.job.problem);
@@ -93,6 +98,9 @@ pub(super) fn compare(old: Option<&Run>, new: Option<&Run>) -> CaseDiff {
             if (old.job.problem, &old.job.group_rows) == (new.job.problem, &new.job.group_rows) {
                 let is_wrong = old.outcome.has_wrong_values || new.outcome.has_wrong_values;
                 diff.notes = before.changes_to(after, is_wrong);
+            }
+            if let Some((old, new)) = old.outcome.causes.as_ref().zip(new.outcome.causes.as_ref()) {
+                diff.causes = causes(old, new);
             }
         }
         let gained = list(new.outcome.warnings.difference(&old.outcome.warnings));
@@ -107,6 +115,17 @@ pub(super) fn compare(old: Option<&Run>, new: Option<&Run>) -> CaseDiff {
     let obstacle = new.and_then(|run| run.outcome.obstacle);
     diff.notes.extend(obstacle.map(|obstacle| format!("values were not compared: {obstacle}")));
     diff
+}
+
+fn causes(old: &[Cause], new: &[Cause]) -> Vec<CauseDiff> {
+    let total = |causes: &[Cause], kind: CauseKind| {
+        causes.iter().filter(|it| it.kind == kind).fold(0.0, |us, it| us + it.us)
+    };
+    let kinds = BTreeSet::from_iter(old.iter().chain(new).map(|cause| cause.kind));
+    let both = |kind| CauseDiff { kind, old_us: total(old, kind), new_us: total(new, kind) };
+    let mut causes = Vec::from_iter(kinds.into_iter().map(both));
+    causes.sort_by(|one, other| other.change_us().total_cmp(&one.change_us()));
+    causes
 }
 
 /// A default that only follows another field, as a pitch does its size, is no change of its own.

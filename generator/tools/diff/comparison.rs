@@ -1,8 +1,9 @@
-//! Records and judges both bundles, computing values only where the schedules differ.
+//! Records and judges both sides, computing values only where the schedules differ.
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use cubesmith_verify::record::Program;
 use cubesmith_verify::schedule::Schedule;
 use cubesmith_verify::{Chip, L2State, Options, judge};
 
@@ -10,8 +11,8 @@ use super::case::{self, Outcome, Run};
 use super::files;
 use super::model::Diff;
 use super::outline::Outline;
-use crate::bundle::Bundle;
-use crate::run::{Job, Recorded, Runner, ValueLimits};
+use crate::bundle::Manifest;
+use crate::run::{Job, Recorded, Runner, Subject, ValueLimits};
 
 pub(crate) struct Comparison<'a> {
     pub chip: &'a Chip,
@@ -23,12 +24,27 @@ pub(crate) struct Comparison<'a> {
     pub shapes: &'a [Job],
 }
 
+struct Side {
+    program: Program,
+    /// Between two bundles, the plans say what changed. Beside a source file, the causes do.
+    attributes: bool,
+}
+
 impl Comparison<'_> {
-    pub fn of(&self, old: &Bundle, new: &Bundle) -> Result<Diff> {
+    pub fn of(&self, old: &Subject, new: &Subject) -> Result<Diff> {
         let (files, patch) = files::compare(old, new, self.with_patch)?;
+        let manifests = old.manifest().zip(new.manifest());
+        let [old_jobs, new_jobs] = match manifests.filter(|_| self.shapes.is_empty()) {
+            Some((old, new)) => [listed_jobs(old, new), listed_jobs(new, old)],
+            None => [(); 2].map(|()| Job::all_to_judge(self.shapes, 0)),
+        };
+        let side = |it: &Subject| {
+            it.program().map(|program| Side { program, attributes: manifests.is_none() })
+        };
+        let (old, new) = (&side(old)?, &side(new)?);
         let without_values = ValueLimits { timing_only: true, ..self.values };
-        let mut old_runs = self.runs(old, &self.jobs(old, new), without_values, &[])?;
-        let new_runs = self.runs(new, &self.jobs(new, old), self.values, &old_runs)?;
+        let mut old_runs = self.runs(old, &old_jobs, without_values, &[])?;
+        let new_runs = self.runs(new, &new_jobs, self.values, &old_runs)?;
         if !self.values.timing_only {
             self.compare_replaced_values(old, &mut old_runs, &new_runs)?;
         }
@@ -41,29 +57,14 @@ impl Comparison<'_> {
             .collect();
         let removed = old_runs.iter().filter(|run| unmatched.contains_key(&run.job.name));
         cases.extend(removed.map(|run| case::compare(Some(run), None)));
-        let settings = case::fields(&old.manifest.settings(), &new.manifest.settings());
+        let settings = manifests
+            .map(|(old, new)| case::fields(&old.settings(), &new.settings()))
+            .unwrap_or_default();
         Ok(Diff { chip: self.chip.name.clone(), settings, cases, files, patch })
     }
 
-    /// A case that is a range in either bundle is compared at the ends of the intervals of both.
-    fn jobs(&self, bundle: &Bundle, other: &Bundle) -> Vec<Job> {
-        if !self.shapes.is_empty() {
-            return Job::all_to_judge(self.shapes, 0);
-        }
-        let others = Job::listed(&other.manifest);
-        let others: HashMap<_, _> = others.iter().map(|job| (&job.name, job)).collect();
-        let sizes = |job: &Job| {
-            let both = [Some(job), others.get(&job.name).copied()].into_iter().flatten();
-            if both.clone().all(|it| it.m_from.is_none()) {
-                return vec![job.clone()];
-            }
-            job.at_sizes(&both.flat_map(Job::ends).collect())
-        };
-        Job::listed(&bundle.manifest).iter().flat_map(sizes).collect()
-    }
-
     /// Runs again, with values, each old kernel that a new one replaces: the change may be a repair.
-    fn compare_replaced_values(&self, old: &Bundle, runs: &mut [Run], new: &[Run]) -> Result<()> {
+    fn compare_replaced_values(&self, old: &Side, runs: &mut [Run], new: &[Run]) -> Result<()> {
         let names: HashSet<_> = new.iter().map(|run| &run.job.name).collect();
         let kept: HashSet<_> = new.iter().filter_map(Run::digest).collect();
         let is_replaced = |run: &&mut Run| {
@@ -79,7 +80,7 @@ impl Comparison<'_> {
     /// A schedule that one of `known` has is not judged again.
     fn runs(
         &self,
-        bundle: &Bundle,
+        side: &Side,
         jobs: &[Job],
         values: ValueLimits,
         known: &[Run],
@@ -97,18 +98,37 @@ impl Comparison<'_> {
             let outline = Outline::of(&schedule);
             let outcome = match known.get(&outline.digest) {
                 Some(&outcome) => Outcome { obstacle: None, ..outcome.clone() },
-                None => self.outcome(&schedule, values)?,
+                None => self.outcome(&schedule, values, side.attributes)?,
             };
             Ok(Run { job, outline: Some(outline), outcome })
         };
         let memory = |job: &Job| values.memory_for(job.tensor_bytes());
-        self.runner.record_each(&bundle.program()?, jobs, self.chip, memory, run)
+        self.runner.record_each(&side.program, jobs, self.chip, memory, run)
     }
 
-    fn outcome(&self, schedule: &Schedule, values: ValueLimits) -> Result<Outcome> {
+    fn outcome(
+        &self,
+        schedule: &Schedule,
+        values: ValueLimits,
+        attribute: bool,
+    ) -> Result<Outcome> {
         let (mut options, obstacle) = (Options::default(), values.obstacle(schedule));
         (options.timing_only, options.l2) = (obstacle.is_some(), self.l2);
-        options.max_tensor_bytes = values.max_tensor_bytes;
+        (options.max_tensor_bytes, options.attribute) = (values.max_tensor_bytes, attribute);
         Ok(Outcome::of(&judge(schedule, self.chip, &options)?, obstacle))
     }
+}
+
+/// A case that is a range in either bundle is compared at the ends of the intervals of both.
+fn listed_jobs(own: &Manifest, other: &Manifest) -> Vec<Job> {
+    let others = Job::listed(other);
+    let others: HashMap<_, _> = others.iter().map(|job| (&job.name, job)).collect();
+    let sizes = |job: &Job| {
+        let both = [Some(job), others.get(&job.name).copied()].into_iter().flatten();
+        if both.clone().all(|it| it.m_from.is_none()) {
+            return vec![job.clone()];
+        }
+        job.at_sizes(&both.flat_map(Job::ends).collect())
+    };
+    Job::listed(own).iter().flat_map(sizes).collect()
 }

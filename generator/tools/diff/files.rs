@@ -1,45 +1,66 @@
-//! The files of two bundles, as they are on disk.
+//! The files of two bundles, or two source files, as they are on disk.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use regex::{Captures, Regex};
 
 use super::model::{Change, FileDiff};
-use crate::bundle::{Bundle, BundlePath};
-use crate::text::patch;
+use crate::run::Subject;
+use crate::text::{patch, printable};
 
 pub(super) fn compare(
-    old: &Bundle,
-    new: &Bundle,
+    old: &Subject,
+    new: &Subject,
     with_patch: bool,
 ) -> Result<(Vec<FileDiff>, Option<String>)> {
     let (mut files, mut patch) = (Vec::new(), with_patch.then(String::new));
-    for path in old.paths().chain(new.paths()).collect::<BTreeSet<_>>() {
-        let (before, after) = (old.read(&path)?, new.read(&path)?);
-        let (change, comments_only) = match (&before, &after) {
-            (None, None) => continue,
-            (None, Some(_)) => (Change::Added, false),
-            (Some(_), None) => (Change::Removed, false),
-            (Some(before), Some(after)) if before == after => (Change::Same, false),
-            (Some(before), Some(after)) => {
-                (Change::Changed, has_c_comments(&path) && code(before) == code(after))
+    match (old, new) {
+        (Subject::Bundle(old), Subject::Bundle(new)) => {
+            for path in old.paths().chain(new.paths()).collect::<BTreeSet<_>>() {
+                let versions = [old.read(&path)?, new.read(&path)?];
+                files.extend(compare_file(path.as_str(), versions, patch.as_mut())?);
             }
-        };
-        if let Some(patch) = patch.as_mut().filter(|_| change != Change::Same) {
-            let is_text =
-                [&before, &after].into_iter().flatten().all(|it| str::from_utf8(it).is_ok());
-            ensure!(is_text, "{path} is not UTF-8, so a patch would damage it; save it as UTF-8");
-            *patch += &patch::unified(path.as_str(), before.as_deref(), after.as_deref());
         }
-        files.push(FileDiff { path, change, comments_only });
+        (Subject::Source(before), Subject::Source(after)) => {
+            let read = |path: &Path| {
+                fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+            };
+            let versions = [read(&before.path)?, read(&after.path)?].map(Some);
+            files.extend(compare_file(&printable(&old.name()?), versions, patch.as_mut())?);
+        }
+        _ => ensure!(!with_patch, "no patch turns a bundle into a source file, or back"),
     }
     Ok((files, patch))
 }
 
-fn has_c_comments(path: &BundlePath) -> bool {
-    [".asc", ".cpp", ".h", ".rs"].iter().any(|extension| path.as_str().ends_with(extension))
+fn compare_file(
+    path: &str,
+    [before, after]: [Option<Vec<u8>>; 2],
+    patch: Option<&mut String>,
+) -> Result<Option<FileDiff>> {
+    let (change, comments_only) = match (&before, &after) {
+        (None, None) => return Ok(None),
+        (None, Some(_)) => (Change::Added, false),
+        (Some(_), None) => (Change::Removed, false),
+        (Some(before), Some(after)) if before == after => (Change::Same, false),
+        (Some(before), Some(after)) => {
+            (Change::Changed, has_c_comments(path) && code(before) == code(after))
+        }
+    };
+    if let Some(patch) = patch.filter(|_| change != Change::Same) {
+        let is_text = [&before, &after].into_iter().flatten().all(|it| str::from_utf8(it).is_ok());
+        ensure!(is_text, "{path} is not UTF-8, so a patch would damage it; save it as UTF-8");
+        *patch += &patch::unified(path, before.as_deref(), after.as_deref());
+    }
+    Ok(Some(FileDiff { path: path.to_owned(), change, comments_only }))
+}
+
+fn has_c_comments(path: &str) -> bool {
+    [".asc", ".cpp", ".h", ".rs"].iter().any(|extension| path.ends_with(extension))
 }
 
 /// The lines of a source without comments, indentation or empty lines.

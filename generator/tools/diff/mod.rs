@@ -1,4 +1,4 @@
-//! Compares two bundles: their cases, plans, schedules, values, modelled times and files.
+//! Compares two bundles or kernels: their cases, plans, schedules, values, modelled times and files.
 //!
 //! This release records and simulates both, on one chip, so a change of model is never mistaken
 //! for a change of kernel.

@@ -1,9 +1,8 @@
-//! The differences between two bundles, as data. This is `diff`'s JSON.
+//! The differences between two bundles or kernels, as data. This is `diff`'s JSON.
 
+use cubesmith_verify::timing::CauseKind;
 use serde::Serialize;
 use serde_json::Value;
-
-use crate::bundle::BundlePath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +40,22 @@ pub(crate) struct CaseDiff {
     pub numerics: bool,
     /// What matters about a changed schedule, and why a side has no time.
     pub notes: Vec<String>,
+    /// Where a side is a source file: the time above the bound, the largest change first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<CauseDiff>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct CauseDiff {
+    pub kind: CauseKind,
+    pub old_us: f64,
+    pub new_us: f64,
+}
+
+impl CauseDiff {
+    pub fn change_us(&self) -> f64 {
+        (self.new_us - self.old_us).abs()
+    }
 }
 
 #[derive(Serialize)]
@@ -52,7 +67,7 @@ pub(crate) struct FieldDiff {
 
 #[derive(Serialize)]
 pub(crate) struct FileDiff {
-    pub path: BundlePath,
+    pub path: String,
     pub change: Change,
     /// A changed source whose code is the same.
     pub comments_only: bool,

@@ -6,6 +6,8 @@ use crate::text::table::{self, Table};
 use crate::text::{counted, printable};
 
 const CASE_COLUMNS: [&str; 5] = ["case", "change", "old us", "new us", "time"];
+/// A cause is listed if it changes by this share of the time.
+const SHARE_TO_LIST: f64 = 0.01;
 
 /// The patch comes last, and `git apply` skips what stands before it.
 pub(crate) fn text(diff: &Diff) -> String {
@@ -94,7 +96,16 @@ fn case_cells(case: &CaseDiff) -> [String; 5] {
 
 fn details(case: &CaseDiff) -> impl Iterator<Item = String> {
     let fields = (!case.fields.is_empty()).then(|| field_list(&case.fields));
-    fields.into_iter().chain(case.notes.iter().cloned())
+    fields.into_iter().chain(cause_list(case)).chain(case.notes.iter().cloned())
+}
+
+fn cause_list(case: &CaseDiff) -> Option<String> {
+    let least_us = SHARE_TO_LIST * case.old_us?.max(case.new_us?);
+    let moved = case.causes.iter().filter(|cause| cause.change_us() >= least_us);
+    let moved = Vec::from_iter(moved.map(|it| {
+        format!("{} {} -> {} us", it.kind, microseconds(it.old_us), microseconds(it.new_us))
+    }));
+    (!moved.is_empty()).then(|| format!("causes: {}", moved.join(", ")))
 }
 
 fn field_list(fields: &[FieldDiff]) -> String {
@@ -113,7 +124,7 @@ fn file_table(diff: &Diff) -> Option<Table> {
     let changed: Vec<_> = diff.files.iter().filter(|file| file.change != Change::Same).collect();
     for FileDiff { path, change, comments_only } in &changed {
         table.push([
-            path.to_string(),
+            path.clone(),
             if *comments_only { "comments only".into() } else { change.to_string() },
         ]);
     }

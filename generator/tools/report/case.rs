@@ -21,10 +21,13 @@ pub(super) struct CaseView {
     pub is_as_planned: bool,
     pub bound_us: f64,
     pub detail: Option<Detail>,
+    /// Where its time above the bound goes, if it is detailed and was timed.
+    pub slowness: Option<String>,
 }
 
 pub(super) struct Detail {
-    pub explanation: String,
+    /// Anyone's kernel has no plan to explain.
+    pub explanation: Option<String>,
     pub blocks: Option<BlockMap>,
     pub timeline: Option<TimelineChart>,
     pub loads: Vec<CoreLoads>,
@@ -79,6 +82,12 @@ impl CaseView {
             if self.is_as_planned { describe::tiling(plan) } else { String::new() },
             limit.unwrap_or_default(),
         ]
+    }
+
+    /// Its problem and plan in a line.
+    pub fn summary(&self) -> String {
+        let words = self.words().into_iter().take(3).filter(|word| !word.is_empty());
+        Vec::from_iter(words).join(" · ")
     }
 
     pub fn measured(&self) -> Figure {

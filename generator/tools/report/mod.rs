@@ -1,4 +1,4 @@
-//! One HTML page about a bundle. It loads nothing, so it works offline and as a CI artifact.
+//! One HTML page about a bundle or anyone's kernel. It loads nothing, so it works offline.
 
 mod axis;
 mod blocks;
@@ -13,15 +13,16 @@ use askama::Template;
 use clap::ValueEnum;
 use cubesmith_verify::{Chip, L2State, Options, Status, Verdict, judge};
 
-use crate::bundle::{Bundle, MANIFEST};
+use crate::bundle::{MANIFEST, Manifest};
 use crate::catalog::planned::Planned;
 use crate::catalog::savings::Profile;
 use crate::catalog::{Case, Place};
 use crate::plan::{Api, Pins, Policy, Target, plan};
-use crate::run::{Edits, Job, Recorded, Runner, ValueLimits, not_judged};
+use crate::run::{Edits, Job, Recorded, Runner, Subject, ValueLimits, not_judged};
 use crate::text::counted;
 use crate::text::describe::microseconds;
 use crate::tools::explain::Explanation;
+use crate::tools::slowness::{Best, Slowness};
 use blocks::BlockMap;
 use case::{CaseView, Detail, PipeBar, pipe_bars};
 use load::CoreLoads;
@@ -30,7 +31,9 @@ use roofline::Roofline;
 use timeline::TimelineChart;
 
 pub(crate) struct Report<'a> {
-    pub bundle: &'a Bundle,
+    pub subject: &'a Subject,
+    /// The problems of a source file.
+    pub shapes: &'a [Job],
     pub chip: &'a Chip,
     pub l2: L2State,
     pub runner: &'a Runner,
@@ -59,15 +62,17 @@ struct Page<'a> {
 impl Report<'_> {
     /// The page, and the warnings at its top.
     pub fn render(&self) -> Result<(String, Vec<String>)> {
-        let manifest = &self.bundle.manifest;
-        let jobs = Job::listed(manifest);
+        let manifest = self.subject.manifest();
+        let jobs = manifest.map_or_else(|| Job::all_to_judge(self.shapes, 0), Job::listed);
         let detailed = self.choose_detailed(&jobs);
-        let (program, edits) = (self.bundle.program()?, Edits::of(self.bundle)?);
+        let program = self.subject.program()?;
+        let edits = self.subject.bundle().map(Edits::of).transpose()?.unwrap_or_default();
         let memory = |job: &Job| self.values.memory_for(job.tensor_bytes());
         let view = |position: usize, recorded| {
             self.view(position, &jobs[position], recorded, &edits, detailed[position])
         };
-        let cases = self.runner.record_each(&program, &jobs, self.chip, memory, view)?;
+        let mut cases = self.runner.record_each(&program, &jobs, self.chip, memory, view)?;
+        self.account_for_time(&mut cases)?;
 
         let timed =
             || cases.iter().filter_map(|case| Some((case.job.count as f64, case.timing()?)));
@@ -76,19 +81,24 @@ impl Report<'_> {
             0 => String::new(),
             untimed => format!(", without {} that could not be timed", counted(untimed, "case")),
         };
-        let folder = self.bundle.root.canonicalize()?;
+        let (origin, profile) = match self.subject {
+            Subject::Bundle(bundle) => {
+                let Manifest { policy, tool_version, profile, .. } = &bundle.manifest;
+                let origin = format!("under policy {policy}, written by cubesmith {tool_version}");
+                (origin, profile.as_ref())
+            }
+            Subject::Source(file) => (format!("launched as {}", file.launch), None),
+        };
         let mut warnings = warnings(&cases, &edits);
-        warnings.extend(manifest.profile.iter().flat_map(|profile| profile.warnings.clone()));
+        warnings.extend(profile.iter().flat_map(|profile| profile.warnings.clone()));
         let target = Target { chip: self.chip.clone(), l2: self.l2, ..Target::default() };
         let page = Page {
             warnings: &warnings,
-            profile: manifest.profile.as_ref(),
-            title: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            profile,
+            title: self.subject.name()?,
             facts: format!(
-                "{} under policy {}, written by cubesmith {}. Modelled on {} with L2 {}: {} µs in all, weighted by count{without}.",
+                "{} {origin}. Modelled on {} with L2 {}: {} µs in all, weighted by count{without}.",
                 counted(cases.len(), "case"),
-                manifest.policy,
-                manifest.tool_version,
                 self.chip.name,
                 self.l2,
                 microseconds(total_us),
@@ -104,6 +114,25 @@ impl Report<'_> {
             left_out: jobs.len().saturating_sub(self.detailed),
         };
         Ok((page.render()?, warnings))
+    }
+
+    /// Says why each detailed case is slow. A bundle's explanation compares policies already.
+    fn account_for_time(&self, cases: &mut [CaseView]) -> Result<()> {
+        let attributed = cases.iter_mut().filter(|case| case.verdict.attribution.is_some());
+        let attributed = Vec::from_iter(attributed);
+        let best = match self.subject {
+            Subject::Bundle(_) => Vec::new(),
+            Subject::Source(_) => {
+                let jobs = Vec::from_iter(attributed.iter().map(|case| &case.job));
+                Best::of_each(&jobs, self.chip, self.l2, self.runner)?
+            }
+        };
+        for (position, case) in attributed.into_iter().enumerate() {
+            let best = best.get(position).and_then(Option::as_ref);
+            let slowness = Slowness::new(&case.job, &case.verdict, self.chip, self.l2, best);
+            case.slowness = slowness.account(false);
+        }
+        Ok(())
     }
 
     fn choose_detailed(&self, jobs: &[Job]) -> Vec<bool> {
@@ -127,6 +156,7 @@ impl Report<'_> {
         let schedule = recorded.as_ref().ok();
         let obstacle = schedule.and_then(|schedule| self.values.obstacle(schedule));
         (options.timing_only, options.l2, options.trace) = (obstacle.is_some(), self.l2, detailed);
+        options.attribute = detailed;
         options.max_tensor_bytes = self.values.max_tensor_bytes;
         let mut verdict = match &recorded {
             Ok(schedule) => judge(schedule, self.chip, &options)?,
@@ -137,9 +167,11 @@ impl Report<'_> {
         let timeline =
             verdict.timing.as_mut().and_then(|it| Some((it.timeline.take()?, it.time_us)));
         let detail = detailed.then(|| Detail {
-            explanation: self
-                .explanation(position, is_as_planned)
-                .unwrap_or_else(|error| format!("This release cannot explain the plan: {error:#}")),
+            explanation: self.subject.manifest().map(|manifest| {
+                explanation(manifest, position, is_as_planned).unwrap_or_else(|error| {
+                    format!("This release cannot explain the plan: {error:#}")
+                })
+            }),
             blocks: schedule.and_then(BlockMap::new),
             timeline: timeline.as_ref().and_then(|(it, time_us)| TimelineChart::new(it, *time_us)),
             loads: schedule
@@ -156,36 +188,35 @@ impl Report<'_> {
             is_as_planned,
             bound_us,
             detail,
+            slowness: None,
         })
     }
+}
 
-    /// This release's reasons. They fit the bundle only if this release would choose its plan.
-    fn explanation(&self, position: usize, is_as_planned: bool) -> Result<String> {
-        let manifest = &self.bundle.manifest;
-        let listed = &manifest.cases[position];
-        let target = Target {
-            chip: manifest.load_chip()?,
-            policy: Policy::from_str(&manifest.policy, true).map_err(Error::msg)?,
-            l2: manifest.l2,
-            api: Api::from_str(&manifest.api, true).map_err(Error::msg)?,
-        };
-        let mut case = Case::new(listed.problem, Place::new(MANIFEST));
-        case.group_rows.clone_from(&listed.group_rows);
-        case.name.clone_from(&listed.name);
-        listed.pins.iter().try_for_each(|(key, text)| case.pins.set(key, text))?;
-        let planned = Planned { plan: plan(&case.problem, &case.pins, &target)?, case };
-        let ours = planned.plan_fields();
-        let differs =
-            |key: &&str| listed.plan.get(*key).is_some_and(|it| Some(it) != ours.get(*key));
-        let caveat = if !is_as_planned {
-            "The sources were edited, and may not follow this plan any more:\n\n"
-        } else if Pins::KEYS.iter().any(differs) {
-            "The bundle holds another plan, from another release or from --tune. This release reasons:\n\n"
-        } else {
-            ""
-        };
-        Ok(format!("{caveat}{}", Explanation::new(&planned, &target)))
-    }
+/// This release's reasons. They fit the bundle only if this release would choose its plan.
+fn explanation(manifest: &Manifest, position: usize, is_as_planned: bool) -> Result<String> {
+    let listed = &manifest.cases[position];
+    let target = Target {
+        chip: manifest.load_chip()?,
+        policy: Policy::from_str(&manifest.policy, true).map_err(Error::msg)?,
+        l2: manifest.l2,
+        api: Api::from_str(&manifest.api, true).map_err(Error::msg)?,
+    };
+    let mut case = Case::new(listed.problem, Place::new(MANIFEST));
+    case.group_rows.clone_from(&listed.group_rows);
+    case.name.clone_from(&listed.name);
+    listed.pins.iter().try_for_each(|(key, text)| case.pins.set(key, text))?;
+    let planned = Planned { plan: plan(&case.problem, &case.pins, &target)?, case };
+    let ours = planned.plan_fields();
+    let differs = |key: &&str| listed.plan.get(*key).is_some_and(|it| Some(it) != ours.get(*key));
+    let caveat = if !is_as_planned {
+        "The sources were edited, and may not follow this plan any more:\n\n"
+    } else if Pins::KEYS.iter().any(differs) {
+        "The bundle holds another plan, from another release or from --tune. This release reasons:\n\n"
+    } else {
+        ""
+    };
+    Ok(format!("{caveat}{}", Explanation::new(&planned, &target)))
 }
 
 fn warnings(cases: &[CaseView], edits: &Edits) -> Vec<String> {

@@ -23,6 +23,20 @@ constexpr int BUFFER_SHIFT = 42;
 
 constexpr Argument ArgumentFor(int buffer) { return {static_cast<uintptr_t>(buffer + 1) << BUFFER_SHIFT}; }
 
+// The structs of `in_gm` lie past the buffers, where only the scalar unit finds them.
+constexpr int STRUCTS = BUFFER_COUNT;
+
+Argument PlaceInGm(const void* bytes, uint64_t size);
+
+// For a launch: the address of a read-only copy of `value`, as if the host had copied it to GM.
+template <typename T>
+Argument in_gm(const T& value)
+{
+    static_assert(__is_trivially_copyable(T) && (__is_class(T) || __is_union(T)),
+                  "`in_gm` takes a struct that can be copied as bytes, and not a pointer to one");
+    return PlaceInGm(&value, sizeof value);
+}
+
 struct Request {
     // The bundle's case, or -1 to ask by shape.
     int64_t index;

@@ -277,7 +277,8 @@ fn starter(file: &FileProgram, problem: &Problem) -> String {
     }
     let _ = write!(
         text,
-        "constexpr void* stream = nullptr;\ncubesmith_record::DeclareWorkspace({}u);\n#line 1 \"{LAUNCH_FILE}\"\n{}\n;}}\n\
+        "using cubesmith_record::in_gm;\nconstexpr void* stream = nullptr;\n\
+         cubesmith_record::DeclareWorkspace({}u);\n#line 1 \"{LAUNCH_FILE}\"\n{}\n;}}\n\
          #line 1 \"<recorder>\"\nvoid cubesmith_record::Start(const Request&) {{ CubesmithLaunch(); }}\n",
         file.workspace_bytes, file.launch,
     );

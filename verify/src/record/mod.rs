@@ -59,6 +59,7 @@ pub struct FileProgram {
     pub path: PathBuf,
     /// A C++ launch such as `kernel<<<32>>>(a, b, c)`. It may name `a`, `b`, `c`, `bias`,
     /// `scale_a`, `scale_b`, `scale_c`, `group_list`, `workspace`, `m`, `n`, `k`, `batch` and `groups`.
+    /// `in_gm(value)` is the address of a copy of a struct in GM.
     pub launch: String,
     /// As the compiler's `-I`.
     pub include_dirs: Vec<PathBuf>,

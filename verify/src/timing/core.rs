@@ -6,12 +6,13 @@
 use std::collections::VecDeque;
 
 use super::cost::{Action, UnitFlag};
-use super::handover::{Handover, Pass};
+use super::handover::{Followed, Handover, Pass};
 use super::memory::Requester;
 use super::queue::{Issued, Queue};
 use super::shared::Shared;
 use super::signals::Channel;
 use super::timeline::Recorder;
+use super::trail::{Link, Moment, Unit, Via};
 use crate::schedule::{Core, CoreKind, CrossCoreFlag, Pipe};
 
 const SCALAR: usize = Pipe::S as usize;
@@ -20,18 +21,18 @@ const SCALAR: usize = Pipe::S as usize;
 struct MutexState {
     locks_issued: u32,
     unlocks: u32,
-    unlocked_at: f64,
+    unlocked_at: Moment,
 }
 
 pub(super) struct PhysicalCore<'a> {
     pub program: &'a Core,
-    requester: Requester,
+    pub requester: Requester,
     next_step: usize,
     /// One bit for each pipe that this kind of core has.
     pipe_mask: u8,
     pub queues: [Queue; Pipe::ALL.len()],
     /// For each flag, the times of the sets that no wait has taken yet.
-    flags: Vec<VecDeque<f64>>,
+    flags: Vec<VecDeque<Moment>>,
     mutexes: Vec<MutexState>,
     /// L0C on its way from `Mmad` to Fixpipe, and back.
     filled: Handover,
@@ -76,8 +77,19 @@ impl<'a> PhysicalCore<'a> {
         queued.chain((self.next_step < self.program.steps.len()).then_some(self.next_step)).min()
     }
 
+    pub fn drained(&self) -> Moment {
+        self.queues.iter().map(Queue::drained).fold(Moment::default(), Moment::latest)
+    }
+
     pub fn drained_at(&self) -> f64 {
-        self.queues.iter().map(Queue::drained_at).fold(0.0, f64::max)
+        self.drained().time
+    }
+
+    /// Notes that `pipe` can go on no sooner than `moment`.
+    #[inline(always)]
+    pub fn hold(&mut self, pipe: Pipe, moment: Moment, via: Via, shared: &mut Shared) {
+        let unit = Unit { kind: self.program.id.kind, pipe };
+        self.queues[pipe as usize].link = shared.trail.hop(moment, unit, via);
     }
 
     /// Runs until every pipe waits for another core or is done.
@@ -105,18 +117,19 @@ impl<'a> PhysicalCore<'a> {
             let cost = &costs.ops[step.op as usize];
             if cost.needs & self.pipe_mask == cost.needs {
                 let time = self.queues[SCALAR].free_at + issue_cycles;
-                let mut issued =
-                    Issued { time, step: self.next_step as u32, op: step.op, carried: 0 };
+                let (step, op, link) = (self.next_step as u32, step.op, self.queues[SCALAR].link);
+                let mut issued = Issued { time, link, step, op, carried: 0 };
                 if cost.pipe == Pipe::S {
                     issued.carried = self.turn_at_mutex(&cost.action);
                     let Some(_) = self.run(Pipe::S, issued, &cost.action, shared) else { break };
                     self.note_issue(issued.step, &cost.action);
                 } else {
                     let Some(room_at) = self.queues[cost.pipe as usize].room_at() else { break };
-                    issued.time = time.max(room_at);
+                    let at = Moment::at(time, link).latest(room_at);
+                    (issued.time, issued.link) = (at.time, at.link);
                     issued.carried = self.note_issue(issued.step, &cost.action);
                     self.queues[cost.pipe as usize].push(issued);
-                    self.queues[SCALAR].free_at = issued.time;
+                    (self.queues[SCALAR].free_at, self.queues[SCALAR].link) = (at.time, at.link);
                 }
                 self.queues[SCALAR].busy += issue_cycles;
             }
@@ -176,14 +189,20 @@ impl<'a> PhysicalCore<'a> {
     #[inline(always)]
     fn run(&mut self, pipe: Pipe, it: Issued, action: &Action, shared: &mut Shared) -> Option<f64> {
         let chip = shared.chip;
+        if pipe != Pipe::S && it.time > self.queues[pipe as usize].free_at {
+            self.queues[pipe as usize].free_at = it.time;
+            self.hold(pipe, Moment::at(it.time, it.link), Via::Issue(it.op), shared);
+        }
         let queue = &self.queues[pipe as usize];
         let ready = queue.free_at.max(it.time);
-        let landed = queue.landed_at.max(ready);
+        let at_once = Moment::at(ready, queue.link);
+        let landed = at_once.latest(queue.landed);
         let id = self.program.id;
         let resume = match *action {
-            Action::Nothing => ready,
+            Action::Nothing => at_once,
             Action::Work { cycles, latency } => {
                 let pass = Pass { start: ready, end: ready + cycles };
+                self.count(pipe, it.op, cycles, shared);
                 return Some(self.work(pipe, it.op, pass, cycles, latency));
             }
             Action::Load { cycles } => {
@@ -191,53 +210,60 @@ impl<'a> PhysicalCore<'a> {
                 if filling.copy_at.is_some_and(|start| start <= ready) {
                     return None;
                 }
-                let overlap = (filling.landed_at - ready).clamp(0.0, cycles);
+                let overlap = (filling.landed.time - ready).clamp(0.0, cycles);
                 let cycles = cycles + overlap * chip.l1_contention;
                 let pass = Pass { start: ready, end: ready + cycles };
+                self.count(pipe, it.op, cycles, shared);
                 return Some(self.work(pipe, it.op, pass, cycles, chip.mte1_latency_cycles));
             }
             Action::Mmad { cycles, unit_flag } => {
                 let (cycles, latency) = (cycles[it.carried as usize], chip.mmad_latency_cycles);
-                let pass = follow(&mut self.emptied, it.step, unit_flag, ready, cycles)?;
+                let followed = follow(&mut self.emptied, it.step, unit_flag, ready, cycles)?;
+                let (pass, link) = self.behind(pipe, it.op, followed, cycles, shared);
                 if unit_flag.is_some_and(|flag| flag.releases) {
-                    self.filled
-                        .release(Pass { start: pass.start + latency, end: pass.end + latency });
+                    let landing = Pass { start: pass.start + latency, end: pass.end + latency };
+                    self.filled.release(landing, link);
                 }
                 return Some(self.work(pipe, it.op, pass, cycles, latency));
             }
             Action::Drain { cycles, unit_flag } => {
-                let pass = follow(&mut self.filled, it.step, unit_flag, ready, cycles)?;
+                let followed = follow(&mut self.filled, it.step, unit_flag, ready, cycles)?;
+                let (pass, link) = self.behind(pipe, it.op, followed, cycles, shared);
                 if unit_flag.is_some_and(|flag| flag.releases) {
-                    self.emptied.release(pass);
+                    self.emptied.release(pass, link);
                 }
                 return Some(self.work(pipe, it.op, pass, cycles, chip.mte1_latency_cycles));
             }
             Action::Transfer { ref transfer, unit_flag } => {
                 let cycles = transfer.own_cycles();
-                let start = follow(&mut self.filled, it.step, unit_flag, ready, cycles)?.start;
+                let (Pass { start, .. }, leader) =
+                    follow(&mut self.filled, it.step, unit_flag, ready, cycles)?;
+                if let Some(link) = leader {
+                    self.hold(pipe, Moment::at(start, link), Via::Wait(it.op), shared);
+                }
                 self.queues[pipe as usize].copy_at = Some(start);
                 shared.request_copy(start, self.requester.core, pipe);
                 return None;
             }
             Action::Set { flag, .. } => {
                 self.flags[flag].push_back(landed);
-                ready
+                at_once
             }
-            Action::Wait { flag } => ready.max(self.flags[flag].pop_front()? + chip.flag_cycles),
+            Action::Wait { flag } => self.flags[flag].pop_front()?.delayed(chip.flag_cycles),
             Action::Lock { mutex } => match self.mutexes[mutex] {
                 MutexState { unlocks, .. } if unlocks < it.carried => return None,
-                MutexState { unlocked_at, .. } => ready.max(unlocked_at + chip.flag_cycles),
+                MutexState { unlocked_at, .. } => unlocked_at.delayed(chip.flag_cycles),
             },
             Action::Unlock { mutex } => {
                 self.mutexes[mutex].unlocks += 1;
                 self.mutexes[mutex].unlocked_at = landed;
-                ready
+                at_once
             }
             Action::Barrier => landed,
-            Action::BarrierAll => ready.max(self.idle_at()?),
+            Action::BarrierAll => self.idle_at()?,
             Action::Signal(flag) => {
                 shared.signals.send(Channel::of(flag, id, shared.launch, false), id, landed);
-                ready
+                at_once
             }
             Action::Await(flag) => {
                 // Modes 0 to 2 raise one counter, so a wait in any of them hears all three.
@@ -246,15 +272,19 @@ impl<'a> PhysicalCore<'a> {
                         Channel::of(CrossCoreFlag { mode, ..flag }, id, shared.launch, true);
                     shared.signals.hear(channel, id, self.requester.core)
                 })?;
-                ready.max(signalled + chip.cross_core_cycles)
+                signalled.delayed(chip.cross_core_cycles)
             }
-            Action::SyncAll { vector_only: true } if id.kind == CoreKind::Cube => ready,
-            Action::SyncAll { vector_only } => self.sync_all(vector_only, ready, shared)?,
+            Action::SyncAll { vector_only: true } if id.kind == CoreKind::Cube => at_once,
+            Action::SyncAll { vector_only } => self.sync_all(vector_only, at_once, shared)?,
             Action::SetModes { hf32, adds } => {
                 (self.hf32, self.adds) = (hf32.unwrap_or(self.hf32), adds.unwrap_or(self.adds));
-                ready
+                at_once
             }
         };
+        if resume.time > ready {
+            self.hold(pipe, resume, Via::Wait(it.op), shared);
+        }
+        let resume = resume.time.max(ready);
         self.queues[pipe as usize].free_at = resume;
         Some(resume)
     }
@@ -270,12 +300,35 @@ impl<'a> PhysicalCore<'a> {
         let offset = self.program.steps[it.step as usize].gm_offset;
         let served = shared.memory.serve(transfer, offset, it.carried != 0, self.requester, start);
         let handed = follow(&mut self.filled, it.step, unit_flag, start, transfer.own_cycles());
-        let pass = Pass { start, end: handed.map_or(served.end, |it| it.end.max(served.end)) };
+        let pass = Pass { start, end: handed.map_or(served.end, |it| it.0.end.max(served.end)) };
         if unit_flag.is_some_and(|flag| flag.releases) {
-            self.emptied.release(pass);
+            self.emptied.release(pass, self.queues[pipe as usize].link);
         }
+        self.count(pipe, it.op, served.own_cycles, shared);
+        shared.tally[it.op as usize].l2_bytes += served.l2_bytes;
         self.work(pipe, it.op, pass, served.end - start, served.latency);
         self.queues[pipe as usize].pop(start);
+    }
+
+    /// Accounts for `cycles` of work on L0C, and returns its pass and what that follows from.
+    fn behind(
+        &mut self,
+        pipe: Pipe,
+        op: u32,
+        (pass, leader): Followed,
+        cycles: f64,
+        shared: &mut Shared,
+    ) -> (Pass, Link) {
+        if let Some(link) = leader {
+            self.hold(pipe, Moment::at(pass.end - cycles, link), Via::Wait(op), shared);
+        }
+        self.count(pipe, op, cycles, shared);
+        (pass, self.queues[pipe as usize].link)
+    }
+
+    fn count(&mut self, pipe: Pipe, op: u32, cycles: f64, shared: &mut Shared) {
+        self.queues[pipe as usize].load += cycles;
+        shared.tally[op as usize].add(cycles);
     }
 
     /// Occupies `pipe` for a pass, of which `cycles` are work and the rest waiting for UnitFlag.
@@ -288,19 +341,24 @@ impl<'a> PhysicalCore<'a> {
     }
 
     /// When all pipes are idle, or `None` while any has instructions queued.
-    fn idle_at(&self) -> Option<f64> {
-        self.queues.iter().all(|queue| queue.front().is_none()).then(|| self.drained_at())
+    fn idle_at(&self) -> Option<Moment> {
+        self.queues.iter().all(|queue| queue.front().is_none()).then(|| self.drained())
     }
 
-    fn sync_all(&mut self, vector_only: bool, ready: f64, shared: &mut Shared) -> Option<f64> {
+    fn sync_all(
+        &mut self,
+        vector_only: bool,
+        ready: Moment,
+        shared: &mut Shared,
+    ) -> Option<Moment> {
         let (channel, id) = (Channel::SyncAll { vector_only }, self.program.id);
         if !self.arrived_at_sync {
-            shared.signals.send(channel, id, ready.max(self.idle_at()?));
+            shared.signals.send(channel, id, ready.latest(self.idle_at()?));
             self.arrived_at_sync = true;
         }
         let last_arrival = shared.signals.hear(channel, id, self.requester.core)?;
         self.arrived_at_sync = false;
-        Some(last_arrival + shared.chip.cross_core_cycles)
+        Some(last_arrival.delayed(shared.chip.cross_core_cycles))
     }
 }
 
@@ -311,9 +369,9 @@ fn follow(
     unit_flag: Option<UnitFlag>,
     ready: f64,
     cycles: f64,
-) -> Option<Pass> {
+) -> Option<Followed> {
     match unit_flag {
         Some(flag) => leader.follow(step, flag.span, ready, cycles),
-        None => Some(Pass { start: ready, end: ready + cycles }),
+        None => Some((Pass { start: ready, end: ready + cycles }, None)),
     }
 }

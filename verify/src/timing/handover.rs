@@ -7,6 +7,8 @@
 
 use std::collections::VecDeque;
 
+use super::trail::Link;
+
 const UNIT_BYTES: f64 = 512.0;
 
 /// A range of L0C addresses.
@@ -30,10 +32,14 @@ pub(super) struct Pass {
     pub end: f64,
 }
 
+/// A pass, and the link of the leader that makes it end later than it could, if one does.
+pub(super) type Followed = (Pass, Option<Link>);
+
 struct Release {
     step: u32,
     span: Span,
     pass: Pass,
+    link: Link,
 }
 
 impl Release {
@@ -54,23 +60,29 @@ pub(super) struct Handover {
 impl Handover {
     /// Notes at issue that instruction `step` will release `span`.
     pub fn announce(&mut self, step: u32, span: Span) {
-        self.releases.push_back(Release { step, span, pass: Pass::default() });
+        self.releases.push_back(Release {
+            step,
+            span,
+            pass: Pass::default(),
+            link: Link::default(),
+        });
     }
 
     /// Gives the oldest announced release its times.
-    pub fn release(&mut self, pass: Pass) {
-        self.releases[self.timed].pass = pass;
+    pub fn release(&mut self, pass: Pass, link: Link) {
+        let release = &mut self.releases[self.timed];
+        (release.pass, release.link) = (pass, link);
         self.timed += 1;
     }
 
     /// The earliest pass of instruction `step`, which is ready at `ready` and needs `cycles` for
     /// `span`. `None` while an earlier instruction that releases part of the span has not run.
-    pub fn follow(&mut self, step: u32, span: Span, ready: f64, cycles: f64) -> Option<Pass> {
+    pub fn follow(&mut self, step: u32, span: Span, ready: f64, cycles: f64) -> Option<Followed> {
         while self.timed > 0 && self.releases[0].pass.end <= ready {
             self.releases.pop_front();
             self.timed -= 1;
         }
-        let mut pass = Pass { start: ready, end: ready + cycles };
+        let (mut pass, mut held_by) = (Pass { start: ready, end: ready + cycles }, None);
         let earlier = self.releases.iter().take_while(|leader| leader.step < step);
         for (index, leader) in earlier.enumerate() {
             let (low, high) = (span.start.max(leader.span.start), span.end.min(leader.span.end));
@@ -87,8 +99,11 @@ impl Handover {
                 pass.start = pass.start.max(first);
             }
             let last = leader.reaches(high);
-            pass.end = pass.end.max(first + remaining(low)).max(last + remaining(high - unit));
+            let end = (first + remaining(low)).max(last + remaining(high - unit));
+            if end > pass.end {
+                (pass.end, held_by) = (end, Some(leader.link));
+            }
         }
-        Some(pass)
+        Some((pass, held_by))
     }
 }

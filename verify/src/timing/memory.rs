@@ -44,6 +44,9 @@ pub(super) struct Requester {
 pub(super) struct Served {
     pub end: f64,
     pub latency: f64,
+    /// What it would take with no other core in its way, and what L2 is charged for it.
+    pub own_cycles: f64,
+    pub l2_bytes: f64,
 }
 
 /// Bytes moved so far.
@@ -53,6 +56,11 @@ pub(super) struct Traffic {
     /// By buffer.
     pub missed: [u64; Buffer::ALL.len()],
     pub gm_written: f64,
+    /// Charged to L2 only because many cores read one tile at once.
+    pub contested: f64,
+    /// The cycles for which L2 and GM were busy with them.
+    pub l2_cycles: f64,
+    pub gm_cycles: f64,
 }
 
 pub(super) struct MemorySystem<'a> {
@@ -111,12 +119,13 @@ impl<'a> MemorySystem<'a> {
             let least = if copy.writes { chip.fixpipe_min_cycles } else { chip.l1_copy_min_cycles };
             now + charge.port_cycles.max(least)
         };
-        if copy.writes {
-            let end = self.write(copy, offset, charge, adds, now).max(own_end);
-            Served { end, latency: chip.write_latency_cycles }
+        let (end, latency) = if copy.writes {
+            (self.write(copy, offset, charge, adds, now).max(own_end), chip.write_latency_cycles)
         } else {
             self.read(copy, offset, charge, by.core, now, own_end)
-        }
+        };
+        let own_cycles = if copy.through_ub { charge.port_cycles } else { own_end - now };
+        Served { end, latency, own_cycles, l2_bytes: charge.l2_bytes }
     }
 
     /// L2 does an atomic addition, and so must first fetch what it lacks.
@@ -141,7 +150,7 @@ impl<'a> MemorySystem<'a> {
         core: usize,
         now: f64,
         own_end: f64,
-    ) -> Served {
+    ) -> (f64, f64) {
         let (mut touched, mut missed, mut first_tile) = (0, 0, None);
         let mut fetched_by_others = f64::NEG_INFINITY;
         self.tiles.under(copy, offset, |tile, bytes| {
@@ -162,6 +171,7 @@ impl<'a> MemorySystem<'a> {
         let gm_bytes = missed as f64 * (charge.gm_bytes / touched.max(1) as f64).max(1.0);
         // Only bypassing cores fetch the same bytes at once, and so conflict in GM too.
         let gm_conflict = if copy.bypass { conflict } else { 1.0 };
+        self.traffic.contested += charge.l2_bytes * (conflict - 1.0);
         let shared_end = self.share(charge.l2_bytes * conflict, gm_bytes * gm_conflict, now);
         let end = own_end.max(shared_end).max(fetched_by_others);
 
@@ -173,7 +183,7 @@ impl<'a> MemorySystem<'a> {
             self.reads[tile].fetched_at = end;
         }
         let from_gm = (last_fetch + self.chip.gm_latency_cycles - end).max(0.0);
-        Served { end, latency: self.chip.read_latency_cycles + from_gm }
+        (end, self.chip.read_latency_cycles + from_gm)
     }
 
     /// Counts `core` among a tile's readers, and returns by what factor its read is charged. The
@@ -199,6 +209,8 @@ impl<'a> MemorySystem<'a> {
         let at_gm = (gm_bytes + written_back) / self.gm_rate;
         let beyond_l2 = (at_gm - gm_bytes.min(l2_bytes) / self.l2_rate).max(0.0);
         let at_l2 = l2_bytes / self.l2_rate + self.chip.gm_blocking_share * beyond_l2;
+        self.traffic.l2_cycles += at_l2;
+        self.traffic.gm_cycles += at_gm;
         let end = self.l2_server.serve(now, at_l2);
         if at_gm > 0.0 { end.max(self.gm_server.serve(now, at_gm)) } else { end }
     }

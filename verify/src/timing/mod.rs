@@ -1,5 +1,6 @@
 //! The timing model: a lower bound from the problem alone, and a simulator of recorded schedules.
 
+mod attribution;
 mod bound;
 mod core;
 mod cost;
@@ -13,12 +14,15 @@ mod result;
 mod shared;
 mod signals;
 mod simulate;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod timeline;
+mod trail;
 mod transfer;
 
+pub use attribution::{Attribution, Cause, CauseKind, Stall, attribute};
 pub use bound::bound_us;
 pub use profiled_pipe::ProfiledPipe;
 pub use result::{Busy, Timing, TimingError};

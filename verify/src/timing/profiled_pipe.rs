@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::schedule::Pipe;
+
 /// A pipe under the name that msprof gives it, as in `aic_mac_ratio` and `aiv_vec_ratio`.
 #[derive(
     Clone,
@@ -36,4 +38,18 @@ pub enum ProfiledPipe {
     Vec,
     /// From UB.
     Mte3,
+}
+
+impl ProfiledPipe {
+    pub(super) fn of(pipe: Pipe) -> Self {
+        match pipe {
+            Pipe::S => Self::Scalar,
+            Pipe::Mte2 => Self::Mte2,
+            Pipe::Mte1 => Self::Mte1,
+            Pipe::M => Self::Mac,
+            Pipe::Fix => Self::Fixpipe,
+            Pipe::V => Self::Vec,
+            Pipe::Mte3 => Self::Mte3,
+        }
+    }
 }

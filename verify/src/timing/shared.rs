@@ -6,6 +6,8 @@ use std::collections::BinaryHeap;
 use super::cost::Costs;
 use super::memory::MemorySystem;
 use super::signals::Signals;
+use super::tally::OpTally;
+use super::trail::Trail;
 use crate::Chip;
 use crate::schedule::{Launch, Pipe};
 
@@ -18,6 +20,9 @@ pub(super) struct Shared<'a> {
     pub signals: Signals,
     /// Copies whose start is known, by time. Non-negative floats order as their bits do.
     pub copies: BinaryHeap<Reverse<(u64, usize, Pipe)>>,
+    pub trail: Trail,
+    /// By op.
+    pub tally: Vec<OpTally>,
 }
 
 impl Shared<'_> {

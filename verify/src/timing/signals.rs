@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::trail::Moment;
 use crate::schedule::{CoreId, CoreKind, CrossCoreFlag, Launch};
 
 /// In mode 4, a cube core adds this to the id to name its second vector core.
@@ -69,7 +70,7 @@ impl Channel {
 #[derive(Clone, Copy, Default)]
 struct Round {
     arrived: u64,
-    last_arrival: f64,
+    last_arrival: Moment,
 }
 
 #[derive(Default)]
@@ -92,7 +93,7 @@ impl Signals {
         Self { launch, meetings: FxHashMap::default(), woken: Vec::new() }
     }
 
-    pub fn send(&mut self, channel: Channel, sender: CoreId, time: f64) {
+    pub fn send(&mut self, channel: Channel, sender: CoreId, time: Moment) {
         let meeting = self.meetings.entry(channel).or_default();
         let sent = meeting.sent.entry(sender).or_default();
         if *sent == meeting.rounds.len() {
@@ -100,7 +101,8 @@ impl Signals {
         }
         let round = &mut meeting.rounds[*sent];
         *sent += 1;
-        *round = Round { arrived: round.arrived + 1, last_arrival: round.last_arrival.max(time) };
+        *round =
+            Round { arrived: round.arrived + 1, last_arrival: round.last_arrival.latest(time) };
         if round.arrived == channel.senders(&self.launch) {
             self.woken.append(&mut meeting.sleepers);
         }
@@ -108,7 +110,7 @@ impl Signals {
 
     /// When the last sender of the hearer's next round arrived. If one is still missing, the
     /// physical core `sleeper` is woken once it comes.
-    pub fn hear(&mut self, channel: Channel, hearer: CoreId, sleeper: usize) -> Option<f64> {
+    pub fn hear(&mut self, channel: Channel, hearer: CoreId, sleeper: usize) -> Option<Moment> {
         let meeting = self.meetings.entry(channel).or_default();
         let heard = meeting.heard.entry(hearer).or_default();
         match meeting.rounds.get(*heard) {

@@ -8,7 +8,9 @@ use super::cost::Costs;
 use super::memory::{MemorySystem, Requester, Traffic};
 use super::shared::Shared;
 use super::signals::Signals;
+use super::tally::{OpTally, Outcome};
 use super::timeline::Recorder;
+use super::trail::{Moment, Trail, Unit, Via};
 use super::{Busy, Timeline, Timing, TimingError};
 use crate::schedule::{Buffer, Core, CoreKind, Pipe, Schedule};
 use crate::{Chip, L2State, Problem};
@@ -23,8 +25,20 @@ pub fn simulate(
     l2: L2State,
     trace: bool,
 ) -> Result<Timing, TimingError> {
+    run(schedule, chip, l2, trace, Trail::new(false)).map(|(timing, _)| timing)
+}
+
+/// [`simulate`], with what it takes to say where the time went.
+pub(super) fn run(
+    schedule: &Schedule,
+    chip: &Chip,
+    l2: L2State,
+    trace: bool,
+    trail: Trail,
+) -> Result<(Timing, Outcome), TimingError> {
     if schedule.cores.is_empty() {
-        return Ok(Timing { timeline: trace.then(Timeline::default), ..Timing::default() });
+        let timing = Timing { timeline: trace.then(Timeline::default), ..Timing::default() };
+        return Ok((timing, Outcome::default()));
     }
     let costs = Costs::new(&schedule.ops, chip);
     let mut shared = Shared {
@@ -34,6 +48,8 @@ pub fn simulate(
         memory: MemorySystem::new(schedule, &costs, chip, l2),
         signals: Signals::new(schedule.launch),
         copies: BinaryHeap::new(),
+        trail,
+        tally: vec![OpTally::default(); schedule.ops.len()],
     };
     let mut placement = Placement::new(schedule, &shared);
     if trace {
@@ -49,8 +65,9 @@ pub fn simulate(
         return Err(TimingError::Deadlock { core: core.program.id.to_string(), step });
     }
     let mut timing = summarise(&cores, &shared.memory.traffic, &schedule.problem, chip);
+    let outcome = outcome(&cores, shared);
     timing.timeline = trace.then(|| Timeline::new(cores.into_iter().filter_map(|it| it.recorder)));
-    Ok(timing)
+    Ok((timing, outcome))
 }
 
 /// The blocks of a launch on the cores of a chip. Blocks beyond the chip's cores run in waves.
@@ -106,20 +123,45 @@ impl<'a> Placement<'a> {
         if block.iter().any(|core| core.unfinished_step().is_some()) {
             return;
         }
-        let time = block.iter().map(PhysicalCore::drained_at).fold(0.0, f64::max);
+        let over = block.iter().map(PhysicalCore::drained).fold(Moment::default(), Moment::latest);
         for core in first..first + self.per_block {
             self.running[core] += self.cores.len();
             if let Some(program) = self.programs.get(self.running[core]) {
-                self.cores[core].restart(program, time);
+                self.cores[core].restart(program, over.time);
+                self.cores[core].hold(Pipe::S, over, Via::NextBlock, shared);
                 shared.signals.woken.push(core);
             }
         }
     }
 }
 
+fn outcome(cores: &[PhysicalCore], shared: Shared) -> Outcome {
+    let queues = cores.iter().flat_map(|core| &core.queues);
+    // A path that ended with the last instruction would blame the kernel's closing waits.
+    let end = queues.map(|queue| queue.landed).fold(Moment::default(), Moment::latest);
+    let loads = cores.iter().flat_map(|core| {
+        Pipe::ALL.map(|pipe| {
+            let queue = &core.queues[pipe as usize];
+            let cycles = if pipe == Pipe::S { queue.busy } else { queue.load };
+            (Unit { kind: core.program.id.kind, pipe }, core.requester, cycles)
+        })
+    });
+    let op = |(op, tally)| OpTally {
+        full_rate: shared.costs.transfer(op).map(|it| (it.pattern.moved, it.full_rate_cycles)),
+        ..tally
+    };
+    Outcome {
+        path: shared.trail.path_to(end),
+        end,
+        loads: loads.filter(|load| load.2 > 0.0).collect(),
+        ops: (0..).zip(shared.tally).map(op).collect(),
+        traffic: shared.memory.traffic,
+    }
+}
+
 fn summarise(cores: &[PhysicalCore], traffic: &Traffic, problem: &Problem, chip: &Chip) -> Timing {
     let mean_us = |kind: CoreKind, pipe: Pipe| {
-        let works = |core: &&PhysicalCore| core.queues.iter().any(|queue| queue.landed_at > 0.0);
+        let works = |core: &&PhysicalCore| core.queues.iter().any(|queue| queue.landed.time > 0.0);
         let in_use = cores.iter().filter(|core| core.program.id.kind == kind).filter(works);
         let (count, cycles) = in_use
             .fold((0, 0.0), |(count, sum), it| (count + 1, sum + it.queues[pipe as usize].busy));

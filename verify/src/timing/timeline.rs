@@ -65,11 +65,15 @@ impl Timeline {
         let cut_at_us = recorders.iter().filter_map(|it| it.cut_at_us).min_by(f64::total_cmp);
         let mut lanes = Vec::new();
         for mut recorder in recorders {
-            for (pipe, profiled) in LANES {
+            for pipe in LANES {
                 let mut slices = std::mem::take(&mut recorder.slices[pipe as usize]);
                 slices.retain(|slice| cut_at_us.is_none_or(|cut| slice.start_us < cut));
                 if !slices.is_empty() {
-                    lanes.push(Lane { core: recorder.core.to_string(), pipe: profiled, slices });
+                    lanes.push(Lane {
+                        core: recorder.core.to_string(),
+                        pipe: ProfiledPipe::of(pipe),
+                        slices,
+                    });
                 }
             }
         }
@@ -78,14 +82,7 @@ impl Timeline {
 }
 
 /// In the order in which data flows.
-const LANES: [(Pipe, ProfiledPipe); 6] = [
-    (Pipe::Mte2, ProfiledPipe::Mte2),
-    (Pipe::Mte1, ProfiledPipe::Mte1),
-    (Pipe::M, ProfiledPipe::Mac),
-    (Pipe::Fix, ProfiledPipe::Fixpipe),
-    (Pipe::V, ProfiledPipe::Vec),
-    (Pipe::Mte3, ProfiledPipe::Mte3),
-];
+const LANES: [Pipe; 6] = [Pipe::Mte2, Pipe::Mte1, Pipe::M, Pipe::Fix, Pipe::V, Pipe::Mte3];
 
 /// Collects the slices of one core.
 pub(super) struct Recorder {

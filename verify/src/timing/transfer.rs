@@ -19,6 +19,8 @@ pub(super) struct Transfer {
     pub pattern: Pattern,
     /// One past the pattern's last byte.
     pub end: i64,
+    /// What its bytes would take in long, aligned rows.
+    pub full_rate_cycles: f64,
     pub writes: bool,
     pub bypass: bool,
     pub through_ub: bool,
@@ -81,6 +83,11 @@ impl Transfer {
             buffer,
             pattern: pattern.clone(),
             end: pattern.end(),
+            full_rate_cycles: (pattern.moved as f64 / rate).max(if writes {
+                least_cycles
+            } else {
+                0.0
+            }),
             writes,
             bypass: access.operand.bypass_l2,
             through_ub,

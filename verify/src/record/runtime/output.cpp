@@ -278,6 +278,7 @@ uint64_t Operand(const Tensor& tensor)
         return tensor.address | name << MEMORY_SHIFT | element;
     }
     const uint64_t buffer = ((tensor.origin + (uint64_t{1} << (BUFFER_SHIFT - 1))) >> BUFFER_SHIFT) - 1;
+    if (tensor.isSet && buffer == STRUCTS) Unsupported("a copy from or to the struct of `in_gm`");
     if (!tensor.isSet || buffer >= BUFFER_COUNT) {
         nextIsValid = false;
         return 0;

@@ -89,6 +89,7 @@ struct CoreState {
         uint64_t times;
         uint64_t dstStride;
     } repeat;
+    uint32_t structsInGm;
     uint32_t mutexesTaken;
     AscendC::TPipe* pipe;
     uint8_t eventIdsTaken[static_cast<int>(AscendC::HardEvent::MAX)];
