@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use cubesmith_verify::problem::MAX_AXES;
 use cubesmith_verify::{Problem, ProblemError};
 
 use super::case::Case;
@@ -138,7 +139,8 @@ impl Row<'_> {
         routing.into_iter().chain(self.surplus_strides(problem)).chain(foreign).collect()
     }
 
-    /// A stride without an axis is a slip, such as `0x4000` meant as hexadecimal.
+    /// A stride without an axis is a slip, such as `0x4000` meant as hexadecimal. All four
+    /// axes, with zeros for those that the batch lacks, are the C API's spelling and no slip.
     fn surplus_strides(&self, problem: &Problem) -> impl Iterator<Item = Issue> {
         let tensors = [
             ("stride_a", problem.stride_a, problem.a().batch),
@@ -146,7 +148,13 @@ impl Row<'_> {
             ("stride_c", problem.stride_c, problem.c().batch),
         ];
         tensors.into_iter().filter_map(|(column, strides, batch)| {
-            let strides = strides.filter(|it| it.axes().len() > batch.axes().len())?;
+            let strides = strides?;
+            let surplus =
+                &strides.axes()[..strides.axes().len().saturating_sub(batch.axes().len())];
+            let is_padded = strides.axes().len() == MAX_AXES && surplus.iter().all(|&it| it == 0);
+            if surplus.is_empty() || is_padded {
+                return None;
+            }
             let cause = format!(
                 "`{strides}` is {} strides, more than the batch {batch} has axes; write one for \
                  each axis, in decimal",
