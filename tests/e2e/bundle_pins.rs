@@ -1,5 +1,6 @@
 //! `generate --pin` binds the sizes that the catalog does not list.
 
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::support::Scratch;
@@ -24,7 +25,12 @@ fn cores_and_slices_are_limited() {
     let (cases, schedule) = unlisted("cores=8");
     assert!(cases.iter().all(|case| case["blocks"].as_u64().unwrap() <= 8), "{cases:?}");
     assert!(schedule.contains("workspace["));
-    assert_eq!(unlisted("grid_k=4").0[0]["blocks"], 4);
+
+    // Each slice of K stores a partial sum for every element of C.
+    let partial = Regex::new(r"Fixpipe dst=workspace.* n_size=(\d+) m_size=(\d+)").unwrap();
+    let elements = |store: Captures| store.extract::<2>().1.map(|it| it.parse::<u64>().unwrap());
+    let stores = Vec::from_iter(partial.captures_iter(&unlisted("grid_k=4").1).map(elements));
+    assert_eq!(stores.iter().map(|[n, m]| n * m).sum::<u64>(), 4 * 49 * 80);
 }
 
 #[test]

@@ -103,7 +103,9 @@ fn a_prefixed_bundle_verifies_and_names_the_tool_only_in_its_commands() {
     scratch.run(&format!("{generate} --prefix llm --verify")).exits(0).says("1 passed");
     let stray = Regex::new(r"(?im)(^|[^`])cubesmith|`cubesmith\S").unwrap();
     for (path, bytes) in tree(&scratch.path("k")) {
-        let text = format!("{path}\n{}", String::from_utf8(bytes).unwrap());
+        // The `source` column of timings.csv is data, and the same under any prefix.
+        let text =
+            format!("{path}\n{}", String::from_utf8(bytes).unwrap()).replace(",cubesmith_run,", "");
         assert_eq!(text.lines().find(|line| stray.is_match(line)), None, "{path}");
     }
     scratch.run(&format!("{generate} --check")).exits(1).says("--prefix llm");

@@ -12,15 +12,19 @@ fn each_case_has_the_origin_of_its_plan_and_its_blocks() {
     for ((case, plan), origin) in listed.iter().zip(planned).zip(["catalog", "catalog", "empty"]) {
         assert_eq!((&case["origin"], &case["blocks"]), (&json!(origin), &plan["blocks"]));
     }
-    // The rules would split so deep a K, and this bundle has no kernel for that.
     let shapes = "--shape m=128,n=128,k=256 --shape m=2048,n=2048,k=64 --shape m=16,n=16,k=65536";
     let verify = format!("verify out --timing-only {shapes}");
     let cases = scratch.run(&format!("{verify} --format json")).exits(0).cases();
     let origins: Vec<_> = cases.iter().map(|case| case["origin"].as_str().unwrap()).collect();
-    assert_eq!(origins, ["catalog", "rules", "general"]);
+    assert_eq!(origins, ["catalog", "rules", "rules"]);
     let table = scratch.run(&verify).says("origin").stdout;
     let row: Vec<_> = table.lines().nth(2).unwrap().split_whitespace().collect();
     assert_eq!(row[1..3], ["rules", &cases[1]["blocks"].to_string()]);
+
+    // The analysis would split so deep a K, and its bundle has no kernel for that.
+    scratch.run("generate --shape m=2048,n=2048,k=64 --policy analysis --out plain").exits(0);
+    let deep = "verify plain --timing-only --shape m=16,n=16,k=65536 --format json";
+    assert_eq!(scratch.run(deep).exits(0).cases()[0]["origin"], "general");
 }
 
 #[test]
