@@ -22,7 +22,8 @@ constexpr uint64_t NZ_BLOCK_BITS = 256;
 // Sizes saturate, so that one that is too large stays so.
 inline uint64_t Product(uint64_t a, uint64_t b)
 {
-    return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+    uint64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
 inline uint64_t Sum(uint64_t a, uint64_t b)
@@ -217,12 +218,22 @@ inline Tensor TensorOf(const Problem& p, Role role)
     return {};
 }
 
-// A valid problem with every default written out, so that it equals any other spelling of itself.
-inline Problem Canonical(const Problem& given)
+// The tensors that have pitches and strides. Every look-up needs them several times.
+struct Matrices {
+    Tensor a;
+    Tensor b;
+    Tensor c;
+};
+
+inline Matrices MatricesOf(const Problem& p)
 {
-    Problem p = WithTypes(given);
-    const auto spell = [&](Role role, int64_t& pitch, int64_t& hasStrides, int64_t (&strides)[BATCH_AXES]) {
-        const Tensor tensor = TensorOf(p, role);
+    return {TensorOf(p, Role::A), TensorOf(p, Role::B), TensorOf(p, Role::C)};
+}
+
+// Writes out every default of a valid problem that has its types.
+inline void SpellOut(Problem& p, const Matrices& matrices)
+{
+    const auto spell = [](const Tensor& tensor, int64_t& pitch, int64_t& hasStrides, int64_t (&strides)[BATCH_AXES]) {
         if (tensor.c0 == 0) {
             pitch = tensor.pitch;
             hasStrides = 1;
@@ -231,12 +242,19 @@ inline Problem Canonical(const Problem& given)
             }
         }
     };
-    spell(Role::A, p.lda, p.has_stride_a, p.stride_a);
-    spell(Role::B, p.ldb, p.has_stride_b, p.stride_b);
-    spell(Role::C, p.ldc, p.has_stride_c, p.stride_c);
+    spell(matrices.a, p.lda, p.has_stride_a, p.stride_a);
+    spell(matrices.b, p.ldb, p.has_stride_b, p.stride_b);
+    spell(matrices.c, p.ldc, p.has_stride_c, p.stride_c);
     if (p.bias == 1) {
         p.bias_dtype = Facts(p.bias_dtype).stored;
     }
+}
+
+// A valid problem with every default written out, so that it equals any other spelling of itself.
+inline Problem Canonical(const Problem& given)
+{
+    Problem p = WithTypes(given);
+    SpellOut(p, MatricesOf(p));
     return p;
 }
 

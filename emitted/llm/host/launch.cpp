@@ -2,40 +2,12 @@
 #include "launch.h"
 
 #include "acl/acl.h"
+#include "addresses.h"
 #include "catalog.h"
 #include "launchers.h"
-#include "tensors.h"
 
 namespace cubesmith::host {
 namespace {
-
-// The workspace holds 32-bit sums.
-constexpr uint64_t WORKSPACE_ALIGNMENT = 4;
-
-cubesmith_status CheckAddress(const void* address, uint64_t alignment)
-{
-    if (address == nullptr) {
-        return CUBESMITH_NULL_POINTER;
-    }
-    return reinterpret_cast<uintptr_t>(address) % alignment == 0 ? CUBESMITH_OK : CUBESMITH_MISALIGNED;
-}
-
-cubesmith_status CheckAddresses(const Problem& problem, const Plan& plan, const cubesmith_tensors& t)
-{
-    const void* const byRole[] = {t.a, t.b, t.bias, t.c, t.scale_a, t.scale_b, t.scale_c, t.group_list};
-    for (const Role role : ROLES) {
-        const Tensor tensor = TensorOf(problem, role);
-        if (tensor.Elements() == 0) {
-            continue;
-        }
-        // MX scales are copied in pairs.
-        const uint64_t alignment = tensor.type == CUBESMITH_TYPE_E8M0 ? 2 : ElementBytes(tensor.type);
-        if (const cubesmith_status status = CheckAddress(byRole[static_cast<int>(role)], alignment)) {
-            return status;
-        }
-    }
-    return plan.workspaceBytes > 0 ? CheckAddress(t.workspace, WORKSPACE_ALIGNMENT) : CUBESMITH_OK;
-}
 
 cubesmith_status CheckCores(const Plan& plan, void* stream)
 {

@@ -176,13 +176,9 @@ bool Fits(const Tensor& tensor)
     return stridesFit && BytesOf(tensor.type, elements) <= MAX_TENSOR_BYTES && tensor.SpanBytes() <= MAX_TENSOR_BYTES;
 }
 
-Refusal CheckSizes(const Problem& p)
+Refusal CheckExtents(const Problem& p)
 {
-    if (!SizesAreWithin(p, MAX_EXTENT)) {
-        return {CUBESMITH_TOO_LARGE, "a size or a pitch is 2^31 or more"};
-    }
-    const bool fit = Fits(TensorOf(p, Role::A)) && Fits(TensorOf(p, Role::B)) && Fits(TensorOf(p, Role::C));
-    return FirstBroken({{fit, "a tensor is 1 TiB or more"}}, CUBESMITH_TOO_LARGE);
+    return FirstBroken({{SizesAreWithin(p, MAX_EXTENT), "a size or a pitch is 2^31 or more"}}, CUBESMITH_TOO_LARGE);
 }
 
 bool RowsFit(const Tensor& tensor)
@@ -199,11 +195,12 @@ bool RowsAreWholeBytes(const Tensor& tensor)
     return Facts(tensor.type).bits >= 8 || anyOdd % 2 == 0;
 }
 
-Refusal CheckLayouts(const Problem& p)
+Refusal CheckMatrices(const Problem& p, const Matrices& matrices)
 {
-    const Tensor a = TensorOf(p, Role::A);
-    const Tensor b = TensorOf(p, Role::B);
-    const Tensor c = TensorOf(p, Role::C);
+    const auto& [a, b, c] = matrices;
+    if (!Fits(a) || !Fits(b) || !Fits(c)) {
+        return {CUBESMITH_TOO_LARGE, "a tensor is 1 TiB or more"};
+    }
     return FirstBroken({
         {b.c0 == 0 || (p.ldb == 0 && p.has_stride_b == 0), "an NZ B takes no pitch and no strides"},
         {RowsFit(a) && RowsFit(b) && RowsFit(c), "a pitch is shorter than a stored row"},
@@ -215,17 +212,22 @@ Refusal CheckLayouts(const Problem& p)
 
 }  // namespace
 
-Refusal Validate(const Problem& problem)
+Refusal Validate(Problem& problem, Matrices& matrices)
 {
     if (const Refusal refusal = CheckFields(problem)) {
         return refusal;
     }
-    const Problem typed = WithTypes(problem);
-    for (const auto check : {CheckTypes, CheckGroups, CheckEpilogue, CheckSizes, CheckLayouts}) {
-        if (const Refusal refusal = check(typed)) {
+    problem = WithTypes(problem);
+    for (const auto check : {CheckTypes, CheckGroups, CheckEpilogue, CheckExtents}) {
+        if (const Refusal refusal = check(problem)) {
             return refusal;
         }
     }
+    matrices = MatricesOf(problem);
+    if (const Refusal refusal = CheckMatrices(problem, matrices)) {
+        return refusal;
+    }
+    SpellOut(problem, matrices);
     return {};
 }
 

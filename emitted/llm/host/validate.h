@@ -3,6 +3,7 @@
 #pragma once
 
 #include "problem.h"
+#include "tensors.h"
 
 namespace cubesmith::host {
 
@@ -14,7 +15,7 @@ struct Refusal {
     explicit operator bool() const { return status != CUBESMITH_OK; }
 };
 
-// Takes any values in any field.
-Refusal Validate(const Problem& problem);
+// Takes any values in any field. Makes a valid problem canonical, and gives its matrices.
+Refusal Validate(Problem& problem, Matrices& matrices);
 
 }  // namespace cubesmith::host

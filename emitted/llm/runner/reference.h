@@ -53,10 +53,10 @@ public:
     }
 
     // After `launches` launches, which matters where each adds to C.
-    std::vector<Interval> Row(const Part& part, uint64_t row, uint64_t launches)
+    std::vector<double> ExactRow(const Part& part, uint64_t row, uint64_t launches)
     {
         const Image& c = inputs_.images[host::Role::C];
-        std::vector<Interval> values(c.tensor.columns);
+        std::vector<double> values(c.tensor.columns);
         for (uint64_t column = 0; column < values.size(); ++column) {
             double value = Scaled(part, row, column);
             if (steps_.swiglu) {
@@ -65,10 +65,20 @@ public:
             if (steps_.addToOutput) {
                 value = value * launches + c.Value({part.matrixC, row, column});
             }
-            const double slack = steps_.swiglu ? SWIGLU_ERROR * std::fabs(value) + UNDERFLOW_ERROR : 0;
-            values[column] = {value - slack, value + slack};
+            values[column] = value;
         }
         return values;
+    }
+
+    // The same, with what a kernel may be off by on drawn inputs.
+    std::vector<Interval> Row(const Part& part, uint64_t row, uint64_t launches)
+    {
+        std::vector<Interval> allowed;
+        for (const double value : ExactRow(part, row, launches)) {
+            const double slack = steps_.swiglu ? SWIGLU_ERROR * std::fabs(value) + UNDERFLOW_ERROR : 0;
+            allowed.push_back({value - slack, value + slack});
+        }
+        return allowed;
     }
 
 private:
@@ -130,11 +140,13 @@ private:
             value = std::max(value, 0.0);
         }
         if (steps_.scaleInFixpipe || steps_.scaleByB) {
-            value *= at(Role::SCALE_B, part.group, column);
-            value *= p_.scale_a != CUBESMITH_SCALE_NONE ? at(Role::SCALE_A, 0, row) : 1;
+            const double ofA = p_.scale_a != CUBESMITH_SCALE_NONE ? at(Role::SCALE_A, 0, row) : 1;
+            const double scale = at(Role::SCALE_B, part.group, column) * ofA;
+            value *= steps_.scaleInFixpipe ? CutScale(static_cast<float>(scale)) : scale;
         }
         if (steps_.scaleInFixpipe && p_.out_dtype == CUBESMITH_TYPE_INT8) {
-            value = std::nearbyint(value) + Inputs::OffsetAt(place(Role::SCALE_B, part.group, column));
+            const uint64_t word = inputs_.images[Role::SCALE_B].Bits(place(Role::SCALE_B, part.group, column));
+            value = Requantise(static_cast<float>(value), word);
         }
         if (steps_.addBias) {
             value += at(Role::BIAS, part.group, column);

@@ -32,10 +32,11 @@ bool Fits(const Plan& plan, const Resources& resources)
 
 Outcome MakePlan(const Problem& problem)
 {
-    if (const Refusal refusal = Validate(problem)) {
+    Problem canonical = problem;
+    Matrices matrices;
+    if (const Refusal refusal = Validate(canonical, matrices)) {
         return {refusal};
     }
-    const Problem canonical = Canonical(problem);
     const Resources resources = ResourcesFor(canonical);
     if (const Case* listed = FindCase(canonical); listed != nullptr && Fits(listed->plan, resources)) {
         return {{}, canonical, listed->plan, OriginOf(*listed)};
@@ -45,10 +46,10 @@ Outcome MakePlan(const Problem& problem)
     if (form == nullptr) {
         return {{CUBESMITH_NO_KERNEL, "the catalog has no case with these types, transposes, bias, scales and epilogue"}};
     }
-    if (TensorOf(canonical, Role::C).Elements() == 0) {
+    if (matrices.c.Elements() == 0) {
         return {{}, canonical};
     }
-    const Sized sized(canonical, *form);
+    const Sized sized(canonical, matrices, *form);
     const Shape& shape = sized.shape;
     const Layout& stored = sized.stored;
     if (!HasLaunch(shape)) {

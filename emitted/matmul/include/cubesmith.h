@@ -127,6 +127,9 @@ uint32_t cubesmith_cube_cores(void);
 /* The cube cores, each with its two vector cores, that the device and its limits leave to `stream`. */
 int cubesmith_stream_cores(void* stream, uint32_t* cores);
 
+/* Returns "npu", or "cpu-reference" in the build that has plain loops on host memory in place of the kernels. */
+const char* cubesmith_backend(void);
+
 /* Returns a description of any status, never null. */
 const char* cubesmith_status_text(int status);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "operand.h"
@@ -12,9 +13,7 @@ namespace cubesmith::runner {
 class Inputs {
 public:
     // `problem` is canonical. `counts` has a size for each group, or is null for an even split.
-    Inputs(const host::Problem& problem, const uint64_t* counts)
-        : images(Blank(problem)), a(host::Role::A, images[host::Role::A], images[host::Role::SCALE_A], !problem.trans_a),
-          b(host::Role::B, images[host::Role::B], images[host::Role::SCALE_B], problem.trans_b)
+    Inputs(const host::Problem& problem, const uint64_t* counts) : Inputs(problem, Blank(problem), Values::DRAWN)
     {
         using host::Role;
         FillIntegers(Role::BIAS);
@@ -26,13 +25,17 @@ public:
             FillScales(Role::SCALE_B, problem.out_dtype == CUBESMITH_TYPE_INT8);
         }
         FillGroupList(problem, counts);
+        ReadGroupList(problem);
+    }
+
+    // A caller's tensors, as they are.
+    Inputs(const host::Problem& problem, ByRole<Image> given) : Inputs(problem, std::move(given), Values::GIVEN)
+    {
+        ReadGroupList(problem);
     }
 
     Inputs(const Inputs&) = delete;
     Inputs& operator=(const Inputs&) = delete;
-
-    // What a packed scale adds to an 8-bit output.
-    static int64_t OffsetAt(const Place& place) { return Draw(host::Role::SCALE_C, place.matrix + place.column, 9) - 4; }
 
     ByRole<Image> images;
     Operand a;
@@ -41,6 +44,21 @@ public:
     std::vector<uint64_t> groupEnds;
 
 private:
+    Inputs(const host::Problem& problem, ByRole<Image> tensors, Values source)
+        : images(std::move(tensors)),
+          a(host::Role::A, images[host::Role::A], images[host::Role::SCALE_A], !problem.trans_a, source),
+          b(host::Role::B, images[host::Role::B], images[host::Role::SCALE_B], problem.trans_b, source)
+    {
+    }
+
+    // What a packed scale adds to an 8-bit output.
+    static int64_t OffsetAt(const Place& place) { return Draw(host::Role::SCALE_C, place.matrix + place.column, 9) - 4; }
+
+    static uint64_t Capacity(const host::Problem& problem)
+    {
+        return problem.group_axis == CUBESMITH_GROUP_AXIS_M ? problem.m : problem.k;
+    }
+
     static ByRole<Image> Blank(const host::Problem& problem)
     {
         ByRole<Image> blank;
@@ -81,13 +99,26 @@ private:
 
     void FillGroupList(const host::Problem& problem, const uint64_t* counts)
     {
-        const uint64_t capacity = problem.group_axis == CUBESMITH_GROUP_AXIS_M ? problem.m : problem.k;
+        const uint64_t capacity = Capacity(problem);
         const uint64_t groups = problem.groups;
+        uint64_t end = 0;
         Fill(host::Role::GROUP_LIST, [&](uint64_t group, const Place&) {
             const uint64_t count = counts != nullptr ? counts[group] : capacity / groups + (group < capacity % groups);
-            groupEnds.push_back((group > 0 ? groupEnds.back() : 0) + count);
-            return problem.group_list == CUBESMITH_GROUP_LIST_COUNTS ? count : groupEnds.back();
+            end += count;
+            return problem.group_list == CUBESMITH_GROUP_LIST_COUNTS ? count : end;
         });
+    }
+
+    // As the kernels read it: no group is negative, or passes the capacity.
+    void ReadGroupList(const host::Problem& problem)
+    {
+        double end = 0;
+        for (uint64_t group = 0; group < static_cast<uint64_t>(problem.groups); ++group) {
+            const double entry = images[host::Role::GROUP_LIST].Value({0, 0, group});
+            const double wanted = problem.group_list == CUBESMITH_GROUP_LIST_COUNTS ? end + entry : entry;
+            end = std::clamp(wanted, end, static_cast<double>(Capacity(problem)));
+            groupEnds.push_back(static_cast<uint64_t>(end));
+        }
     }
 };
 

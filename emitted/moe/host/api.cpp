@@ -256,6 +256,15 @@ int cubesmith_stream_cores(void* stream, uint32_t* cores)
     return cores != nullptr ? StreamCores(stream, *cores) : CUBESMITH_NULL_POINTER;
 }
 
+const char* cubesmith_backend(void)
+{
+#ifdef CUBESMITH_CPU_REFERENCE
+    return "cpu-reference";
+#else
+    return "npu";
+#endif
+}
+
 const char* cubesmith_status_text(int status)
 {
     return StatusText(status);

@@ -34,6 +34,15 @@ public:
     {
     }
 
+    // A copy of the tensor at `address`.
+    static Image Of(const host::Tensor& layout, const void* address)
+    {
+        Image image;
+        image.tensor = layout;
+        image.bytes.assign(static_cast<const uint8_t*>(address), static_cast<const uint8_t*>(address) + layout.SpanBytes());
+        return image;
+    }
+
     uint64_t Bits(const Place& place) const
     {
         const uint64_t bit = FirstBit(place);

@@ -19,8 +19,8 @@ struct Sized {
     Shape shape;
     Layout stored;
 
-    Sized(const Problem& canonical, const Form& form)
-        : problem(canonical), shape(ToShape(canonical, form)), stored(ToLayout(canonical, shape))
+    Sized(const Problem& canonical, const Matrices& matrices, const Form& form)
+        : problem(canonical), shape(ToShape(canonical, form)), stored(ToLayout(canonical, matrices, shape))
     {
     }
 
@@ -125,7 +125,7 @@ inline const Case* FindFoldedCase(const Problem& problem)
         if (form == nullptr || listed.plan.blocks == 0 || listed.plan.tiling.layout.batches != 1) {
             return false;
         }
-        const Sized sized(canonical, *form);
+        const Sized sized(canonical, MatricesOf(canonical), *form);
         key = sized.Unbatched();
         return sized.FoldsIntoM();
     });
@@ -161,7 +161,7 @@ inline const Case* FindDeclared(const Sized& sized, const Form& form, Plan& plan
     }
     const Case* range = folds ? FindRange(tall) : nullptr;
     if (range != nullptr) {
-        plan = FittedPlan(*range, Sized(tall, form));
+        plan = FittedPlan(*range, Sized(tall, MatricesOf(tall), form));
     }
     return range;
 }

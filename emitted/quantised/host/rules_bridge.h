@@ -21,11 +21,11 @@ inline Shape ToShape(const Problem& problem, const Form& form)
     return shape;
 }
 
-inline Layout ToLayout(const Problem& problem, const Shape& shape)
+inline Layout ToLayout(const Problem& problem, const Matrices& matrices, const Shape& shape)
 {
-    const Tensor a = TensorOf(problem, Role::A);
-    const Tensor b = TensorOf(problem, Role::B);
-    const Tensor c = TensorOf(problem, Role::C);
+    const Tensor& a = matrices.a;
+    const Tensor& b = matrices.b;
+    const Tensor& c = matrices.c;
     // Groups along M are an axis of B alone.
     const Axes counts = shape.groups > 0 && !shape.groupsAlongK ? b.batch : c.batch;
     const Axes scaleA = shape.mx ? TensorOf(problem, Role::SCALE_A).strides : Axes{};

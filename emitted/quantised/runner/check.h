@@ -35,8 +35,6 @@ public:
     }
 
 private:
-    static constexpr uint64_t MX_GROUP = 32;
-    static constexpr double INT8_LARGEST = 127;
     // A kernel may divide by a scale, or multiply by its reciprocal.
     static constexpr double DIVISION_ERROR = 0x1p-21;
 
@@ -102,10 +100,7 @@ private:
         for (Interval& value : values) {
             value = {BF16.Round(value.least), BF16.Round(value.most)};
         }
-        const int headroom = std::ilogb(FormatOf(p_.out_dtype).largest);
-        const auto scaleFor = [&](double size) {
-            return std::ldexp(1, size > 0 ? std::max(std::ilogb(size) - headroom, -E8M0_BIAS) : -E8M0_BIAS);
-        };
+        const auto scaleFor = [&](double size) { return MxScaleFor(size, p_.out_dtype); };
         for (uint64_t group = 0; group < after_[host::Role::SCALE_C].tensor.columns; ++group) {
             Interval* first = values.data() + std::min<uint64_t>(group * MX_GROUP, values.size());
             Interval* end = values.data() + std::min<uint64_t>((group + 1) * MX_GROUP, values.size());

@@ -12,7 +12,6 @@
 #include "../../include/cubesmith.h"
 #include "dtypes.h"
 #include "operand.h"
-#include "torch_npu/csrc/core/npu/NPUStream.h"
 
 namespace cubesmith::binding {
 
@@ -30,7 +29,8 @@ public:
     at::Tensor groupList;
     // C, if the caller has one.
     at::Tensor out;
-    at::ScalarType outType = at::kFloat;
+    // By default that of `out`, and else the catalog's.
+    std::optional<at::ScalarType> outType;
     // Holds what no tensor tells: the epilogue, accumulate and so on.
     host::Problem form = CUBESMITH_PROBLEM_EX_INIT;
 
@@ -38,16 +38,22 @@ public:
     std::tuple<at::Tensor, at::Tensor> Run()
     {
         const c10::DeviceGuard guard(a.values.device());
-        ReadTypes();
-        uint32_t cores = 0;
-        CheckStatus(cubesmith_stream_cores(c10_npu::getCurrentNPUStream().stream(false), &cores));
-        form.max_cores = cores;
+        return Launch(Served(BestReading()));
+    }
 
+    // Returns C, or nothing if the bundle has no kernel for the call.
+    std::optional<at::Tensor> TryToRun()
+    {
+        const c10::DeviceGuard guard(a.values.device());
         const std::optional<Reading> best = BestReading();
-        TORCH_CHECK(best && best->brokenRule == nullptr, "cubesmith: ",
-            best ? best->brokenRule : "a 4-bit or NZ tensor cannot be read in this view", "; got ", a.values.sizes(),
-            " and ", b.values.sizes());
-        return Launch(*best);
+        return best && best->brokenRule == nullptr ? std::optional(std::get<0>(Launch(*best))) : std::nullopt;
+    }
+
+    // Throws what Run would, or if B would be copied.
+    void Check()
+    {
+        const c10::DeviceGuard guard(a.values.device());
+        TORCH_CHECK(!Served(BestReading()).b.needsCopy, "cubesmith: the weight would be copied at each call");
     }
 
 private:
@@ -64,24 +70,46 @@ private:
         return tensor.defined() ? std::optional(tensor.sizes().vec()) : std::nullopt;
     }
 
-    void ReadTypes()
+    Reading Served(const std::optional<Reading>& best) const
     {
-        for (const at::Tensor& tensor : {a.values, b.values, a.scales, b.scales, bias, groupList, out}) {
-            if (tensor.defined()) {
-                TORCH_CHECK(tensor.device() == a.values.device(), "cubesmith: the tensors are on different devices");
-                if (!tensor.is_same(b.values) || !IsNz(tensor)) {
-                    RowMajor(tensor);
-                }
-                if (out.defined() && !tensor.is_same(out)) {
-                    at::assert_no_overlap(out, tensor);
-                }
+        TORCH_CHECK(best && best->brokenRule == nullptr, "cubesmith: ",
+            best ? best->brokenRule : "a 4-bit or NZ tensor cannot be read in this view", "; got ",
+            host::Facts(a.type).name, " ", a.values.sizes(), " and ", host::Facts(b.type).name, " ", b.values.sizes(),
+            bias.defined() ? " with a bias" : "");
+        return *best;
+    }
+
+    at::ScalarType UsualOutput() const
+    {
+        if (host::Facts(a.type).bits > 8 || form.epilogue == CUBESMITH_EPILOGUE_SWIGLU_QUANT) {
+            return a.values.scalar_type();
+        }
+        return a.type == CUBESMITH_TYPE_INT8 && !b.scales.defined() ? at::kInt : at::kBFloat16;
+    }
+
+    void CheckTensors() const
+    {
+        for (const at::Tensor* tensor : {&a.values, &b.values, &a.scales, &b.scales, &bias, &groupList, &out}) {
+            if (!tensor->defined()) {
+                continue;
+            }
+            TORCH_CHECK(tensor->device() == a.values.device(), "cubesmith: the tensors are on different devices");
+            TORCH_CHECK(device::IsRowMajor(*tensor) || (tensor == &b.values && IsNz(*tensor)),
+                "cubesmith: only the second input may be in FRACTAL_NZ, and none in another private format; "
+                "convert the tensor to ND with torch_npu.npu_format_cast");
+            if (out.defined() && tensor != &out) {
+                at::assert_no_overlap(out, *tensor);
             }
         }
-        TORCH_CHECK(!IsNz(a.values), "cubesmith: only b may be in FRACTAL_NZ");
-        TORCH_CHECK(!out.defined() || !(out.is_same(a.values) || out.is_same(b.values)), "cubesmith: out is an input");
+        TORCH_CHECK(!out.defined() || !outType || outType == out.scalar_type(), "cubesmith: out must be of type ", *outType);
+    }
+
+    void ReadTypes()
+    {
+        outType = out.defined() ? out.scalar_type() : outType.value_or(UsualOutput());
         form.dtype = a.type;
         form.dtype_b = b.type;
-        form.out_dtype = TypeOf(outType);
+        form.out_dtype = TypeOf(*outType);
         form.format_b = IsNz(b.values) ? CUBESMITH_FORMAT_NZ : CUBESMITH_FORMAT_ND;
         if (bias.defined()) {
             form.bias_dtype = TypeOf(bias.scalar_type());
@@ -136,15 +164,21 @@ private:
                 r.brokenRule = nullptr;
             }
         }
-        if (r.brokenRule == nullptr && IsNz(right.values) && !FillsItsBlocks(right, host::TensorOf(r.problem, host::Role::B))) {
+        if (r.brokenRule == nullptr && IsNz(right.values) && !FillsItsBlocks(right, r.problem)) {
             r.brokenRule = "a tensor in FRACTAL_NZ must be whole or transposed, and in blocks of its type's width";
         }
         return r;
     }
 
     // The first that the bundle serves, or else the one whose refusal tells most.
-    std::optional<Reading> BestReading() const
+    std::optional<Reading> BestReading()
     {
+        CheckTensors();
+        ReadTypes();
+        uint32_t cores = 0;
+        CheckStatus(cubesmith_stream_cores(device::Stream(), &cores));
+        form.max_cores = cores;
+
         std::optional<Reading> refused;
         for (const Operand& left : WaysToRead(a)) {
             for (const Operand& right : WaysToRead(b)) {
@@ -169,7 +203,7 @@ private:
         const auto empty = [&](const host::Sizes& sizes, at::ScalarType type) {
             return at::empty(sizes, a.values.options().dtype(type));
         };
-        const at::Tensor c = out.defined() ? out : empty(r.outputs.c, outType);
+        const at::Tensor c = out.defined() ? out : empty(r.outputs.c, *outType);
         const bool quantises = form.epilogue == CUBESMITH_EPILOGUE_SWIGLU_QUANT;
         const at::Tensor scaleC = quantises ? empty(r.outputs.scaleC, a.hasMxScales ? at::kByte : at::kFloat) : at::Tensor();
         if (HasEmptyBatch(r.problem)) {
@@ -185,7 +219,8 @@ private:
         };
         cubesmith_tensors tensors = CUBESMITH_TENSORS_INIT;
         tensors.a = address(r.a.values, r.a.needsCopy);
-        tensors.b = address(r.b.values, r.b.needsCopy);
+        const bool isNz = form.format_b == CUBESMITH_FORMAT_NZ;
+        tensors.b = address(isNz ? device::Fractals(r.b.values, FractalsOf(r.b, r.problem)) : r.b.values, r.b.needsCopy);
         tensors.bias = address(bias, true);
         tensors.c = address(c, false);
         tensors.scale_a = address(r.a.scales, true);
@@ -193,10 +228,7 @@ private:
         tensors.scale_c = address(scaleC, false);
         tensors.group_list = address(groupList, true);
         tensors.workspace = address(empty({static_cast<int64_t>(workspaceBytes)}, at::kByte), false);
-
-        // Unlike stream(false), stream() first submits the operators that torch_npu still holds on the
-        // host, which may be those that produce the inputs.
-        CheckStatus(cubesmith_launch_ex(&r.problem, &tensors, c10_npu::getCurrentNPUStream().stream()));
+        CheckStatus(cubesmith_launch_ex(&r.problem, &tensors, device::StreamToLaunchOn()));
         return {c, scaleC};
     }
 };

@@ -7,31 +7,16 @@
 #include <vector>
 
 #include "../../host/shapes.h"
-#include "torch_npu/csrc/core/npu/NPUFormat.h"
+
+#ifdef CUBESMITH_CPU_REFERENCE
+#include "cpu.h"
+#else
+#include "npu.h"
+#endif
 
 namespace cubesmith::binding {
 
-// The runtime's numbers of formats. torch_npu's copy of its header lacks the last.
-constexpr int64_t FORMAT_NCHW = 0;
-constexpr int64_t FORMAT_ND = 2;
-constexpr int64_t FORMAT_NCDHW = 30;
-constexpr int64_t FORMAT_NZ = 29;
-constexpr int64_t FORMAT_NZ_16_WIDE = 50;
-
-inline bool IsNz(const at::Tensor& tensor)
-{
-    const int64_t format = at_npu::native::get_npu_format(tensor);
-    return format == FORMAT_NZ || format == FORMAT_NZ_16_WIDE;
-}
-
-// A tensor in a private format has the strides of a row-major one, but not its layout.
-inline const at::Tensor& RowMajor(const at::Tensor& tensor)
-{
-    const int64_t format = at_npu::native::get_npu_format(tensor);
-    TORCH_CHECK(format == FORMAT_ND || format == FORMAT_NCHW || format == FORMAT_NCDHW,
-        "cubesmith: a tensor is in NPU format ", format, "; convert it to ND with torch_npu.npu_format_cast");
-    return tensor;
-}
+using device::IsNz;
 
 struct Operand {
     at::Tensor values;
@@ -96,16 +81,19 @@ inline std::vector<Operand> WaysToRead(const Operand& given)
     return ways;
 }
 
-// Whether an NZ tensor is the whole of its storage, in the blocks that the kernel reads.
-inline bool FillsItsBlocks(const Operand& b, const host::Tensor& expected)
+// The axes in which the kernel reads each matrix of an NZ B.
+inline host::Sizes FractalsOf(const Operand& b, const host::Problem& problem)
 {
+    const host::Tensor expected = host::TensorOf(problem, host::Role::B);
     const int64_t c0 = expected.c0;
     const int64_t blocks = (static_cast<int64_t>(expected.columns) + c0 - 1) / c0;
-    const host::Sizes fractals = {
-        blocks, static_cast<int64_t>(expected.PaddedRows() / host::NZ_ROWS), host::NZ_ROWS, c0 / b.PerItem()};
-    const host::Sizes stored = at_npu::native::get_npu_storage_sizes(b.values);
-    return b.values.is_contiguous() && b.values.storage_offset() == 0 && stored.size() >= fractals.size() &&
-        std::equal(fractals.rbegin(), fractals.rend(), stored.rbegin());
+    return {blocks, static_cast<int64_t>(expected.PaddedRows() / host::NZ_ROWS), host::NZ_ROWS, c0 / b.PerItem()};
+}
+
+// Whether an NZ tensor is the whole of its storage, in those axes.
+inline bool FillsItsBlocks(const Operand& b, const host::Problem& problem)
+{
+    return b.values.is_contiguous() && b.values.storage_offset() == 0 && device::HasFractals(b.values, FractalsOf(b, problem));
 }
 
 }  // namespace cubesmith::binding
