@@ -185,7 +185,7 @@ impl Saving {
 fn other_core_count(sizes: &[Size], target: &Target) -> Option<String> {
     /// Past this, no operator leaves cores idle to save their start-up.
     const LARGE_US: f64 = 50.0;
-    let (chip, cores) = (&target.chip.name, u64::from(target.chip.cube_cores));
+    let (chip, cores) = (&target.chip.name, target.chip.cube_cores);
     let counted = || sizes.iter().filter_map(|size| Some((size, size.launches.blocks?)));
     let most = counted().map(|(_, blocks)| blocks).max()?;
     let fills_the_chip = |plan: &Plan| plan.blocks() == cores && plan.bound_us() > LARGE_US;
