@@ -131,7 +131,9 @@ def checks(tool: Tool) -> None:
     show(f"{instructions(ten) / instructions(one):.1f} times as many / that", ten, one)
     table = ("verify", "one", "--no-cache", "--timing-only")
     causes = best(lambda: tool.run(*table, "--causes"))
-    show("8192³ --timing-only --causes / without", causes, best(lambda: tool.run(*table)))
+    show(
+        "8192³ --timing-only --causes / without", causes, best(lambda: tool.run(*table))
+    )
 
 
 def second_thread(tool: Tool) -> None:

@@ -1,4 +1,4 @@
-"""These tests need the CPU build that `.ci/torch` installs, as the package `every_form`."""
+"""These tests need the CPU build that `.ci/python` installs, as the package `every_form`."""
 
 import pytest
 import torch

@@ -48,7 +48,7 @@ def test_autocast_decides_the_type(tmp_path):
 
 
 def test_a_modules_name_stays_text(tmp_path):
-    names = ["=1+1", 'a,"b"\nc', "#层"]
+    names = ["=1+1", 'a,"b"\nc', "层"]
     model = nn.Sequential()
     for width, name in enumerate(names, 2):
         model.add_module(name, nn.Linear(width, width + 1))

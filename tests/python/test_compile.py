@@ -23,7 +23,7 @@ def test_the_released_operator_passes_opcheck():
         ("int8_by_tensor", {}),
         ("int8_sums", {"ldc": 64}),
         ("mxfp4", {}),
-        ("fp32_groups_swiglu", {}),
+        ("fp16_groups_swiglu", {}),
         ("groups_accumulate", {}),
         ("int8_swiglu_quant", {}),
     ],
@@ -31,7 +31,7 @@ def test_the_released_operator_passes_opcheck():
 def test_each_other_operator_passes_opcheck(case, changes):
     inputs = draw(case)
     inputs = inputs.draw({**inputs.problem, **changes})
-    if inputs.a.dtype == torch.float32:
+    if inputs.a.dtype in (torch.float32, torch.float16) and inputs.out is None:
         inputs = dataclasses.replace(
             inputs, a=inputs.a.requires_grad_(), b=inputs.b.requires_grad_()
         )

@@ -3,12 +3,13 @@ import dataclasses
 import every_form
 import pytest
 import torch
-from every_form._cases import our_call, problems
+from every_form._cases import _routing, our_call, problems
 
 from support import OurCalls, draw
 
 IN_FP32 = [name for name, it in problems().items() if it["dtype"] == "fp32" and "." not in name]
 IN_16_BITS = ["broadcast", "column_slices", "heads_inside_rows", "nz", "nz_transposed", "swiglu"]
+GROUPED = ["groups", "fp16_groups_swiglu", "fp16_groups_along_k"]
 
 
 def trainable(case):
@@ -21,6 +22,9 @@ def trainable(case):
 @pytest.mark.parametrize("case", IN_FP32)
 def test_gradients_are_the_finite_differences(case):
     inputs, leaves = trainable(case)
+    if inputs.group_list is not None:
+        # Groups along K take 16-bit types alone.
+        leaves.pop("b").requires_grad_(False)
 
     def forward(*tensors):
         changed = dataclasses.replace(inputs, **dict(zip(leaves, tensors, strict=True)))
@@ -29,15 +33,27 @@ def test_gradients_are_the_finite_differences(case):
     assert torch.autograd.gradcheck(forward, [*leaves.values()], eps=1e-3, atol=5e-3, rtol=5e-3)
 
 
-@pytest.mark.parametrize("case", [*IN_16_BITS, "wide_bias", "fp32_output"])
+def plain_sums(inputs, a, b, bias=None):
+    if inputs.group_list is None:
+        return a @ b + (0 if bias is None else bias)
+    counts = _routing(inputs.problem)
+    used = sum(counts)
+    if inputs.problem["group_axis"] == "k":
+        parts = zip(a[:, :used].split(counts, 1), b[:used].split(counts), strict=True)
+        return torch.stack([left @ right for left, right in parts])
+    group = torch.arange(len(counts)).repeat_interleave(torch.tensor(counts))
+    return torch.einsum("mk,mkn->mn", a[:used], b[group]) + (0 if bias is None else bias[group])
+
+
+@pytest.mark.parametrize("case", [*IN_16_BITS, *GROUPED, "wide_bias", "fp32_output"])
 def test_gradients_in_16_bits_are_torchs(case):
     inputs, leaves = trainable(case)
     wide = {name: it.detach().double().requires_grad_() for name, it in leaves.items()}
-    expected = wide["a"] @ wide["b"] + wide.get("bias", 0)
+    expected = plain_sums(inputs, **wide)
     if inputs.problem["epilogue"] == "swiglu":
         left, right = expected.chunk(2, -1)
         expected = torch.nn.functional.silu(left) * right
-    got = our_call(inputs)()
+    got = our_call(inputs)()[..., : inputs.written_rows, :]
     of_output = torch.randn_like(got)
     got.backward(of_output)
     expected.backward(of_output.double())

@@ -18,7 +18,7 @@ class Doubled(nn.Linear):
 def test_layers_that_the_bundle_cannot_serve_stay_and_are_named():
     layers = {
         "served": nn.Linear(3, 4),
-        "double": nn.Linear(3, 4).double(),
+        "fp64": nn.Linear(3, 4).double(),
         "no_form": nn.Linear(3, 4).half(),
         "subclass": Doubled(3, 4),
         "meta": nn.Linear(3, 4, device="meta"),
@@ -28,8 +28,8 @@ def test_layers_that_the_bundle_cannot_serve_stay_and_are_named():
     assert [name for name, it in layers.items() if isinstance(it, every_form.Linear)] == ["served"]
     for line in [
         "swapped 1 of 5 linear layers",
-        "left double: no kernel takes Double",
-        "left no_form: the catalog had no case",
+        "left fp64: no kernel takes Double",
+        "left no_form: the catalog has no case",
         "left subclass: it is a Doubled",
         "left meta: its weight is on meta",
     ]:

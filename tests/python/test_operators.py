@@ -85,7 +85,7 @@ A, B, SQUARE = torch.ones(5, 3), torch.ones(3, 4), torch.ones(3, 3)
         (lambda: matmul(A.char(), B.char()), "go to quant_matmul"),
         (lambda: matmul(A, B, out=torch.ones(4, 5)), "shape of the product"),
         (lambda: matmul(A, B, out=torch.ones(4, 5).t()), "must be contiguous"),
-        (lambda: matmul(A, B, out=torch.ones(5, 4), fp32_output=True, hf32=True), "no case"),
+        (lambda: matmul(A, B, torch.ones(4), out=torch.ones(5, 4), hf32=True), "no case"),
         (lambda: matmul(SQUARE, torch.ones(3, 3), out=SQUARE), "memory location"),
         (lambda: matmul(A.clone().requires_grad_(), B, out=torch.ones(5, 4)), "no backward"),
         (lambda: matmul(A, B, accumulate=True), "needs out"),

@@ -98,11 +98,11 @@ assert every_form.swap_linears(torch.nn.Linear(2, 2)).swapped == [""]
 
 
 def test_the_library_works_without_the_package_which_then_refuses_a_second_copy(shell):
-    shell.run("cp -r env/lib/python*/site-packages/cubesmith copy")
+    shell.run("cp -r env/lib/python*/site-packages/cubesmith second")
     shell.python("""
 import pytest, torch
 
-torch.ops.load_library("copy/libcubesmith_torch_cpu.so")
+torch.ops.load_library("second/libcubesmith_torch_cpu.so")
 a = torch.ones(2, 3, dtype=torch.bfloat16)
 assert torch.equal(torch.ops.cubesmith.matmul(a, a, trans_a=True), a.t() @ a)
 with pytest.raises(ImportError, match="--prefix"):

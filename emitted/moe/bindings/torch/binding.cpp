@@ -25,6 +25,8 @@ struct Kernels<make> {
         call.out = out;
         call.form.accumulate = accumulate;
         call.Run();
+        // Tells autograd that `out` has changed, which torch does only for a tensor that is returned.
+        out.unsafeGetTensorImpl()->bump_version();
     }
 
     static void Check(Arguments... arguments) { make(arguments...).Check(); }
@@ -61,11 +63,7 @@ template <auto make>
 void DefineWithOut(torch::Library& library, const std::string& name, const std::string& arguments)
 {
     Define(library, name, arguments, "Tensor", Kernels<make>::New);
-    const std::string into = name + "_";
-    Define(library, into, "Tensor(a!) out, " + arguments + ", bool accumulate=False", "()", Kernels<make>::Into);
-    // Tells autograd that `out` has changed.
-    library.impl(into.c_str(),
-        torch::dispatch(c10::DispatchKey::ADInplaceOrView, torch::autograd::autogradNotImplementedInplaceOrViewFallback()));
+    Define(library, name + "_", "Tensor(a!) out, " + arguments + ", bool accumulate=False", "()", Kernels<make>::Into);
 }
 
 }  // namespace

@@ -23,6 +23,10 @@ set_target_properties(cubesmith_torch PROPERTIES CXX_STANDARD 20 CXX_SCAN_FOR_MO
 
 # Not find_package(Torch), which wants CUDA's toolkit wherever torch was built with it.
 find_python_package(torch_dir torch)
+if(NOT EXISTS ${torch_dir}/include/ATen/ATen.h)
+    # conda keeps the headers and the libraries at its root, above lib/pythonX.Y/site-packages/torch.
+    get_filename_component(torch_dir ${torch_dir}/../../../.. ABSOLUTE)
+endif()
 target_include_directories(cubesmith_torch SYSTEM PRIVATE ${torch_dir}/include)
 target_link_directories(cubesmith_torch PRIVATE ${torch_dir}/lib)
 target_link_libraries(cubesmith_torch PRIVATE cubesmith torch_cpu c10)

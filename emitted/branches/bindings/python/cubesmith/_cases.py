@@ -26,7 +26,7 @@ _SIGNED = 1 << 46
 def _with_defaults(given: Problem) -> Problem:
     """The manifest leaves out the columns that have their default."""
     dtype, out_dtype = given["dtype"], given["out_dtype"]
-    dtype_b = given.get("dtype_b", dtype)
+    dtype_b = given.get("dtype_b") or dtype
     is_narrow = TORCH_TYPES[dtype].itemsize == 1 and is_four_bit(dtype) == is_four_bit(dtype_b)
     takes_fp32_scales = "scale_a" in given or (dtype, out_dtype) == ("int8", "bf16")
     return {
@@ -126,7 +126,7 @@ def _scales(problem: Problem, name: str) -> Tensor | None:
         return torch.randint(-2, 1, [count]).float().exp2().to(DEVICE_TYPE)
     # Powers of two, which Fixpipe keeps whole, near 1 / sqrt(k).
     exponents = torch.randint(-2, 1, _of_each_group(problem, count))
-    scales = (exponents - problem["k"].bit_length() // 2).float().exp2()
+    scales: Tensor = (exponents - problem["k"].bit_length() // 2).float().exp2()
     if problem["scale_dtype"] == "packed":
         return (scales.view(torch.int32).long() | _SIGNED).to(DEVICE_TYPE)
     return scales.to(TORCH_TYPES[problem["scale_dtype"]]).to(DEVICE_TYPE)

@@ -4,7 +4,7 @@
 import importlib
 import warnings
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import torch
 
@@ -51,12 +51,10 @@ def to_nz(weight: torch.Tensor) -> torch.Tensor:
     """A copy of `weight` in FRACTAL_NZ, which selects the kernels of `format_b=nz`."""
     if weight.dim() < 2:
         raise ValueError(f"a weight needs two axes or more, not the shape {list(weight.shape)}")
-    converted: torch.Tensor
     if IS_CPU_BUILD:
-        converted = ops._to_nz(weight.detach())
-        return converted
+        return cast(torch.Tensor, ops._to_nz(weight.detach()))
     torch_npu = importlib.import_module("torch_npu")
-    converted = torch_npu.npu_format_cast(weight.detach().contiguous(), _FRACTAL_NZ)
+    converted: torch.Tensor = torch_npu.npu_format_cast(weight.detach().contiguous(), _FRACTAL_NZ)
     if torch_npu.get_npu_format(converted) != _FRACTAL_NZ:
         raise RuntimeError("torch_npu kept ND; set torch.npu.config.allow_internal_format = True")
     return converted
