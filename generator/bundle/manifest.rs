@@ -37,6 +37,8 @@ pub(crate) struct Manifest {
     pub policy: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub tuned: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub specialised: bool,
     #[serde(default)]
     pub api: String,
     #[serde(default)]
@@ -127,6 +129,7 @@ impl Manifest {
             chip_file: (!is_built_in).then(|| serde_json::json!(chip)),
             policy: target.policy.to_string(),
             tuned,
+            specialised: options.specialises,
             api: target.api.to_string(),
             project: serde_json::json!(options.project).as_str().unwrap_or_default().to_owned(),
             prefix: options.prefix.clone(),
@@ -183,6 +186,7 @@ impl Manifest {
             ("chip", chip),
             ("policy", policy),
             ("tuned", &self.tuned.to_string()),
+            ("specialised", &self.specialised.to_string()),
             ("api", api),
             ("project", project),
             ("prefix", &self.prefix.to_string()),

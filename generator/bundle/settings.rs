@@ -31,6 +31,9 @@ fn flags(manifest: &Manifest) -> impl Iterator<Item = (String, Option<String>)> 
         let flag = format!("--{key}");
         match key.as_str() {
             "tuned" => Some(("--tune".to_owned(), manifest.tuned.then(String::new))),
+            "specialised" => {
+                Some(("--specialise".to_owned(), manifest.specialised.then(String::new)))
+            }
             // A chip is named after its file, unless the file says otherwise.
             "chip" if manifest.has_own_chip() => Some((flag, Some(format!("{text}.toml")))),
             _ => (key != "tool_version" && !text.is_empty()).then_some((flag, Some(text))),

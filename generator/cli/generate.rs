@@ -40,6 +40,9 @@ pub(super) struct Args {
     /// bundles can share a process
     #[arg(long, value_name = "NAME", default_value_t)]
     prefix: Prefix,
+    /// Also give each case a kernel of its own, whose tiling is a compile-time constant
+    #[arg(long, alias = "specialize")]
+    specialise: bool,
     /// Then judge the bundle, as `verify` does; any flag under "Judging" implies this
     #[arg(long)]
     verify: bool,
@@ -66,7 +69,8 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     }
     let (limits, notes) = Limits::of(&args.catalog.pins()?, target.api);
     notes.iter().for_each(|note| output::warn(note));
-    let options = Options { project: args.project, limits, prefix: args.prefix.clone() };
+    let (project, prefix) = (args.project, args.prefix.clone());
+    let options = Options { project, limits, prefix, specialises: args.specialise };
     let contents = Contents::render(&cases, &target, &options, args.tune, profile.as_ref())?;
     spare_inputs(args, &contents)?;
     let verifies = args.verify || args.judging.any_given();

@@ -54,6 +54,8 @@ pub(super) struct Contents<'a> {
     /// In the order of their keys.
     pub variants: Vec<Variant>,
     pub limits: Limits,
+    /// Whether each case also gets a kernel with its tiling as a constant.
+    pub specialises: bool,
 }
 
 impl<'a> Contents<'a> {
@@ -84,7 +86,7 @@ impl<'a> Contents<'a> {
         let searched = forms.iter().filter_map(|form| Variant::searched(form, target));
         let variants: BTreeSet<_> = tuned.chain(general).chain(searched).collect();
         let variants = Vec::from_iter(variants);
-        Self { cases, target, forms, variants, limits: Limits::default() }
+        Self { cases, target, forms, variants, limits: Limits::default(), specialises: false }
     }
 
     /// The same with `limits` on unlisted sizes, and the kernels that those need.

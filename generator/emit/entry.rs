@@ -5,8 +5,8 @@ use cubesmith_verify::{Dtype, Scale};
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToUpperCamelCase};
 
 use crate::plan::Variant;
-use crate::plan::shape::{kernel_steps, shape_of, widens_b};
-use crate::rules::vector::uses_vector_cores;
+use crate::plan::shape::{kernel_steps, widens_b};
+use crate::rules::vector::{relays, uses_vector_cores};
 
 /// The tensors in the order in which `Tensors` takes them.
 const ALWAYS_PASSED: [Role; 4] = [Role::A, Role::B, Role::Bias, Role::C];
@@ -50,7 +50,7 @@ impl Entry {
             header: format!("{}.h", variant.family_name()),
             function: format!("Run{}", variant.family_name().to_upper_camel_case()),
             config: config(variant),
-            cores: match (family.on_cube, uses_vector_cores(&shape_of(&variant.form), family)) {
+            cores: match (family.on_cube, uses_vector_cores(&variant.shape(), family)) {
                 (false, _) => CoreKind::Vector,
                 (true, true) => CoreKind::Mixed,
                 (true, false) => CoreKind::Cube,
@@ -89,6 +89,8 @@ fn config(variant: &Variant) -> String {
         )
     };
     let steps = kernel_steps(form).map(|step| format!("STEP_{step:?}").to_shouty_snake_case());
+    let route = if relays(&variant.shape(), &variant.family) { "RELAY" } else { "THROUGH_UB" };
+    let steps = steps.chain(variant.through_ub.then(|| format!("STEP_{route}")));
     let steps = steps.reduce(|all, step| format!("{all} | {step}")).unwrap_or("NO_STEPS".into());
     let axis = form.group_axis.to_string().to_uppercase();
     let grouping = form.groups.map(|_| format!(", Grouping::{axis}")).unwrap_or_default();

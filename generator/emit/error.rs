@@ -22,4 +22,8 @@ pub(crate) enum EmitError {
         "CANN names an operator in camel case, so each word of --prefix must start with a letter"
     )]
     PrefixOfOperator,
+    #[error(
+        "--specialise needs --api basic: the Matmul API's kernels take their tiling at run time"
+    )]
+    SpecialisedLibrary,
 }

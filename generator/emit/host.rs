@@ -11,7 +11,7 @@ use super::error::EmitError;
 use super::files::{Files, copy};
 use super::table::{self, Row};
 use super::types::{self, Types};
-use super::{literal, rules};
+use super::{kernel, literal, rules};
 use crate::plan::figures::{figures_of, rates_of};
 use crate::plan::request::resources_of;
 use crate::plan::{Api, Variant};
@@ -61,6 +61,12 @@ struct StatusText {
 #[derive(Template)]
 #[template(path = "host/tiling_layout.h", escape = "none")]
 struct TilingLayout<'a> {
+    layouts: &'a [Layout],
+}
+
+#[derive(Template)]
+#[template(path = "host/packing.h", escape = "none")]
+struct Packing<'a> {
     layouts: &'a [Layout],
 }
 
@@ -135,6 +141,9 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     files.render("templates/", "host/launchers.cpp", &Launchers { kernels })?;
     files.render("templates/", "host/tiling_keys.h", &TilingKeys { kernels })?;
     files.render("templates/", "host/tiling_layout.h", &TilingLayout { layouts })?;
+    if contents.variants.iter().any(kernel::packs) {
+        files.render("templates/", "host/packing.h", &Packing { layouts })?;
+    }
     files.render("templates/", "host/rules_bridge.h", &RulesBridge { api: contents.target.api })?;
     files.render("templates/", "host/types.h", &Types::new())?;
     copy!(

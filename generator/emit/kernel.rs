@@ -1,20 +1,59 @@
 //! The device sources of the basic API: one entry file for each variant, and the layers they use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use askama::Template;
 use cubesmith_verify::Chip;
 use include_dir::{Dir, include_dir};
 
+use super::contents::{Case, Contents};
 use super::entry::Entry;
-use super::matmul;
+use super::error::EmitError;
+use super::{literal, matmul};
 use crate::plan::Variant;
+
+/// The column in which `templates/kernel/variant.asc` opens a constant tiling.
+const CONSTANT_INDENT: usize = 8;
+/// Of the hash in a constant's name.
+const NAME_DIGITS: usize = 12;
 
 #[derive(Template)]
 #[template(path = "kernel/variant.asc", escape = "none")]
 struct VariantFile<'a> {
     variant: &'a Variant,
     entry: Entry,
+    packs: bool,
+    constants: Vec<Constant>,
+}
+
+/// A tiling that has a kernel of its own.
+struct Constant {
+    /// Of the struct that holds it.
+    name: String,
+    /// The first case that has it, as a string literal.
+    case: String,
+    tiling: String,
+}
+
+/// Whether the variant's launch passes a `PackedTiling` where the values fit one.
+pub(super) fn packs(variant: &Variant) -> bool {
+    !variant.family.reads_groups && !matmul::uses_library(variant)
+}
+
+/// The tilings of those of `cases` that run on `variant`, each once.
+fn constants(variant: &Variant, cases: &[Case]) -> serde_json::Result<Vec<Constant>> {
+    let mut seen = HashSet::new();
+    let mut constants = Vec::new();
+    for case in cases.iter().filter(|case| case.plan.variant().as_ref() == Some(variant)) {
+        let tiling = literal::initialiser(&case.plan.tiling(), CONSTANT_INDENT)?;
+        if seen.insert(tiling.clone()) {
+            // Named by its content, so that a new case renames no other.
+            let hash = blake3::hash(tiling.as_bytes()).to_hex();
+            let name = format!("{}_{}", variant.camel_name(), &hash[..NAME_DIGITS]);
+            constants.push(Constant { name, case: literal::string(case.name), tiling });
+        }
+    }
+    Ok(constants)
 }
 
 #[derive(Template)]
@@ -40,11 +79,14 @@ fn with_banner(folder: &str, template: &str, text: &str) -> String {
 }
 
 /// Each variant's entry file and every layer that one of them includes, by path in the bundle.
-pub(crate) fn files(variants: &[Variant], chip: &Chip) -> BTreeMap<String, String> {
+pub(super) fn files(contents: &Contents) -> Result<BTreeMap<String, String>, EmitError> {
+    let chip = &contents.target.chip;
+    let specialised = if contents.specialises { contents.cases } else { &[] };
     let mut files = BTreeMap::new();
     let mut wanted = Vec::new();
-    for variant in variants {
-        let file = VariantFile { variant, entry: Entry::of(variant) };
+    for variant in &contents.variants {
+        let (entry, constants) = (Entry::of(variant), constants(variant, specialised)?);
+        let file = VariantFile { variant, entry, packs: packs(variant), constants };
         let text = match matmul::entry_file(variant) {
             Some(text) => with_banner("matmul", "variant.asc", &text),
             None => with_banner("kernel", "variant.asc", &file.to_string()),
@@ -64,5 +106,5 @@ pub(crate) fn files(variants: &[Variant], chip: &Chip) -> BTreeMap<String, Strin
             files.insert(path, with_banner(folder, &name, &text));
         }
     }
-    files
+    Ok(files)
 }

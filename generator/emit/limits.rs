@@ -51,6 +51,8 @@ impl Limits {
             }
             (Pin::DbL0c, 1) if owns_pipeline => (self.general_only, self.single_l0c) = (true, true),
             (Pin::Stagger, 1) => self.without_stagger = true,
+            // The run-time rules choose neither.
+            (Pin::OutPath | Pin::KL1First, 0) => {}
             _ => return false,
         }
         true

@@ -26,7 +26,7 @@ pub(crate) use contents::{Case, Entry};
 pub(crate) use limits::Limits;
 pub(crate) use prefix::Prefix;
 
-use crate::plan::Target;
+use crate::plan::{Api, Target};
 use contents::Contents;
 use error::EmitError;
 use files::Files;
@@ -37,6 +37,8 @@ pub(crate) struct Options {
     pub project: Project,
     pub limits: Limits,
     pub prefix: Prefix,
+    /// Whether each case also gets a kernel with its tiling as a constant.
+    pub specialises: bool,
 }
 
 /// A bundle without its manifest.
@@ -50,7 +52,7 @@ pub(crate) struct Sources {
 /// The kernels and the host code.
 fn library(contents: &Contents) -> Result<(Files, Entry), EmitError> {
     let mut files = Files::default();
-    files.extend(kernel::files(&contents.variants, &contents.target.chip));
+    files.extend(kernel::files(contents)?);
     rules::emit(&mut files)?;
     host::emit(contents, &mut files)?;
     matmul::emit(contents, &mut files)?;
@@ -69,8 +71,11 @@ pub(crate) fn bundle(
     target: &Target,
     options: &Options,
 ) -> Result<Sources, EmitError> {
-    let Options { project, limits, ref prefix } = *options;
-    let contents = Contents::at_any_size(cases, target).limited(limits);
+    let Options { project, limits, ref prefix, specialises } = *options;
+    if specialises && target.api == Api::Matmul {
+        return Err(EmitError::SpecialisedLibrary);
+    }
+    let contents = Contents { specialises, ..Contents::at_any_size(cases, target).limited(limits) };
     let (mut files, mut entry) = library(&contents)?;
     project::emit(&contents, &entry, project, &mut files)?;
     let header = format!("/{prefix}.h");

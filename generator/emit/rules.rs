@@ -56,6 +56,7 @@ const SOURCES: &[Source] = &[
 /// What `templates/host/tiling.cpp` calls.
 const HOST_ROOTS: &[&str] = &[
     "fitted",
+    "routed",
     "has_launch",
     "fits_chip",
     "searched_choice",
@@ -117,7 +118,7 @@ struct Header<'a> {
 pub(super) fn emit(files: &mut Files) -> Result<(), EmitError> {
     let printed = printed()?;
     let tiling_data = Header {
-        summary: "What the host tells a kernel. Every field is 64 bits wide, so there is no padding.",
+        summary: "What the host tells a kernel, unless it can be packed. Every field is 64 bits wide: no padding.",
         includes: &[],
         namespace: "cubesmith",
         definitions: &printed.tiling_data,

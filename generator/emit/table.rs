@@ -57,9 +57,10 @@ impl Row {
 fn interval(interval: &Interval) -> Option<serde_json::Result<String>> {
     let Interval { m_from, m_to, keeps_height, plan } = interval;
     let Choice { shape, unit_flag, tiling, .. } = plan.choice.as_ref()?;
-    let family = plan.variant()?.family_name().to_uppercase();
+    let variant = plan.variant()?;
+    let (family, through_ub) = (variant.family_name().to_uppercase(), variant.through_ub);
     let (workspace, trans_a, trans_b) = (plan.workspace_bytes(), shape.trans_a, shape.trans_b);
-    let kernel = format!("{family}, {unit_flag}, {trans_a}, {trans_b}");
+    let kernel = format!("{family}, {unit_flag}, {through_ub}, {trans_a}, {trans_b}");
     let head = format!("{m_from}, {m_to}, {keeps_height}, {workspace}, {kernel}");
     Some(literal::compact(tiling).map(|tiling| format!("{{{head},\n     {tiling}}}")))
 }

@@ -6,15 +6,16 @@ use super::rejection::{Buffer, Rejection, declines, fits};
 use crate::rules::choice::{Choice, Resources};
 use crate::rules::layout::{MAX_FIXPIPE_STRIDE, shares_fixpipe};
 use crate::rules::memory::{
-    l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, most_epilogue_cols, stacked_products,
+    half_stage, l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows, most_epilogue_cols,
+    stacked_products, stage_steps,
 };
 use crate::rules::order::{block_count, blocks_per_batch};
 use crate::rules::shape::{
-    ACCUMULATOR_BYTES, fixed_depth, grain_k, grain_m, grain_n, halves, hands_over, input_bytes,
-    must_stream,
+    ACCUMULATOR_BYTES, fixed_depth, goes_through_ub, grain_k, grain_m, grain_n, halves, hands_over,
+    input_bytes, must_stream,
 };
 use crate::rules::tiling::L1Ring;
-use crate::rules::vector::{DEEPEST_WIDENED, HANDED_OVER_BYTES};
+use crate::rules::vector::{DEEPEST_WIDENED, HANDED_OVER_BYTES, may_go_through_ub, relays};
 
 /// The most that an Mmad's m, n and k, a Fixpipe's columns and a copy's matrices can be.
 pub(crate) const FIELD_LIMIT: u64 = 4095;
@@ -93,11 +94,17 @@ fn check_l0(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
 
 fn check_epilogue(choice: &Choice) -> Result<(), Rejection> {
     let (shape, tiling) = (&choice.shape, &choice.tiling);
+    if goes_through_ub(shape) && !may_go_through_ub(shape, &choice.family) {
+        return Err(Rejection::Fixed { pin: Pin::OutPath, value: 0 });
+    }
     let limit = most_epilogue_cols(shape, FIELD_LIMIT);
     if tiling.base_n > limit {
         return Err(Rejection::FieldRange { what: "base_n", value: tiling.base_n, limit });
     }
-    if hands_over(shape) {
+    if relays(shape, &choice.family) {
+        let bytes = l0c_bytes(choice) / ACCUMULATOR_BYTES * shape.out_bytes;
+        fits(Buffer::Ub, bytes, HANDED_OVER_BYTES)?;
+    } else if hands_over(shape) {
         fits(Buffer::Ub, l0c_bytes(choice) / 2, HANDED_OVER_BYTES)?;
         declines(halves(shape) > 1 && tiling.b.whole == 1, "a resident B with a gated epilogue")?;
     }
@@ -144,9 +151,28 @@ fn check_rings(choice: &Choice) -> Result<(), Rejection> {
     if tiling.stagger > 1 && (choice.family.holds_batches || tiling.a.k != tiling.b.k) {
         return Err(Rejection::Fixed { pin: Pin::Stagger, value: 1 });
     }
+    check_first_stage(choice)?;
     let may_stay = choice.family.keeps_operands;
     check_ring(choice, &tiling.a, Pin::KL1A, may_stay && unchanging_a)?;
     check_ring(choice, &tiling.b, Pin::KL1B, may_stay && unchanging_b)
+}
+
+fn check_first_stage(choice: &Choice) -> Result<(), Rejection> {
+    let (pin, value, unit) = (Pin::KL1First, choice.tiling.first_k, choice.tiling.base_k);
+    if value == 0 {
+        return Ok(());
+    }
+    if half_stage(choice) == 0 {
+        return Err(Rejection::Fixed { pin, value: 0 });
+    }
+    if !value.is_multiple_of(unit) {
+        return Err(Rejection::NotMultiple { pin, value, unit });
+    }
+    let limit = (stage_steps(choice) - 1) * unit;
+    if value > limit {
+        return Err(Rejection::AtMost { pin, limit });
+    }
+    Ok(())
 }
 
 /// A copy waits only for the stage that it replaces, so a ring needs a slot for each stage, unless

@@ -13,6 +13,7 @@ use super::request::Request;
 use super::target::Api;
 use super::variant::Variant;
 use crate::rules::choice::Choice;
+use crate::rules::shape::goes_through_ub;
 use crate::rules::split::workspace_bytes;
 use crate::rules::tiling::Tiling;
 
@@ -122,7 +123,8 @@ impl Plan {
         let choice = self.choice.as_ref()?;
         let mut problem = self.problem;
         (problem.trans_a, problem.trans_b) = (choice.shape.trans_a, choice.shape.trans_b);
-        Some(Variant::new(&problem, choice.family, choice.unit_flag, self.api))
+        let variant = Variant::new(&problem, choice.family, choice.unit_flag, self.api);
+        Some(variant.routed(goes_through_ub(&choice.shape)))
     }
 }
 

@@ -5,6 +5,7 @@ use strum::{EnumCount, VariantArray, VariantNames};
 
 use super::branch::kind::Branch;
 use crate::rules::choice::Choice;
+use crate::rules::shape::goes_through_ub;
 
 /// Far above any block that fits a chip, and small enough that no product of pins overflows.
 const MAX_BLOCK: u64 = 1 << 14;
@@ -64,12 +65,17 @@ pub(crate) enum Pin {
     L2Bypass,
     #[strum(to_string = "k_l1_scale")]
     KL1Scale,
+    OutPath,
+    #[strum(to_string = "k_l1_first")]
+    KL1First,
 }
 
 /// The values that a pin takes.
 enum Domain {
     /// From 1 to this.
     Number(u64),
+    /// The same, or 0 for none.
+    NumberOrZero(u64),
     Flag,
     /// A word stands for its position.
     Words(&'static [&'static str]),
@@ -94,7 +100,9 @@ impl Pin {
             Self::Deal => Domain::Words(&["turns", "runs"]),
             Self::Resident => Domain::Words(&TENSOR_SETS[..4]),
             Self::L2Bypass => Domain::Words(TENSOR_SETS),
+            Self::OutPath => Domain::Words(&["direct", "ub"]),
             Self::UnitFlag => Domain::Flag,
+            Self::KL1First => Domain::NumberOrZero(MAX_COUNT),
             Self::L1Stages => Domain::Number(4),
             Self::DbL0c | Self::L0Stages => Domain::Number(2),
             Self::BaseM | Self::BaseN | Self::BaseK | Self::SlotsA | Self::SlotsB => {
@@ -112,11 +120,13 @@ impl Pin {
         let word = text.trim().to_lowercase().replace(['-', ' '], "_");
         // Spreadsheets write whole numbers as `256.0`.
         let word = word.strip_suffix(".0").unwrap_or(&word);
+        let number = |least: u64, most: u64| {
+            let number = word.parse().ok().filter(|number| (least..=most).contains(number));
+            number.ok_or_else(|| format!("a whole number from {least} to {most}"))
+        };
         match self.domain() {
-            Domain::Number(most) => {
-                let number = word.parse().ok().filter(|number| (1..=most).contains(number));
-                number.ok_or_else(|| format!("a whole number from 1 to {most}"))
-            }
+            Domain::Number(most) => number(1, most),
+            Domain::NumberOrZero(most) => number(0, most),
             Domain::Flag => match word {
                 "0" | "false" | "no" => Ok(0),
                 "1" | "true" | "yes" => Ok(1),
@@ -133,13 +143,13 @@ impl Pin {
     pub fn text(self, value: u64) -> String {
         match self.domain() {
             Domain::Words(words) => words[value as usize].to_owned(),
-            Domain::Number(_) | Domain::Flag => value.to_string(),
+            Domain::Number(_) | Domain::NumberOrZero(_) | Domain::Flag => value.to_string(),
         }
     }
 
     pub fn json(self, value: u64) -> Value {
         match self.domain() {
-            Domain::Number(_) => value.into(),
+            Domain::Number(_) | Domain::NumberOrZero(_) => value.into(),
             Domain::Flag => (value == 1).into(),
             Domain::Words(_) => self.text(value).into(),
         }
@@ -164,6 +174,8 @@ impl Pin {
             Self::KL1Scale => choice.shape.mx.then_some(tiling.scales.k),
             Self::L1Stages => Some(tiling.l1_stages),
             Self::UnitFlag => Some(choice.unit_flag.into()),
+            Self::OutPath => Some(goes_through_ub(&choice.shape).into()),
+            Self::KL1First => Some(tiling.first_k),
             Self::DbL0c => Some(tiling.db_l0c),
             Self::Swizzle => Some(tiling.order.swizzle),
             Self::L0Stages => Some(tiling.l0_stages),

@@ -73,11 +73,18 @@ impl Pins {
         self.get(Pin::BaseM).is_none() || self.get(Pin::BaseN).is_none()
     }
 
+    /// Whether the planner may send the output through UB unasked: not once the way out of L0C is
+    /// pinned, so that a printed plan without `out_path` keeps its kernel.
+    pub(crate) fn leave_out_path_free(&self) -> bool {
+        self.get(Pin::UnitFlag).is_none() || self.get(Pin::DbL0c).is_none()
+    }
+
     /// Whether some pin may rule out a size of block. Those that cannot must not change the search.
     pub(crate) fn limit_blocks(&self) -> bool {
-        let whole_k = self.get(Pin::GridK) == Some(1);
+        let usual = [(Pin::GridK, 1), (Pin::OutPath, 0), (Pin::KL1First, 0)];
+        let usual = usual.iter().filter(|&&(pin, value)| self.get(pin) == Some(value)).count();
         let harmless = [Pin::Cores, Pin::L2Bypass].iter().filter_map(|&pin| self.get(pin)).count();
-        self.0.iter().flatten().count() > harmless + usize::from(whole_k)
+        self.0.iter().flatten().count() > harmless + usual
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -61,6 +61,8 @@ pub(crate) enum Rejection {
     NotMultiple { pin: Pin, value: u64, unit: u64 },
     #[error("{pin} can only be {}", pin.text(*value))]
     Fixed { pin: Pin, value: u64 },
+    #[error("{pin} can be at most {limit}")]
+    AtMost { pin: Pin, limit: u64 },
     #[error("{0} does not apply")]
     Inapplicable(Pin),
     #[error("another branch is pinned")]

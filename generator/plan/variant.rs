@@ -8,7 +8,7 @@ use super::shape::shape_of;
 use super::target::{Api, Target};
 use crate::rules::choice::tiling_key;
 use crate::rules::family::{ASW, Family, GROUPED, SPECIAL, STREAM_K};
-use crate::rules::shape::must_stream;
+use crate::rules::shape::{Shape, must_stream, routed};
 use crate::rules::split::may_split_k;
 
 /// One compiled kernel.
@@ -20,6 +20,7 @@ pub(crate) struct Variant {
     /// A problem with no sizes.
     pub form: Problem,
     pub unit_flag: bool,
+    pub through_ub: bool,
 }
 
 impl Variant {
@@ -32,7 +33,18 @@ impl Variant {
         form.trans_a &= family.on_cube;
         form.trans_b &= family.on_cube;
         let key = tiling_key(&shape_of(&form), &family, unit_flag);
-        Self { key, api, family, form, unit_flag: family.on_cube && unit_flag }
+        Self { key, api, family, form, unit_flag: family.on_cube && unit_flag, through_ub: false }
+    }
+
+    /// The same with its output going through UB, or not.
+    pub fn routed(self, through_ub: bool) -> Self {
+        let chosen = Self { through_ub, ..self };
+        Self { key: tiling_key(&chosen.shape(), &self.family, self.unit_flag), ..chosen }
+    }
+
+    /// Its form and its route, as the rules take them.
+    pub fn shape(&self) -> Shape {
+        routed(&shape_of(&self.form), self.through_ub)
     }
 
     /// The kernels that between them serve every size and batch of `problem`'s form: asw or grouped,
@@ -79,6 +91,7 @@ impl Variant {
             form.bias_dtype.map(|dtype| dtype.to_string()),
             (form.epilogue != Default::default()).then(|| form.epilogue.to_string()),
             form.accumulate.then(|| "accumulate".to_owned()),
+            self.through_ub.then(|| "through_ub".to_owned()),
             (!self.unit_flag && family.on_cube && !family.merges_batches)
                 .then(|| "events".to_owned()),
         ];

@@ -6,7 +6,8 @@ use super::arith::{max, min, round_down};
 use super::family::{ASW, Family};
 use super::order::block_count;
 use super::shape::{
-    ACCUMULATOR_BYTES, Shape, elements_in, fixed_depth, grain_k, grain_m, grain_n, padded_k,
+    ACCUMULATOR_BYTES, Shape, elements_in, fixed_depth, goes_through_ub, grain_k, grain_m, grain_n,
+    padded_k,
 };
 use super::tiling::{
     DEAL_TURNS, Grain, Groups, L1Ring, L2Bypass, Layout, Order, SWIZZLE_WINDOW, ScaleStages, Split,
@@ -123,6 +124,7 @@ pub fn plain_choice(
             unit: 0,
             least_cols: 0,
         },
+        first_k: 0,
     };
     tiling.cores = min(resources.cores, block_count(&tiling));
     Choice { shape: *shape, branch: BRANCH_ASW, family: ASW, unit_flag: true, tiling }
@@ -133,8 +135,8 @@ fn digit(flag: bool) -> u64 {
 }
 
 /// Names a kernel variant by one decimal digit each for: the family, the input type, fp32 output,
-/// the two transposes, bias and UnitFlag. Any digits before those are the form's code. The vector
-/// kernel has no transposes and no UnitFlag.
+/// the two transposes, bias, and UnitFlag plus 2 for output through UB. Any digits before those are
+/// the form's code. The vector kernel has no transposes and no UnitFlag.
 pub fn tiling_key(shape: &Shape, family: &Family, unit_flag: bool) -> u64 {
     let mut key = shape.form_code * 10 + family.id;
     key = key * 10 + shape.dtype % 10;
@@ -142,5 +144,5 @@ pub fn tiling_key(shape: &Shape, family: &Family, unit_flag: bool) -> u64 {
     key = key * 10 + digit(family.on_cube && shape.trans_a);
     key = key * 10 + digit(family.on_cube && shape.trans_b);
     key = key * 10 + digit(shape.bias);
-    key * 10 + digit(family.on_cube && unit_flag)
+    key * 10 + digit(family.on_cube && unit_flag) + 2 * digit(goes_through_ub(shape))
 }

@@ -7,7 +7,7 @@ use super::choice::{BRANCH_ITER_BATCH, Choice, Resources};
 use super::family::{Family, ITER_BATCH, ITER_BATCH_STREAMED};
 use super::memory::l1_bytes;
 use super::order::block_count;
-use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes};
+use super::shape::{ACCUMULATOR_BYTES, Shape, input_bytes, routed};
 use super::tiling::{DEAL_RUNS, L1Ring, Tiling};
 
 /// The library gives each operand at most this many buffers in L1.
@@ -206,6 +206,8 @@ pub fn library_form(choice: &Choice, resources: &Resources) -> Choice {
     form.tiling.l1_stages = min(choice.tiling.l1_stages, LIBRARY_L1_BUFFERS);
     form.tiling.batch_l0 = 1;
     form.tiling.stagger = 1;
+    form.tiling.first_k = 0;
+    form.shape = routed(&choice.shape, false);
     if choice.unit_flag {
         form.tiling.db_l0c = 1;
     }

@@ -36,6 +36,19 @@ pub fn longest_k(choice: &Choice) -> u64 {
     padded_k(&choice.shape, k)
 }
 
+/// The Mmads along K in a stage of L1.
+pub fn stage_steps(choice: &Choice) -> u64 {
+    let tiling = choice.tiling;
+    ceil_div(min(min(tiling.a.k, tiling.b.k), longest_k(choice)), tiling.base_k)
+}
+
+/// The first half of a stage, in whole Mmads; 0 if a stage is one Mmad, or must arrive whole.
+pub fn half_stage(choice: &Choice) -> u64 {
+    let steps = stage_steps(choice);
+    let is_whole = choice.family.holds_batches || choice.shape.widens_b || steps < 2;
+    if is_whole { 0 } else { ceil_div(steps, 2) * choice.tiling.base_k }
+}
+
 /// Bytes in a slot of `ring`, for an operand of `extent` padded rows, `in_mmad` of them in one Mmad.
 fn slot_bytes(choice: &Choice, ring: &L1Ring, extent: u64, in_mmad: u64, batch_stride: u64) -> u64 {
     let k = longest_k(choice);

@@ -15,6 +15,10 @@ pub const STEP_RELU: u64 = 32;
 pub const STEP_SWIGLU: u64 = 64;
 pub const STEP_QUANTISE: u64 = 128;
 pub const STEP_ADD_TO_OUTPUT: u64 = 256;
+/// Not part of a form, but a plan's choice: the vector cores write what Fixpipe could have written.
+pub const STEP_THROUGH_UB: u64 = 512;
+/// Takes its place in a kernel where Fixpipe finishes the values, and the vector cores only store them.
+pub const STEP_RELAY: u64 = 1024;
 /// The steps that Fixpipe cannot take.
 pub const STEPS_ON_VECTOR_CORES: u64 =
     STEP_SCALE_BY_B | STEP_SCALE_BY_A | STEP_ADD_BIAS | STEP_SWIGLU | STEP_QUANTISE;
@@ -76,7 +80,19 @@ pub fn has_step(shape: &Shape, any_of: u64) -> bool {
 
 /// Whether sums go from L0C to the vector cores.
 pub fn hands_over(shape: &Shape) -> bool {
-    has_step(shape, STEPS_ON_VECTOR_CORES)
+    has_step(shape, STEPS_ON_VECTOR_CORES | STEP_THROUGH_UB)
+}
+
+pub fn goes_through_ub(shape: &Shape) -> bool {
+    has_step(shape, STEP_THROUGH_UB)
+}
+
+/// `shape` with its output going through UB, or not.
+pub fn routed(shape: &Shape, through_ub: bool) -> Shape {
+    let mut chosen = *shape;
+    chosen.steps =
+        (shape.steps & !STEP_THROUGH_UB) | (if through_ub { STEP_THROUGH_UB } else { 0 });
+    chosen
 }
 
 /// The product's columns that make one column of C.
@@ -86,7 +102,10 @@ pub fn halves(shape: &Shape) -> u64 {
 
 /// Whether only the families that stream one block at a time take this form.
 pub fn must_stream(shape: &Shape) -> bool {
-    shape.in_bits < 16 || hands_over(shape) || shape.groups > 0 || (shape.one_order && shape.k > 0)
+    shape.in_bits < 16
+        || has_step(shape, STEPS_ON_VECTOR_CORES)
+        || shape.groups > 0
+        || (shape.one_order && shape.k > 0)
 }
 
 /// Whether the halves of a gated B start where a copy can: on a byte, and in NZ on a fractal.

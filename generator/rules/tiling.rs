@@ -1,4 +1,5 @@
-//! What the host tells a kernel. Every field is 64 bits wide, so the struct has no padding.
+//! What the host tells a kernel, unless it can be packed. Every field is 64 bits wide, so the
+//! struct has no padding.
 
 use serde::Serialize;
 
@@ -169,4 +170,6 @@ pub struct Tiling {
     pub grain: Grain,
     pub scales: ScaleStages,
     pub groups: Groups,
+    /// If not 0, a core's first stage of L1 arrives in two parts, and the first has so many K elements.
+    pub first_k: u64,
 }

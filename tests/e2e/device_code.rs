@@ -18,7 +18,8 @@ const ENTRIES: &str = "bundle/kernel/entries.cpp";
 
 fn bundle(catalog: &str, api: &str) -> Scratch {
     let scratch = Scratch::new();
-    let generate = format!("generate --out bundle --project operator --api {api}");
+    let constants = if api == "basic" { "--specialise" } else { "" };
+    let generate = format!("generate --out bundle --project operator --api {api} {constants}");
     scratch.run_with(&generate, [repository(catalog)]).exits(0);
 
     let launch = Regex::new(r"(?s)\nvoid Launch.*?\n\}\n").unwrap();

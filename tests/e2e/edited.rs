@@ -85,7 +85,7 @@ fn a_block_loop_that_never_advances_is_stopped_at_its_line() {
     let scratch = bundle("batch=3,m=100,n=150,k=300,branch=asw");
     let text = scratch.read("k/kernel/run_jobs.h");
     let line = 1 + text.lines().position(|line| line.contains("walk.Next(job)")).unwrap();
-    scratch.edit("k/kernel/asw.h", "share.first += share.step", "share.first += 0");
+    scratch.edit("k/kernel/asw.h", "share_.first += share_.step", "share_.first += 0");
     let run = scratch.run("verify k --max-instructions 4000000").exits(3);
     assert!(!run.stdout.contains("--max-instructions"), "{}", run.stdout);
     run.says("looks like an endless loop").says(&format!("--> kernel/run_jobs.h:{line}:"));

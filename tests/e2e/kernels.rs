@@ -229,6 +229,62 @@ fn strides_nz_and_accumulation_pass_in_every_branch() {
 }
 
 #[test]
+fn output_through_ub_passes() {
+    let forms = [
+        "dtype=bf16,trans_b=1,bias=1,epilogue=relu",
+        "dtype=fp32,trans_a=1,accumulate=1",
+        "dtype=fp16,out_dtype=fp32,epilogue=relu",
+    ];
+    let mut random = Rng::with_seed(0x956);
+    let mut shapes = Vec::new();
+    for branch in ["to_matmul", "asw", "iter_batch"] {
+        for form in forms {
+            for _ in 0..8 {
+                let case = random_case(&mut random, branch, form) + ",out_path=ub";
+                shapes.push(spaced(&mut random, &case, branch != "to_matmul"));
+            }
+        }
+    }
+    for form in [
+        "dtype=int8,out_dtype=fp16,scale_b=tensor",
+        "dtype=fp8_e4m3,scale_a=mx,scale_b=mx",
+        "dtype=fp8_e4m3,dtype_b=fp4_e2m1,scale_a=mx,scale_b=mx",
+    ] {
+        shapes.push(format!("{form},m=150,n=203,k=256,trans_b=1,base_m=64,cores=2,out_path=ub"));
+    }
+    assert_all_pass(&shapes, "");
+}
+
+#[test]
+fn a_short_first_stage_passes() {
+    let forms = [
+        "dtype=fp16,trans_a=1,bias=1",
+        "dtype=fp32,trans_b=1,format_b=nz",
+        "dtype=fp8_e4m3,scale_a=mx,scale_b=mx,trans_a=1",
+    ];
+    let ways = ["grid_k=1", "grid_k=1,deal=runs,slots_a=10", "grid_k=1,resident=b", "grid_k=2"];
+    let mut random = Rng::with_seed(0x957);
+    let mut shapes = Vec::new();
+    for form in forms {
+        for way in ways.repeat(4) {
+            let (m, n) = (size(&mut random, 150), size(&mut random, 90));
+            let k = 520 + size(&mut random, 300);
+            let [a, b] = [(); 2].map(|()| random.u64(2..5));
+            let first = random.u64(1..a.min(b));
+            let [k_l1_a, k_l1_b, k_l1_first] = [a, b, first].map(|steps| 64 * steps);
+            let stagger = if a == b { random.u8(1..4) } else { 1 };
+            shapes.push(format!(
+                "{form},m={m},n={n},k={k},{way},base_m=32,base_n=32,base_k=64,cores=3,unit_flag=1,\
+                 k_l1_a={k_l1_a},k_l1_b={k_l1_b},k_l1_first={k_l1_first},stagger={stagger},\
+                 l1_stages={}",
+                random.u8(1..4)
+            ));
+        }
+    }
+    assert_all_pass(&shapes, "");
+}
+
+#[test]
 fn the_matmul_api_takes_pitches_and_strides() {
     let mut random = Rng::with_seed(0x952);
     let cases = [

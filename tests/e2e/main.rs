@@ -8,6 +8,7 @@ mod device_code;
 mod diff;
 mod edited;
 mod emitted;
+mod entry_points;
 mod explain;
 mod faults;
 mod foreign;

@@ -73,7 +73,11 @@ impl Row {
         }
         let numbers = numbers.into_iter().filter_map(|(field, it)| Some((field, it?.to_string())));
         let words = SAME.map(|(column, field)| (field, self.0[column].clone()));
-        numbers.chain(words).filter(|(_, value)| !value.is_empty()).collect()
+        // A split K reaches C through UB whichever way its slices leave L0C.
+        let is_direct = self.0["out_path"] == "direct" || !self.0["k_per_core"].is_empty();
+        let path = (!self.0["out_path"].is_empty())
+            .then(|| ("out_path", if is_direct { "direct" } else { "ub" }.to_owned()));
+        numbers.chain(words).chain(path).filter(|(_, value)| !value.is_empty()).collect()
     }
 }
 

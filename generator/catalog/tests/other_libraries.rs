@@ -190,7 +190,7 @@ fn notes_are_ignored_and_other_columns_only_warn() {
         "experts",
         "tflops",
         "l1_scale_depth",
-        "out_path",
+        "output_path",
         "high_precision",
         "activation_bytes",
         "transpose_time_us",

@@ -9,6 +9,10 @@ use super::symbols::{Item, ItemKind, Rules};
 use super::text::Lines;
 use super::types::Type;
 
+/// The structs that a kernel may hold in a packed form, which has the same fields. On the device a
+/// function that takes one is a template.
+const PACKABLE: [&str; 2] = ["Tiling", "Order"];
+
 /// Returns an item's definition and the names of the items that it uses.
 pub(super) fn print(
     rules: &Rules,
@@ -30,6 +34,13 @@ pub(super) fn print(
         (other, _) => return Err(outside_subset(other, "this item")),
     }
     Ok((printer.lines.finish(), printer.uses))
+}
+
+/// If `parameter` is of a packable struct, makes it take either form, and returns its template parameter.
+fn made_generic(parameter: &mut String) -> Option<String> {
+    let name = PACKABLE.iter().find(|name| parameter.starts_with(&format!("const {name}& ")))?;
+    *parameter = parameter.replacen(name, &format!("Any{name}"), 1);
+    Some(format!("class Any{name}"))
 }
 
 impl Printer<'_> {
@@ -69,7 +80,7 @@ impl Printer<'_> {
         if let syn::ReturnType::Type(_, ty) = &signature.output {
             self.use_type(ty)?;
         }
-        let parameters: Vec<_> = signature
+        let mut parameters: Vec<_> = signature
             .inputs
             .iter()
             .map(|input| self.parameter(input))
@@ -81,6 +92,12 @@ impl Printer<'_> {
             (Side::Host, Some(_)) => "constexpr",
         };
         self.lines.docs(&function.attrs);
+        if matches!(side, Side::Device) {
+            let generic = Vec::from_iter(parameters.iter_mut().filter_map(made_generic));
+            if !generic.is_empty() {
+                self.lines.push(&format!("template <{}>", generic.join(", ")));
+            }
+        }
         self.lines.push(&format!(
             "{qualifiers} {} {name}({})",
             returns.cpp(),

@@ -12,6 +12,10 @@ pub(crate) enum Lack {
     Residence,
     #[error("walks K from its start, and cannot stagger the cores")]
     Staggering,
+    #[error("copies its first stage whole")]
+    HalfStage,
+    #[error("runs on the cube core alone here, and so writes nothing through UB")]
+    RouteThroughUb,
     #[error("needs the copies of A and of B along K to nest")]
     UnevenCopies,
     #[error("holds pitches in 31 bits")]

@@ -12,6 +12,7 @@ use crate::rules::choice::{Choice, Resources};
 use crate::rules::matmul_api::{
     LIBRARY_L1_BUFFERS, all_copies_nest, library_form, library_l1_bytes,
 };
+use crate::rules::shape::goes_through_ub;
 use crate::rules::tiling::{Layout, Tiling};
 
 pub(super) struct MatmulLibrary;
@@ -42,6 +43,8 @@ impl Backend for MatmulLibrary {
             (!choice.unit_flag || pins.get(Pin::DbL0c) <= Some(1), Lack::SecondAccumulator),
             (tiling.a.whole + tiling.b.whole == 0, Lack::Residence),
             (tiling.stagger == 1, Lack::Staggering),
+            (tiling.first_k == 0, Lack::HalfStage),
+            (!goes_through_ub(&choice.shape), Lack::RouteThroughUb),
         ])
     }
 
@@ -74,6 +77,7 @@ impl Backend for MatmulLibrary {
             batch_l0: _,
             l1_stages: _,
             stagger: _,
+            first_k: _,
             db_l0c,
             a: _,
             b: _,

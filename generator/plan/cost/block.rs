@@ -7,6 +7,7 @@ use crate::rules::arith::{FRACTAL, aligned, padded};
 use crate::rules::choice::Choice;
 use crate::rules::memory::{longest_k, mmad_cols, mmad_rows, stacked_products};
 use crate::rules::shape::{ACCUMULATOR_BYTES, MX_PAIR, Shape, elements_in, hands_over};
+use crate::rules::vector::relays;
 
 /// Instructions in one step along K besides the Mmads: two loads and four flags.
 const INSTRUCTIONS_PER_STEP: f64 = 6.0;
@@ -108,7 +109,11 @@ impl BlockCost {
         // UB holds one block, so the next waits for the vector cores to finish this one.
         let finishing =
             if work.is_handed_over { handed_over(choice, chip, work.rows, work.cols) } else { 0.0 };
-        let period = if work.is_handed_over {
+        let period = if relays(&choice.shape, &choice.family) {
+            // The two UBs take turns, and Fixpipe starts only once its last block has landed.
+            let landed = fixpipe + chip.write_latency_cycles;
+            period.max(landed).max((landed + finishing + chip.cross_core_cycles) / 2.0)
+        } else if work.is_handed_over {
             period.max(fixpipe + finishing + chip.cross_core_cycles)
         } else {
             period

@@ -6,13 +6,14 @@ use super::copy::miss_latency;
 use super::estimate::{Estimate, Reduce};
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
-use crate::rules::memory::mmad_cols;
+use crate::rules::memory::{mmad_cols, stacked_products};
 use crate::rules::order::{blocks_per_batch, group_count};
 use crate::rules::shape::{
-    ACCUMULATOR_BYTES, STEP_ADD_TO_OUTPUT, STEP_SWIGLU, halves, has_step, input_bytes,
+    ACCUMULATOR_BYTES, STEP_ADD_TO_OUTPUT, STEP_SWIGLU, STEP_THROUGH_UB, halves, has_step,
+    input_bytes,
 };
 use crate::rules::split::workspace_bytes;
-use crate::rules::vector::BAND_MAX_ELEMENTS;
+use crate::rules::vector::{BAND_MAX_ELEMENTS, relays};
 
 /// The two vector cores of a cube core share its paths to GM.
 const CORES_PER_PATH: f64 = 2.0;
@@ -50,7 +51,7 @@ impl Pass {
 /// Operations on each element after the sum or product: one for each step, and the conversions.
 fn finishing_operations(choice: &Choice) -> f64 {
     let shape = &choice.shape;
-    let single = (shape.steps & !(STEP_ADD_TO_OUTPUT | STEP_SWIGLU)).count_ones();
+    let single = (shape.steps & !(STEP_ADD_TO_OUTPUT | STEP_SWIGLU | STEP_THROUGH_UB)).count_ones();
     let converts =
         u32::from(shape.out_bytes < ACCUMULATOR_BYTES) + u32::from(shape.in_bits == 8 && !shape.mx);
     // Five operations, on half the columns.
@@ -60,6 +61,14 @@ fn finishing_operations(choice: &Choice) -> f64 {
 
 /// Cycles from a block's arrival in UB until the vector cores have written it.
 pub(super) fn handed_over(choice: &Choice, chip: &Chip, rows: u64, cols: u64) -> f64 {
+    if relays(&choice.shape, &choice.family) {
+        let bytes = stacked_products(choice)
+            * rows.min(choice.tiling.layout.m)
+            * cols
+            * choice.shape.out_bytes;
+        let store = (bytes as f64 / chip.ub_write_bytes_per_cycle).max(chip.ub_copy_min_cycles);
+        return chip.cross_core_cycles + store + chip.write_latency_cycles;
+    }
     let elements = rows.div_ceil(2) * cols;
     let bands = elements.div_ceil(BAND_MAX_ELEMENTS) as f64;
     let each = elements as f64 / bands;

@@ -44,4 +44,6 @@ pub(super) struct Knobs {
     /// For A and for B, overrides the usual choice of whether it bypasses L2.
     pub other_input_hint: [bool; 2],
     pub bypass_output: bool,
+    /// Whether the vector cores write the output, which spares Fixpipe unaligned rows.
+    pub through_ub: bool,
 }

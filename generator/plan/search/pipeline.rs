@@ -21,7 +21,7 @@ use crate::rules::memory::{
 use crate::rules::order::block_count;
 use crate::rules::search::{STARTS_ALONG_K, USUAL_STAGE_BYTES};
 use crate::rules::shape::{
-    ACCUMULATOR_BYTES, elements_in, fixed_depth, grain_k, input_bytes, padded_k,
+    ACCUMULATOR_BYTES, elements_in, fixed_depth, grain_k, input_bytes, padded_k, routed,
 };
 use crate::rules::tiling::{
     DEAL_RUNS, DEAL_TURNS, L2Bypass, Order, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
@@ -38,6 +38,9 @@ pub(super) fn complete(
 ) -> Result<Choice, Rejection> {
     let mut choice = *skeleton;
     if choice.family.on_cube {
+        let through_ub = request.pins.get(Pin::OutPath).map_or(knobs.through_ub, |path| path == 1);
+        choice.shape = routed(&choice.shape, through_ub);
+        choice.tiling.first_k = request.pins.get(Pin::KL1First).unwrap_or(0);
         set_depths(request, &mut choice, knobs);
         set_stages(request, &mut choice, knobs);
         set_order(request, &mut choice, knobs);
@@ -101,8 +104,10 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
 
     let deepest = round_down((in_l0 / tiling.l0_stages).min(FIELD_LIMIT), grain).max(grain);
     let depths = [tiling.a.k, tiling.b.k];
-    let divides =
-        |base_k: &u64| depths.iter().all(|&depth| depth >= k || depth.is_multiple_of(*base_k));
+    let divides = |base_k: &u64| {
+        let mut parts = depths.iter().chain([&tiling.first_k]);
+        parts.all(|&depth| depth >= k || depth.is_multiple_of(*base_k))
+    };
     let most = padded_k(&shape, k.div_ceil(k.div_ceil(deepest)));
     let most = if depths.iter().all(|&depth| depth >= k) {
         most

@@ -11,6 +11,7 @@ use crate::plan::request::Request;
 use crate::rules::choice::Choice;
 use crate::rules::order::block_count;
 use crate::rules::shape::input_bytes;
+use crate::rules::vector::may_go_through_ub;
 
 /// A change must gain this much: below it the closed form cannot tell, and the usual form is kept.
 const LEAST_GAIN: f64 = 0.002;
@@ -45,6 +46,7 @@ impl Candidate {
         for candidate in &mut candidates {
             candidate.try_staggering(request);
             candidate.try_keeping(request);
+            candidate.try_through_ub(request);
         }
         if candidates.is_empty() { Err(reason.unwrap_or(none)) } else { Ok(candidates) }
     }
@@ -67,6 +69,18 @@ impl Candidate {
     fn try_staggering(&mut self, request: &Request) {
         if self.estimate.is_contested {
             self.attempt(request, Knobs { stagger: true, ..self.knobs });
+        }
+    }
+
+    /// Fixpipe is slow on rows of C that start inside a sector, and the vector cores are not. It can
+    /// change which block size wins, so every candidate gets it.
+    fn try_through_ub(&mut self, request: &Request) {
+        let Choice { tiling, shape, family, .. } = &self.choice;
+        let cut = if tiling.base_n < tiling.layout.n { tiling.base_n } else { 0 };
+        let starts = (tiling.layout.pitch_c * shape.out_bytes) | (cut * shape.out_bytes);
+        let is_unaligned = !starts.is_multiple_of(request.target.chip.sector_bytes);
+        if is_unaligned && may_go_through_ub(shape, family) && request.pins.leave_out_path_free() {
+            self.attempt(request, Knobs { through_ub: true, ..self.knobs });
         }
     }
 

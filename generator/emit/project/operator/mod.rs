@@ -153,7 +153,9 @@ fn kernel<'a>(kind: &'a Kind, contents: &Contents) -> Kernel<'a> {
     // Forms that differ may share a kernel, so the operator's own are sought from both ends.
     let forms = contents.forms.iter().filter(|form| (kind.takes)(form));
     let of_forms = forms.flat_map(|form| {
-        let is_for_it = |it: &&Variant| Variant::new(form, it.family, it.unit_flag, api) == **it;
+        let is_for_it = |it: &&Variant| {
+            Variant::new(form, it.family, it.unit_flag, api).routed(it.through_ub) == **it
+        };
         contents.variants.iter().filter(is_for_it)
     });
     let own = contents.variants.iter().filter(|variant| (kind.takes)(&variant.form));

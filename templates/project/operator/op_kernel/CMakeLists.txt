@@ -1,3 +1,6 @@
+# No kernel writes GM from its scalar unit, so it need not clean the data cache as it ends.
+npu_op_kernel_options(ascendc_kernels ALL OPTIONS --cce-no-dcache-flush)
+
 # CANN compiles one folder for each operator. It is put together here, so that the operator is built
 # from the very headers that `cubesmith verify` judged.
 set(staged_dir ${CMAKE_BINARY_DIR}/kernel_sources)
