@@ -53,6 +53,11 @@ target_compile_options(cubesmith PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-O2>
 )
 
+# No kernel writes GM from its scalar unit, so it need not clean the data cache as it ends.
+if(NOT CMAKE_ASC_RUN_MODE STREQUAL "cpu")
+    target_compile_options(cubesmith PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--cce-no-dcache-flush>)
+endif()
+
 add_executable(cubesmith_run runner/main.cpp runner/rows.cpp)
 target_include_directories(cubesmith_run PRIVATE $ENV{ASCEND_HOME_PATH}/include)
 target_compile_options(cubesmith_run PRIVATE -O2)

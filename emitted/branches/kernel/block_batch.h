@@ -4,6 +4,7 @@
 //   L1   for each stage: a group of matrices of A, one of B, and all of the bias
 #pragma once
 
+#include "batch_groups.h"
 #include "block_cube.h"
 #include "block_output.h"
 #include "l1_stages.h"
@@ -15,8 +16,8 @@ class BlockBatch {
     static_assert(sizeof(typename Config::A::Type) > 1 && !Config::HANDS_OVER, "these forms stream");
 
 public:
-    __aicore__ inline BlockBatch(const Tensors<Config>& gm, const Tiling& tiling)
-        : gm_(gm), tiling_(tiling), layout_(tiling.layout), l1_(tiling), cube_(tiling), output_(gm, tiling)
+    __aicore__ inline BlockBatch(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
+        : gm_(gm), tiling_(tiling), l1_(tiling.l1Stages), cube_(tiling.l0Stages, tiling.dbL0c), output_(gm, tiling)
     {}
 
     __aicore__ inline void Open()
@@ -25,47 +26,59 @@ public:
         cube_.Open();
     }
 
-    // Issues the copies of `count` batches, and the arithmetic of an earlier group if it must make room.
-    __aicore__ inline void Submit(uint64_t firstBatch, uint64_t count)
+    // A group's arithmetic can fill the pipes' queues, so the next group's copies are issued before it.
+    __aicore__ inline void Run(BatchGroups<Config>& groups)
     {
-        if (l1_.Full()) {
-            ComputeOldest();
+        Group waiting = {};
+        for (bool isBusy = true; isBusy;) {
+            Group next = {};
+            const bool isWaiting = waiting.count > 0;
+            if ((!isWaiting || tiling_.l1Stages > 1) && groups.Next()) {
+                next = Fetch(isWaiting ? l1_.Following() : l1_.Current(), groups.First(), groups.Count());
+            }
+            if (isWaiting) {
+                Compute(waiting);
+            }
+            isBusy = isWaiting || next.count > 0;
+            waiting = next;
         }
-        const Offsets batch = BatchOffsets(layout_, firstBatch);
-        const uint32_t index = l1_.BeginFill();
-        Group& group = groups_[index];
-        group.a = Load<typename Config::A>(SlotAddress(tiling_.a, index), gm_.a[batch.a],
-                                          {layout_.m, layout_.k, layout_.pitchA, count, layout_.axis0.strideA});
-        group.b = Load<typename Config::B>(SlotAddress(tiling_.b, index), gm_.b[batch.b],
-                                          {layout_.n, layout_.k, layout_.pitchB, count, layout_.axis0.strideB});
-        group.biasAddress = tiling_.biasAddress + index * tiling_.biasStride;
-        if constexpr (Config::BIAS) {
-            CopyRowToL1(group.biasAddress, gm_.bias, layout_.n);
-        }
-        l1_.EndFill();
-        group.offsetC = batch.c;
-        group.count = count;
     }
 
     __aicore__ inline void Close()
     {
-        while (!l1_.Empty()) {
-            ComputeOldest();
-        }
         l1_.Close();
+        output_.Close();
         cube_.Close();
     }
 
 private:
     using Cube = BlockCube<Config>;
 
+    // Batches whose copies have been issued.
     struct Group {
+        uint64_t count;
         typename Cube::ViewA a;
         typename Cube::ViewB b;
-        uint64_t biasAddress;
         uint64_t offsetC;
-        uint64_t count;
     };
+
+    __aicore__ inline uint64_t BiasAddress(uint32_t stage) const { return tiling_.biasAddress + stage * tiling_.biasStride; }
+
+    __aicore__ inline Group Fetch(uint32_t stage, uint64_t firstBatch, uint64_t count)
+    {
+        const auto& layout = tiling_.layout;
+        const Offsets batch = BatchOffsets(layout, firstBatch);
+        L1Stages::BeginFill(stage);
+        const auto a = Load<typename Config::A>(tiling_.a.address + SlotOffset(tiling_.a, stage), gm_.a[batch.a],
+                                                {layout.m, layout.k, layout.pitchA, count, layout.axis0.strideA});
+        const auto b = Load<typename Config::B>(tiling_.b.address + SlotOffset(tiling_.b, stage), gm_.b[batch.b],
+                                                {layout.n, layout.k, layout.pitchB, count, layout.axis0.strideB});
+        if constexpr (Config::BIAS) {
+            CopyRowToL1(BiasAddress(stage), gm_.bias, layout.n);
+        }
+        L1Stages::EndFill(stage);
+        return {count, a, b, batch.c};
+    }
 
     // One copy lays the matrices end to end along K, so that one load can take several to L0.
     template <class In, class T>
@@ -79,49 +92,43 @@ private:
         return view;
     }
 
-    __aicore__ inline void ComputeOldest()
+    __aicore__ inline void Compute(const Group& group)
     {
-        const Group& group = groups_[l1_.BeginDrain()];
-        for (uint64_t batch = 0; batch < group.count; batch += tiling_.batchL0) {
-            const Stack stack = {Min(tiling_.batchL0, group.count - batch), layout_.axis0.strideA == 0,
-                                 layout_.axis0.strideB == 0};
-            for (uint64_t col = 0; col < layout_.n; col += tiling_.baseN) {
-                for (uint64_t row = 0; row < layout_.m; row += tiling_.baseM) {
-                    ComputeBlock(group, stack, {batch, row, col, Min(tiling_.baseM, layout_.m - row),
-                                                Min(tiling_.baseN, layout_.n - col)});
-                }
-            }
-        }
+        l1_.BeginDrain();
+        GroupBlocks<Config> blocks(tiling_, group.count);
+        do {
+            ComputeBlock(group, blocks.Current(), blocks.Stacked());
+        } while (blocks.Next());
         l1_.EndDrain();
     }
 
-    // `block.batch` counts within the group.
-    __aicore__ inline void ComputeBlock(const Group& group, const Stack& stack, const Block& block)
+    // `block` in each of `count` matrices. Its batch counts within the group.
+    __aicore__ inline void ComputeBlock(const Group& group, const Block& block, uint64_t count)
     {
-        const uint64_t kOfBatch = block.batch * Padded(layout_.k);
-        const auto a = group.a.At(block.row, stack.sharedA ? 0 : kOfBatch);
-        const auto b = group.b.At(block.col, stack.sharedB ? 0 : kOfBatch);
-        const BiasRow bias = {group.biasAddress + block.col * sizeof(typename Config::Bias), block.cols, 1};
-        for (uint64_t k = 0; k < layout_.k; k += tiling_.baseK) {
-            const uint64_t depth = Min(tiling_.baseK, layout_.k - k);
-            cube_.Multiply(a.At(0, k), b.At(0, k), bias, {block.rows, block.cols, depth, k == 0, k + depth == layout_.k},
-                           stack);
+        const auto& layout = tiling_.layout;
+        const Stack stack = {count, layout.axis0.strideA == 0, layout.axis0.strideB == 0};
+        const uint64_t kOfBatch = block.batch * Padded(layout.k);
+        auto a = group.a.At(block.row, stack.sharedA ? 0 : kOfBatch);
+        auto b = group.b.At(block.col, stack.sharedB ? 0 : kOfBatch);
+        const BiasRow bias = {BiasAddress(l1_.Current()) + block.col * sizeof(typename Config::Bias), block.cols, 1};
+        Product<Config> product(a, b, block.rows, block.cols, Min(tiling_.baseK, layout.k), bias, stack);
+        cube_.BeginBlock();
+        for (uint64_t k = 0; k < layout.k; k += tiling_.baseK) {
+            cube_.Multiply(product, a, b, layout.k - k);
         }
-        const uint64_t offset = group.offsetC + block.batch * layout_.axis0.strideC + block.row * layout_.pitchC + block.col;
+        const uint64_t offset = group.offsetC + block.batch * layout.axis0.strideC + block.row * layout.pitchC + block.col;
         const uint64_t l0cStride = Padded(block.rows) * Padded(block.cols) / FRACTAL;
         output_.Store(cube_.BeginStore(), block, offset,
-                      {block.rows, block.cols, stack.count, block.rows, l0cStride, layout_.pitchC, layout_.axis0.strideC},
+                      {block.rows, block.cols, count, block.rows, l0cStride, layout.pitchC, layout.axis0.strideC},
                       Cube::STORE_FLAG);
         cube_.EndStore();
     }
 
     const Tensors<Config>& gm_;
-    const Tiling& tiling_;
-    const Layout& layout_;
+    const TilingOf<Config>& tiling_;
     L1Stages l1_;
     Cube cube_;
     BlockOutput<Config> output_;
-    Group groups_[MAX_L1_STAGES];
 };
 
 }  // namespace cubesmith

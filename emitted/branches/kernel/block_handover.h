@@ -11,7 +11,9 @@ namespace cubesmith {
 template <class Config>
 class BlockHandover {
 public:
-    __aicore__ inline BlockHandover(const Tensors<Config>& gm, const Tiling& tiling) : layout_(tiling.layout), vector_(gm, tiling) {}
+    __aicore__ inline BlockHandover(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
+        : layout_(tiling.layout), vector_(gm, tiling)
+    {}
 
     __aicore__ inline void Open() { vector_.Open(); }
     __aicore__ inline void Close() { vector_.Close(); }
@@ -42,7 +44,7 @@ public:
 private:
     using Vector = BlockVector<Config, true>;
 
-    const Layout& layout_;
+    const LayoutOf<Config>& layout_;
     Vector vector_;
 };
 

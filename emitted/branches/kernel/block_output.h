@@ -2,6 +2,7 @@
 // The way of finished sums out of L0C: through Fixpipe to C, or to the vector cores.
 #pragma once
 
+#include "block_relay.h"
 #include "scale_stages.h"
 #include "single_scale.h"
 #include "tile_fixpipe.h"
@@ -13,8 +14,8 @@ class BlockOutput {
 public:
     using Sums = AscendC::LocalTensor<typename Config::Sum>;
 
-    __aicore__ inline BlockOutput(const Tensors<Config>& gm, const Tiling& tiling)
-        : gm_(gm), layout_(tiling.layout), columnScales_(tiling.scales)
+    __aicore__ inline BlockOutput(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
+        : gm_(gm), layout_(tiling.layout), columnScales_(tiling)
     {}
 
     __aicore__ inline void Open()
@@ -31,6 +32,8 @@ public:
         }
         if constexpr (Config::HANDS_OVER) {
             AwaitFreeUb();
+        } else if constexpr (Config::RELAYS) {
+            relay_.Close();
         }
     }
 
@@ -51,6 +54,8 @@ public:
             CopyL0CToUb(sums, results.rows, results.cols, unitFlag);
             SignalVectorCores<PIPE_FIX>(SUMS_IN_UB);
             isUbInUse_ = true;
+        } else if constexpr (Config::RELAYS) {
+            relay_.Send(sums, results, unitFlag);
         } else {
             BeginOutput<Config>();
             if constexpr (BY_COLUMN) {
@@ -83,8 +88,9 @@ private:
     }
 
     const Tensors<Config>& gm_;
-    const Layout& layout_;
-    ColumnScaleStages columnScales_;
+    const LayoutOf<Config>& layout_;
+    ColumnScaleStages<Config> columnScales_;
+    RelaySender<Config> relay_;
     bool isUbInUse_ = false;
 };
 

@@ -8,13 +8,13 @@
 namespace cubesmith {
 
 template <class Config>
-__aicore__ inline void RunMergeBatch(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void RunMergeBatch(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
     static_assert(!Config::UNIT_FLAG, "no Fixpipe would hand the blocks off the diagonal back");
     BlockStream<Config> stream(gm, tiling);
     stream.Open();
-    for (BatchGroups groups(tiling); groups.Next();) {
-        stream.Submit(WholeK(tiling, {groups.First(), 0, 0, tiling.layout.m, tiling.layout.n}, groups.Count()));
+    for (BatchGroups<Config> groups(tiling, CoreIndex()); groups.Next();) {
+        stream.Run(WholeK(tiling, {groups.First(), 0, 0, tiling.layout.m, tiling.layout.n}, groups.Count()));
     }
     stream.Close();
 }

@@ -73,7 +73,8 @@ struct Share {
 };
 
 // The items that `core` takes out of `count`.
-__aicore__ inline Share ShareOf(const Tiling& tiling, uint64_t core, uint64_t count)
+template <class AnyTiling>
+__aicore__ inline Share ShareOf(const AnyTiling& tiling, uint64_t core, uint64_t count)
 {
     if (tiling.order.deal == DEAL_RUNS) {
         const uint64_t each = count / tiling.cores;
@@ -108,7 +109,8 @@ __aicore__ inline GridPlace WindowPlace(uint64_t window, uint64_t rows, uint64_t
 }
 
 // Regions in row order, and diagonals within each, so that few cores read one band at a time.
-__aicore__ inline GridPlace DiagonalPlace(const Order& order, uint64_t rows, uint64_t cols, uint64_t index)
+template <class AnyOrder>
+__aicore__ inline GridPlace DiagonalPlace(const AnyOrder& order, uint64_t rows, uint64_t cols, uint64_t index)
 {
     const uint64_t top = index / (order.rows * cols) * order.rows;
     const uint64_t height = Min(order.rows, rows - top);
@@ -121,7 +123,8 @@ __aicore__ inline GridPlace DiagonalPlace(const Order& order, uint64_t rows, uin
 }
 
 // Where block `index` lies in a grid of `rows` by `cols`.
-__aicore__ inline GridPlace PlaceInGrid(const Order& order, uint64_t rows, uint64_t cols, uint64_t index)
+template <class AnyOrder>
+__aicore__ inline GridPlace PlaceInGrid(const AnyOrder& order, uint64_t rows, uint64_t cols, uint64_t index)
 {
     if (order.swizzle == SWIZZLE_WINDOW) {
         return WindowPlace(order.rows, rows, cols, index);
@@ -133,19 +136,22 @@ __aicore__ inline GridPlace PlaceInGrid(const Order& order, uint64_t rows, uint6
 }
 
 // Blocks in one output matrix.
-__aicore__ inline uint64_t BlocksPerBatch(const Tiling& tiling)
+template <class AnyTiling>
+__aicore__ inline uint64_t BlocksPerBatch(const AnyTiling& tiling)
 {
     return CeilDiv(tiling.layout.m, tiling.baseM) * CeilDiv(tiling.layout.n, tiling.baseN);
 }
 
 // Blocks in the whole output.
-__aicore__ inline uint64_t BlockCount(const Tiling& tiling)
+template <class AnyTiling>
+__aicore__ inline uint64_t BlockCount(const AnyTiling& tiling)
 {
     return tiling.layout.batches * BlocksPerBatch(tiling);
 }
 
 // Block `index` of the order. Blocks on the edges are smaller.
-__aicore__ inline Block BlockAt(const Tiling& tiling, uint64_t index)
+template <class AnyTiling>
+__aicore__ inline Block BlockAt(const AnyTiling& tiling, uint64_t index)
 {
     const uint64_t rows = CeilDiv(tiling.layout.m, tiling.baseM);
     const uint64_t cols = CeilDiv(tiling.layout.n, tiling.baseN);
@@ -162,14 +168,16 @@ __aicore__ inline Block BlockAt(const Tiling& tiling, uint64_t index)
 }
 
 // Whole blocks, and then the pieces of those that are cut along M and N.
-__aicore__ inline uint64_t PieceCount(const Tiling& tiling)
+template <class AnyTiling>
+__aicore__ inline uint64_t PieceCount(const AnyTiling& tiling)
 {
     return BlockCount(tiling) + tiling.split.blocks * (tiling.split.gridM * tiling.split.gridN - 1);
 }
 
 // The pieces that `core` takes after its whole blocks. They are dealt in turns whatever the deal
 // of those, starting at the first core that is a block short.
-__aicore__ inline Share CutShareOf(const Tiling& tiling, uint64_t core)
+template <class AnyTiling>
+__aicore__ inline Share CutShareOf(const AnyTiling& tiling, uint64_t core)
 {
     const uint64_t whole = BlockCount(tiling) - tiling.split.blocks;
     const uint64_t turn = (core + tiling.cores - whole % tiling.cores) % tiling.cores;
@@ -181,7 +189,8 @@ __aicore__ inline Share CutShareOf(const Tiling& tiling, uint64_t core)
 }
 
 // Piece `index` of `PieceCount`. Pieces start on grains, so one of an edge block may be empty.
-__aicore__ inline Block PieceAt(const Tiling& tiling, uint64_t index)
+template <class AnyTiling>
+__aicore__ inline Block PieceAt(const AnyTiling& tiling, uint64_t index)
 {
     const uint64_t whole = BlockCount(tiling) - tiling.split.blocks;
     if (index < whole) {
@@ -212,13 +221,15 @@ struct Rotation {
 };
 
 // K elements that rotate as one: a stage of the operands, or of their scales if that is deeper.
-__aicore__ inline uint64_t RotatedChunk(const Tiling& tiling)
+template <class AnyTiling>
+__aicore__ inline uint64_t RotatedChunk(const AnyTiling& tiling)
 {
     return Max(tiling.a.k, tiling.scales.k);
 }
 
 // For a K of `k`. Its divisions are slow on the scalar unit, so it is worked out once a block.
-__aicore__ inline Rotation RotationOf(const Tiling& tiling, uint64_t core, uint64_t k)
+template <class AnyTiling>
+__aicore__ inline Rotation RotationOf(const AnyTiling& tiling, uint64_t core, uint64_t k)
 {
     if (tiling.stagger == 1) {
         return Rotation{/*start=*/0, /*round=*/0};
@@ -240,20 +251,23 @@ __aicore__ inline uint64_t RotatedK(const Rotation& rotation, uint64_t done)
 }
 
 // Elements of workspace for one slice of a block that is cut along K.
-__aicore__ inline uint64_t SliceElements(const Tiling& tiling)
+template <class AnyTiling>
+__aicore__ inline uint64_t SliceElements(const AnyTiling& tiling)
 {
     return Min(tiling.baseM, Padded(tiling.layout.m)) * Min(tiling.baseN, Aligned(tiling.layout.n, tiling.grain.cols));
 }
 
 // Groups of `batchL1` batches. A group stays within the innermost axis, where strides are even.
-__aicore__ inline uint64_t GroupCount(const Tiling& tiling)
+template <class AnyTiling>
+__aicore__ inline uint64_t GroupCount(const AnyTiling& tiling)
 {
     const uint64_t inner = tiling.layout.axis0.count;
     return tiling.layout.batches / inner * CeilDiv(inner, tiling.batchL1);
 }
 
 // The first batch of group `index`.
-__aicore__ inline uint64_t GroupStart(const Tiling& tiling, uint64_t index)
+template <class AnyTiling>
+__aicore__ inline uint64_t GroupStart(const AnyTiling& tiling, uint64_t index)
 {
     const uint64_t inner = tiling.layout.axis0.count;
     const uint64_t groups = CeilDiv(inner, tiling.batchL1);
@@ -261,7 +275,8 @@ __aicore__ inline uint64_t GroupStart(const Tiling& tiling, uint64_t index)
 }
 
 // How many batches from `first` on can move together, if `end` is the first that may not.
-__aicore__ inline uint64_t GroupSize(const Tiling& tiling, uint64_t first, uint64_t end)
+template <class AnyTiling>
+__aicore__ inline uint64_t GroupSize(const AnyTiling& tiling, uint64_t first, uint64_t end)
 {
     const uint64_t inner = tiling.layout.axis0.count;
     return Min(Min(tiling.batchL1, end - first), inner - first % inner);
@@ -326,6 +341,12 @@ constexpr uint64_t STEP_QUANTISE = 128;
 
 constexpr uint64_t STEP_ADD_TO_OUTPUT = 256;
 
+// Not part of a form, but a plan's choice: the vector cores write what Fixpipe could have written.
+constexpr uint64_t STEP_THROUGH_UB = 512;
+
+// Takes its place in a kernel where Fixpipe finishes the values, and the vector cores only store them.
+constexpr uint64_t STEP_RELAY = 1024;
+
 // The steps that Fixpipe cannot take.
 constexpr uint64_t STEPS_ON_VECTOR_CORES = STEP_SCALE_BY_B | STEP_SCALE_BY_A | STEP_ADD_BIAS | STEP_SWIGLU | STEP_QUANTISE;
 
@@ -378,7 +399,8 @@ struct Group {
 
 // Group `index`, whose entry in the list is `entry`. A total that falls gives an empty group, and
 // nothing passes the capacity.
-__aicore__ inline Group GroupAfter(const Tiling& tiling, const Group& previous, uint64_t index, uint64_t entry)
+template <class AnyTiling>
+__aicore__ inline Group GroupAfter(const AnyTiling& tiling, const Group& previous, uint64_t index, uint64_t entry)
 {
     const uint64_t capacity = tiling.groups.alongK == 1 ? tiling.layout.k : tiling.layout.m;
     const uint64_t first = previous.first + previous.size;
@@ -400,7 +422,8 @@ struct Strips {
     uint64_t width;
 };
 
-__aicore__ inline Strips StripsIn(const Tiling& tiling, uint64_t rows, uint64_t down)
+template <class AnyTiling>
+__aicore__ inline Strips StripsIn(const AnyTiling& tiling, uint64_t rows, uint64_t down)
 {
     const Groups groups = tiling.groups;
     uint64_t height = tiling.baseM;
@@ -421,14 +444,16 @@ __aicore__ inline Strips StripsIn(const Tiling& tiling, uint64_t rows, uint64_t 
 }
 
 // Elements that its blocks copy for each step along K.
-__aicore__ inline uint64_t CopiedBy(const Tiling& tiling, const Strips& strips)
+template <class AnyTiling>
+__aicore__ inline uint64_t CopiedBy(const AnyTiling& tiling, const Strips& strips)
 {
     return strips.down * tiling.layout.n + strips.across * strips.rows;
 }
 
 // The strips of a group of `size`, which is not empty. Division is slow on the scalar unit, and most
 // groups of a decode step have those of the `last`.
-__aicore__ inline Strips StripsOf(const Tiling& tiling, const Strips& last, uint64_t size)
+template <class AnyTiling>
+__aicore__ inline Strips StripsOf(const AnyTiling& tiling, const Strips& last, uint64_t size)
 {
     const uint64_t rows = Padded(tiling.groups.alongK == 1 ? tiling.layout.m : size);
     if (rows == last.rows) {
@@ -469,7 +494,8 @@ __aicore__ inline GroupCursor AtItem(const GroupCursor& cursor, uint64_t item)
 }
 
 // The first item of `core`, where the groups have `blocks` in all, none wider than `Widest`.
-__aicore__ inline GroupCursor FirstCursor(const Tiling& tiling, uint64_t blocks, uint64_t widest, uint64_t core)
+template <class AnyTiling>
+__aicore__ inline GroupCursor FirstCursor(const AnyTiling& tiling, uint64_t blocks, uint64_t widest, uint64_t core)
 {
     const uint64_t left = blocks % tiling.cores;
     uint64_t pieces = 1;
@@ -487,13 +513,15 @@ __aicore__ inline GroupCursor FirstCursor(const Tiling& tiling, uint64_t blocks,
     return AtItem(GroupCursor{/*item=*/0, /*whole=*/blocks - left, pieces, /*block=*/0}, core);
 }
 
-__aicore__ inline GroupCursor NextCursor(const Tiling& tiling, const GroupCursor& cursor)
+template <class AnyTiling>
+__aicore__ inline GroupCursor NextCursor(const AnyTiling& tiling, const GroupCursor& cursor)
 {
     return AtItem(cursor, cursor.item + tiling.cores);
 }
 
 // The cursor's item, in the group whose first block is `first`. A piece may have no columns.
-__aicore__ inline Block BlockAtCursor(const Tiling& tiling, const GroupCursor& cursor, const Group& group,
+template <class AnyTiling>
+__aicore__ inline Block BlockAtCursor(const AnyTiling& tiling, const GroupCursor& cursor, const Group& group,
         const Strips& strips, uint64_t first)
 {
     const GridPlace place = PlaceInGrid(tiling.order, strips.down, strips.across, cursor.block - first);

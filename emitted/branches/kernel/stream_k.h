@@ -9,9 +9,9 @@
 namespace cubesmith {
 
 template <class Config>
-__aicore__ inline void MultiplySlicesAndBlocks(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void MultiplySlicesAndBlocks(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
-    const Split& split = tiling.split;
+    const auto& split = tiling.split;
     const uint64_t slices = split.blocks * split.gridK;
     const uint64_t whole = BlockCount(tiling) - split.blocks;
     BlockStream<Config, true> stream(gm, tiling);
@@ -21,19 +21,24 @@ __aicore__ inline void MultiplySlicesAndBlocks(const Tensors<Config>& gm, const 
         // A core with no slice still has vector cores that wait for it.
         AnnounceSlices();
     }
-    for (; item < slices; item += tiling.cores) {
-        const uint64_t kStart = item % split.gridK * split.sliceK;
-        stream.Submit({BlockAt(tiling, whole + item / split.gridK), 1, kStart, Min(split.sliceK, tiling.layout.k - kStart),
-                       true, item * SliceElements(tiling), item + tiling.cores >= slices});
-    }
+    // One loop for both, so that the kernel holds one copy of the K loop.
     for (; item < slices + whole; item += tiling.cores) {
-        stream.Submit(WholeK(tiling, BlockAt(tiling, item - slices), 1));
+        const bool isSlice = item < slices;
+        Job job = WholeK(tiling, BlockAt(tiling, isSlice ? whole + item / split.gridK : item - slices), 1);
+        if (isSlice) {
+            job.kStart = item % split.gridK * split.sliceK;
+            job.k = Min(split.sliceK, job.k - job.kStart);
+            job.slice = true;
+            job.workspaceSlot = item;
+            job.lastSlice = item + tiling.cores >= slices;
+        }
+        stream.Run(job);
     }
     stream.Close();
 }
 
 template <class Config>
-__aicore__ inline void RunStreamK(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void RunStreamK(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
     if ASCEND_IS_AIC {
         MultiplySlicesAndBlocks(gm, tiling);

@@ -12,18 +12,23 @@ struct L1View {
     uint64_t address;
     uint64_t rows;
 
-    // The part that starts at (x, k); both are multiples of the operand's grains.
-    __aicore__ inline L1View At(uint64_t x, uint64_t k) const
+    // From its start to (x, k); both are multiples of the operand's grains.
+    __aicore__ inline uint64_t BytesTo(uint64_t x, uint64_t k) const
     {
         const uint64_t row = In::K_INNER ? x : k;
         const uint64_t col = In::K_INNER ? k : x;
-        return {address + (col / C0<typename In::Type> * rows + row) * DATA_BLOCK_BYTES, rows};
+        return (col / C0<typename In::Type> * rows + row) * DATA_BLOCK_BYTES;
     }
+
+    // The part that starts there.
+    __aicore__ inline L1View At(uint64_t x, uint64_t k) const { return {address + BytesTo(x, k), rows}; }
 };
 
-__aicore__ inline uint64_t SlotAddress(const L1Ring& ring, uint32_t slot)
+// Bytes from the start of a ring to one of its slots.
+template <class Ring>
+__aicore__ inline uint64_t SlotOffset(const Ring& ring, uint32_t slot)
 {
-    return ring.address + slot % 2 * ring.oddOffset + slot / 2 * ring.pairStride;
+    return slot % 2 * ring.oddOffset + slot / 2 * ring.pairStride;
 }
 
 // `count` matrices in GM, each `x` by `k`. Strides are in elements, and even for a 4-bit type.
@@ -144,8 +149,6 @@ struct ScalesInL1 {
     uint64_t address;
     uint64_t pairs;
     uint64_t firstPair;
-
-    __aicore__ inline ScalesInL1 At(uint64_t k) const { return {address, pairs, firstPair + k / MX_PAIR}; }
 };
 
 // The scales of `x` rows from `xStart` and of `dst.pairs` pairs from `pair`, in a matrix `extent` by `k`.

@@ -79,7 +79,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"prefill_scores",
      {.m = 1024, .n = 1024, .k = 128, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
@@ -102,7 +103,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"prefill_context",
      {.m = 1024, .n = 128, .k = 1024, .batch_a = {1, 1, 4, 7}, .batch_b = {1, 1, 4, 1},
@@ -125,7 +127,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"prefill_out",
      {.m = 1024, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -148,7 +151,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"prefill_down",
      {.m = 1024, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -171,7 +175,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"decode_qkv",
      {.m = 16, .n = 4608, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -194,7 +199,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"decode_scores",
      {.m = 7, .n = 1024, .k = 128, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
@@ -217,7 +223,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"decode_context",
      {.m = 7, .n = 128, .k = 1024, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
@@ -240,7 +247,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"decode_out",
      {.m = 16, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -263,7 +271,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"decode_gate_up",
      {.m = 16, .n = 37888, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -286,7 +295,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"decode_down",
      {.m = 16, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -309,7 +319,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 };
 
 const Case* const CASES = TABLE;

@@ -19,6 +19,7 @@ struct Interval {
     uint64_t workspaceBytes;
     Family family;
     bool unitFlag;
+    bool throughUb;
     // As the kernel reads the operands.
     bool transA;
     bool transB;

@@ -29,9 +29,9 @@ __aicore__ inline void SumSlices(const AscendC::LocalTensor<Sum>& slices, uint64
 
 // Deals bands of rows to all vector cores. The caller has waited for every slice.
 template <class Config>
-__aicore__ inline void ReduceSlices(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void ReduceSlices(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
-    const Split& split = tiling.split;
+    const auto& split = tiling.split;
     const uint64_t firstCut = BlockCount(tiling) - split.blocks;
     const uint64_t bands = CeilDiv(Min(tiling.baseM, tiling.layout.m), tiling.reduceRows);
     const uint64_t sliceElements = SliceElements(tiling);

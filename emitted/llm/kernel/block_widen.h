@@ -14,7 +14,7 @@ namespace cubesmith {
 template <class Config, uint32_t START>
 class BlockWiden {
 public:
-    __aicore__ inline BlockWiden(const Tensors<Config>& gm, const Tiling& tiling) : gm_(gm), tiling_(tiling) {}
+    __aicore__ inline BlockWiden(const Tensors<Config>& gm, const TilingOf<Config>& tiling) : gm_(gm), tiling_(tiling) {}
 
     __aicore__ inline void Open()
     {
@@ -44,7 +44,7 @@ public:
     // Fills this core's part of the job's stages from `kStart` up to `kEnd`.
     __aicore__ inline void Feed(const Job& job, uint64_t kStart, uint64_t kEnd)
     {
-        const Layout& layout = tiling_.layout;
+        const auto& layout = tiling_.layout;
         const Columns<Config> columns(layout, job.block);
         const bool isSecond = AscendC::GetSubBlockIdx() != 0;
         // A gated block has its halves already.
@@ -53,12 +53,12 @@ public:
         const uint64_t inGm = columns.first + (!isSecond ? 0 : Config::HALVES == 2 ? columns.apartInGm : split);
         const uint64_t matrix = BatchOffsets(layout, job.block.batch).b;
         const Rotation rotation = RotationOfJob<Config>(tiling_, CoreIndex() / 2, job);
-        const L1Ring ring = RingOfB<Config>(tiling_, job);
+        const uint64_t ring = StartOfB<Config>(tiling_, job);
         if constexpr (Config::GROUPING == Grouping::M) {
             SetBypass(weights_, tiling_.bypass.b != 0 && job.isOneStrip);
         }
         for (uint64_t k = kStart; k < Min(kEnd, job.k); k += tiling_.b.k) {
-            const View stage = {SlotAddress(ring, stage_), Padded(columns.Width())};
+            const View stage = {ring + SlotOffset(tiling_.b, stage_), Padded(columns.Width())};
             const uint64_t depth = Min(tiling_.b.k, job.k - k);
             const uint64_t kInGm = job.kStart + RotatedK(rotation, k);
             // Pieces follow the runs in GM: all the rows of some column blocks, or some whole rows.
@@ -166,7 +166,7 @@ private:
     }
 
     const Tensors<Config>& gm_;
-    const Tiling& tiling_;
+    const TilingOf<Config>& tiling_;
     AscendC::GlobalTensor<uint8_t> weights_ = gm_.b;
     uint16_t stage_ = 0;
     uint32_t loadedSlot_ = 0;

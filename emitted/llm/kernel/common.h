@@ -37,8 +37,8 @@ __aicore__ inline void SetBypass(AscendC::GlobalTensor<T>& tensor, bool bypassL2
 template <class Config>
 struct Tensors {
     __aicore__ inline Tensors(GM_ADDR gmA, GM_ADDR gmB, GM_ADDR gmBias, GM_ADDR gmC, GM_ADDR gmWorkspace,
-                              const L2Bypass& bypass, GM_ADDR gmScaleA = nullptr, GM_ADDR gmScaleB = nullptr,
-                              GM_ADDR gmScaleC = nullptr, GM_ADDR gmGroupList = nullptr)
+                              const decltype(TilingOf<Config>::bypass)& bypass, GM_ADDR gmScaleA = nullptr,
+                              GM_ADDR gmScaleB = nullptr, GM_ADDR gmScaleC = nullptr, GM_ADDR gmGroupList = nullptr)
         : a(GlobalAt<typename Config::A::Stored>(gmA, bypass.a)),
           b(GlobalAt<typename Config::B::Stored>(gmB, bypass.b)),
           bias(GlobalAt<typename Config::Bias>(gmBias, 0)),
@@ -84,13 +84,14 @@ __aicore__ inline uint64_t CoreIndex()
 }
 
 // The index after `index` in a ring of `size`.
-__aicore__ inline uint32_t NextInRing(uint32_t index, uint64_t size)
+__aicore__ inline uint32_t NextInRing(uint32_t index, uint32_t size)
 {
     return index + 1 == size ? 0 : index + 1;
 }
 
 // Flags between a cube core and each of its vector cores. The cube core names the second's 16 higher.
 constexpr uint8_t PAIR_MODE = 4;
+constexpr uint64_t VECTOR_CORES = 2;
 constexpr uint16_t SECOND_VECTOR_CORE = 16;
 
 template <pipe_t pipe>

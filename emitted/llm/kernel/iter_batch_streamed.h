@@ -8,10 +8,10 @@
 namespace cubesmith {
 
 // All the blocks of each of a core's batches.
+template <class Config>
 class BatchWalk {
 public:
-    template <class Config>
-    __aicore__ inline BatchWalk(const Tensors<Config>&, const Tiling& tiling, uint64_t core)
+    __aicore__ inline BatchWalk(const Tensors<Config>&, const TilingOf<Config>& tiling, uint64_t core)
         : tiling_(tiling), blocks_(BlocksPerBatch(tiling)), batches_(ShareOf(tiling, core, tiling.layout.batches))
     {}
 
@@ -31,16 +31,16 @@ public:
     __aicore__ inline uint64_t Rows() const { return tiling_.layout.m; }
 
 private:
-    const Tiling& tiling_;
+    const TilingOf<Config>& tiling_;
     const uint64_t blocks_;
     Share batches_;
     uint64_t block_ = 0;
 };
 
 template <class Config>
-__aicore__ inline void RunIterBatchStreamed(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void RunIterBatchStreamed(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
-    RunJobs<BatchWalk>(gm, tiling);
+    RunJobs<BatchWalk<Config>>(gm, tiling);
 }
 
 }  // namespace cubesmith

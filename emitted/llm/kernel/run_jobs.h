@@ -12,13 +12,13 @@
 namespace cubesmith {
 
 template <class Walk, class Config>
-__aicore__ inline void MultiplyJobs(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void MultiplyJobs(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
     BlockStream<Config> stream(gm, tiling);
     stream.Open();
     Walk walk(gm, tiling, CoreIndex());
     for (Job job; walk.Next(job);) {
-        stream.Submit(job);
+        stream.Run(job);
     }
     stream.Close();
 }
@@ -26,7 +26,7 @@ __aicore__ inline void MultiplyJobs(const Tensors<Config>& gm, const Tiling& til
 // Stands in for a part that a form does not need.
 struct NoHelp {
     template <class Config>
-    __aicore__ inline NoHelp(const Tensors<Config>&, const Tiling&) {}
+    __aicore__ inline NoHelp(const Tensors<Config>&, const TilingOf<Config>&) {}
     __aicore__ inline void Open() {}
     __aicore__ inline void Feed(const Job&, uint64_t, uint64_t) {}
     __aicore__ inline void Take(const Block&) {}
@@ -35,12 +35,13 @@ struct NoHelp {
 
 // The vector cores take the same walk as their cube core, so nothing need tell them what comes next.
 template <class Walk, class Config>
-__aicore__ inline void AssistJobs(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void AssistJobs(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
     constexpr bool WIDENS = Config::B::WIDENED;
     constexpr bool FINISHES = Config::HANDS_OVER;
     AscendC::Std::conditional_t<WIDENS, BlockWiden<Config, FINISHES ? BlockVector<Config, true>::END : 0>, NoHelp> widen(gm, tiling);
-    AscendC::Std::conditional_t<FINISHES, BlockHandover<Config>, NoHelp> handover(gm, tiling);
+    using Relay = AscendC::Std::conditional_t<Config::RELAYS, RelayReceiver<Config>, NoHelp>;
+    AscendC::Std::conditional_t<FINISHES, BlockHandover<Config>, Relay> handover(gm, tiling);
     widen.Open();
     handover.Open();
     Walk walk(gm, tiling, CoreIndex() / 2);
@@ -67,12 +68,12 @@ __aicore__ inline void AssistJobs(const Tensors<Config>& gm, const Tiling& tilin
 }
 
 template <class Walk, class Config>
-__aicore__ inline void RunJobs(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void RunJobs(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
     if ASCEND_IS_AIC {
         MultiplyJobs<Walk>(gm, tiling);
     }
-    if constexpr (Config::HANDS_OVER || Config::B::WIDENED) {
+    if constexpr (Config::HANDS_OVER || Config::RELAYS || Config::B::WIDENED) {
         if ASCEND_IS_AIV {
             AssistJobs<Walk>(gm, tiling);
         }

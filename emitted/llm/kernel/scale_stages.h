@@ -15,7 +15,7 @@ constexpr uint32_t SCALE_STAGES = 2;
 template <class Config>
 class MxScaleStages {
 public:
-    __aicore__ inline MxScaleStages(const Tensors<Config>& gm, const Tiling& tiling) : gm_(gm), tiling_(tiling) {}
+    __aicore__ inline MxScaleStages(const Tensors<Config>& gm, const TilingOf<Config>& tiling) : gm_(gm), tiling_(tiling) {}
 
     __aicore__ inline void Open()
     {
@@ -31,22 +31,20 @@ public:
         }
     }
 
-    __aicore__ inline bool Full() const { return filled_ == SCALE_STAGES; }
-
-    // Where along the job's K the newest stage ends.
+    // Where along the job's K the stage ends.
     __aicore__ inline uint64_t End() const { return end_; }
 
     // Copies the scales of `job` from `k` on, which are read from `kInGm`.
     __aicore__ inline void Fill(const Job& job, const Offsets& batch, uint64_t k, uint64_t kInGm)
     {
-        const Layout& layout = tiling_.layout;
+        const auto& layout = tiling_.layout;
         start_ = k;
         end_ = Min(k + tiling_.scales.k, job.k);
-        address_ = tiling_.scales.address + newest_ * tiling_.scales.stride;
+        address_ = tiling_.scales.address + stage_ * tiling_.scales.stride;
         addressOfB_ = address_ + Padded(job.block.rows) * CeilDiv(end_ - start_, MX_PAIR) * sizeof(half);
         const uint64_t pair = (job.kStart + kInGm) / MX_PAIR;
         // Refill this stage only once MTE1 has drained it.
-        AscendC::WaitFlag<AscendC::HardEvent::MTE1_MTE2>(FIRST_EVENT + newest_);
+        AscendC::WaitFlag<AscendC::HardEvent::MTE1_MTE2>(FIRST_EVENT + stage_);
         CopyScalesToL1<typename Config::A>(OfA(k), gm_.scaleA[batch.scaleA / 2], layout.m, layout.k, job.block.row,
                                            job.block.rows, pair);
         const Columns<Config> columns(layout, job.block);
@@ -56,20 +54,17 @@ public:
             CopyScalesToL1<typename Config::B>(dst, gm_.scaleB[batch.scaleB / 2], layout.n, layout.k,
                                                columns.first + half * columns.apartInGm, columns.count, pair);
         }
-        newest_ = NextInRing(newest_, SCALE_STAGES);
-        ++filled_;
     }
 
-    // The newest stage, from `k` on.
+    // The stage, from `k` on.
     __aicore__ inline ScalesInL1 OfA(uint64_t k) const { return At(address_, k); }
     __aicore__ inline ScalesInL1 OfB(uint64_t k) const { return At(addressOfB_, k); }
 
-    // Follows the last load from the oldest stage.
+    // Follows the last load from the stage.
     __aicore__ inline void Release()
     {
-        AscendC::SetFlag<AscendC::HardEvent::MTE1_MTE2>(FIRST_EVENT + oldest_);
-        oldest_ = NextInRing(oldest_, SCALE_STAGES);
-        --filled_;
+        AscendC::SetFlag<AscendC::HardEvent::MTE1_MTE2>(FIRST_EVENT + stage_);
+        stage_ = NextInRing(stage_, SCALE_STAGES);
     }
 
 private:
@@ -82,21 +77,20 @@ private:
     }
 
     const Tensors<Config>& gm_;
-    const Tiling& tiling_;
+    const TilingOf<Config>& tiling_;
     uint64_t address_ = 0;
     uint64_t addressOfB_ = 0;
     uint64_t start_ = 0;
     uint64_t end_ = 0;
-    uint32_t newest_ = 0;
-    uint32_t oldest_ = 0;
-    uint32_t filled_ = 0;
+    uint32_t stage_ = 0;
 };
 
 // Fixpipe's scales for the columns of a block: one stage for the block being summed, and one for the
 // block being written.
+template <class Config>
 class ColumnScaleStages {
 public:
-    __aicore__ inline explicit ColumnScaleStages(const ScaleStages& place) : place_(place) {}
+    __aicore__ inline explicit ColumnScaleStages(const TilingOf<Config>& tiling) : tiling_(tiling) {}
 
     __aicore__ inline void Open()
     {
@@ -134,9 +128,9 @@ public:
     }
 
 private:
-    __aicore__ inline uint64_t Address() const { return place_.address + stage_ * place_.stride; }
+    __aicore__ inline uint64_t Address() const { return tiling_.scales.address + stage_ * tiling_.scales.stride; }
 
-    const ScaleStages& place_;
+    const TilingOf<Config>& tiling_;
     uint32_t stage_ = 0;
 };
 

@@ -60,9 +60,9 @@ __aicore__ inline void OuterProducts(BlockVector<Config>& vector, const AscendC:
 }
 
 template <class Config>
-__aicore__ inline void RunSpecial(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void RunSpecial(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
-    const Layout& layout = tiling.layout;
+    const auto& layout = tiling.layout;
     const uint64_t blocks = BlocksPerBatch(tiling);
     const Share share = ShareOf(tiling, CoreIndex(), GroupCount(tiling) * blocks);
     BlockVector<Config> vector(gm, tiling);

@@ -101,4 +101,24 @@ __aicore__ inline void CopyL0CToUb(const AscendC::LocalTensor<Sum>& src, uint64_
     AscendC::Fixpipe<Sum, Sum, ROWS_TO_UB>(ub, src, params);
 }
 
+// The results as C stores them, one after another from the start of the UB of `vectorCore`, 0 or 1,
+// with rows padded to 16. Fixpipe converts nothing that it shares between two UBs.
+template <bool RELU, class T, class Sum>
+__aicore__ inline void RoundL0CToUb(uint32_t vectorCore, const AscendC::LocalTensor<Sum>& src, const Results& results,
+                                    uint8_t unitFlag)
+{
+    const uint64_t pitch = Padded(results.cols);
+    RowMajorParams params = OneResult(results.rows, pitch, pitch, unitFlag);
+    params.quantPre = FROM_FP32<T>;
+    params.reluEn = RELU;
+    params.subBlockId = vectorCore != 0;
+    if (results.count > 1) {
+        params.params.ndNum = static_cast<uint16_t>(results.count);
+        params.params.srcNdStride = static_cast<uint16_t>(results.l0cStride);
+        params.params.dstNdStride = static_cast<uint32_t>(results.rows * pitch);
+    }
+    const AscendC::LocalTensor<T> ub(AscendC::TPosition::VECCALC, 0, results.count * results.rows * pitch);
+    AscendC::Fixpipe<T, Sum, ROWS_TO_UB>(ub, src, params);
+}
+
 }  // namespace cubesmith

@@ -72,7 +72,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"iter_batch_k256",
      {.m = 64, .n = 64, .k = 256, .batch_a = {1, 1, 1, 128}, .batch_b = {1, 1, 1, 128},
@@ -95,7 +96,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"asw_window_16_wide",
      {.m = 2048, .n = 4096, .k = 512, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -118,7 +120,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"stream_k_deep",
      {.m = 256, .n = 256, .k = 16384, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -141,7 +144,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"asw_reduced_few_blocks",
      {.m = 512, .n = 1280, .k = 128, .batch_a = {1, 1, 1, 2}, .batch_b = {1, 1, 1, 2},
@@ -164,7 +168,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"to_matmul_shared_b",
      {.m = 256, .n = 2048, .k = 256, .batch_a = {1, 1, 1, 16}, .batch_b = {1, 1, 1, 1},
@@ -187,7 +192,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"special_outer_product",
      {.m = 512, .n = 512, .k = 1, .batch_a = {1, 1, 1, 8}, .batch_b = {1, 1, 1, 8},
@@ -210,7 +216,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"unit_flag_eight_mmads",
      {.m = 128, .n = 128, .k = 1024, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -233,7 +240,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 };
 
 const Case* const CASES = TABLE;

@@ -216,6 +216,8 @@ inline Choice LibraryForm(const Choice& choice, const Resources& resources)
     form.tiling.l1Stages = Min(choice.tiling.l1Stages, LIBRARY_L1_BUFFERS);
     form.tiling.batchL0 = 1;
     form.tiling.stagger = 1;
+    form.tiling.firstK = 0;
+    form.shape = Routed(choice.shape, false);
     if (choice.unitFlag) {
         form.tiling.dbL0c = 1;
     }

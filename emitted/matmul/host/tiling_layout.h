@@ -79,7 +79,7 @@ static_assert(offsetof(Groups, stretch) == 32);
 static_assert(offsetof(Groups, unit) == 40);
 static_assert(offsetof(Groups, leastCols) == 48);
 
-static_assert(sizeof(Tiling) == 640);
+static_assert(sizeof(Tiling) == 648);
 static_assert(offsetof(Tiling, layout) == 0);
 static_assert(offsetof(Tiling, cores) == 248);
 static_assert(offsetof(Tiling, baseM) == 256);
@@ -102,5 +102,6 @@ static_assert(offsetof(Tiling, bypass) == 520);
 static_assert(offsetof(Tiling, grain) == 544);
 static_assert(offsetof(Tiling, scales) == 560);
 static_assert(offsetof(Tiling, groups) == 584);
+static_assert(offsetof(Tiling, firstK) == 640);
 
 }  // namespace cubesmith

@@ -11,49 +11,49 @@ struct Job {
     uint64_t batches;  // merged into one Mmad, from block.batch on
     uint64_t kStart;
     uint64_t k;
-    // A slice of K goes to this element of the workspace, as it is summed and without the bias.
+    // A slice of K goes to this slot of the workspace, as it is summed and without the bias.
     bool slice;
-    uint64_t workspaceOffset;
+    uint64_t workspaceSlot;
     bool lastSlice;  // of this core
     // With groups: whether all its group's jobs have these rows, so that no other reads its part of B.
     bool isOneStrip = false;
 };
 
-__aicore__ inline Job WholeK(const Tiling& tiling, const Block& block, uint64_t batches)
+template <class AnyTiling>
+__aicore__ inline Job WholeK(const AnyTiling& tiling, const Block& block, uint64_t batches)
 {
     return {block, batches, 0, tiling.layout.k, false, 0, false};
 }
 
 // The job's way along K on cube core `core`. With groups, only those that all share their rows stagger.
 template <class Config>
-__aicore__ inline Rotation RotationOfJob(const Tiling& tiling, uint64_t core, const Job& job)
+__aicore__ inline Rotation RotationOfJob(const TilingOf<Config>& tiling, uint64_t core, const Job& job)
 {
     return RotationOf(tiling, Config::GROUPING == Grouping::NONE || job.isOneStrip ? core : 0, job.k);
 }
 
 // Whether blocks may be wider than a full one where they are shorter, and the reverse.
 template <class Config>
-__aicore__ inline bool Stretches(const Tiling& tiling)
+__aicore__ inline bool Stretches(const TilingOf<Config>& tiling)
 {
     return Config::GROUPING != Grouping::NONE && tiling.groups.stretch != 0;
 }
 
-// The job's ring of B. Where blocks stretch, its slots start where the job's A ends.
+// Where the job's ring of B starts in L1. Where blocks stretch, that is where the job's A ends.
 template <class Config>
-__aicore__ inline L1Ring RingOfB(const Tiling& tiling, const Job& job)
+__aicore__ inline uint64_t StartOfB(const TilingOf<Config>& tiling, const Job& job)
 {
-    L1Ring ring = tiling.b;
     if (Stretches<Config>(tiling)) {
-        ring.address = tiling.a.address + Padded(job.block.rows) * tiling.a.k / C0<typename Config::A::Type> * DATA_BLOCK_BYTES;
+        return tiling.a.address + Padded(job.block.rows) * tiling.a.k / C0<typename Config::A::Type> * DATA_BLOCK_BYTES;
     }
-    return ring;
+    return tiling.b.address;
 }
 
 // A block's columns. A gated epilogue makes a column of C from one in each half of B, so a block
 // takes half of its columns from each, and the halves lie side by side on the chip.
 template <class Config>
 struct Columns {
-    __aicore__ inline Columns(const Layout& layout, const Block& block)
+    __aicore__ inline Columns(const LayoutOf<Config>& layout, const Block& block)
         : first(block.col / Config::HALVES),
           count(block.cols / Config::HALVES),
           apartInGm(layout.n / Config::HALVES),

@@ -5,23 +5,23 @@ namespace cubesmith::runner {
 
 const Row ROWS[] = {
     {"name,batch_a,batch_b,m,n,k,dtype,out_dtype,trans_a,trans_b,bias,chip,cores,base_m,base_n,base_k,k_l1_a,k_l1_b,l1_stages,unit_flag,db_l0c,swizzle,l2,clock",
-     "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark,policy,api,branch,grid_k,l0_stages,fold,batch_l1,batch_l0,slots_a,slots_b,resident,deal,order_rows,order_cols,stagger,split_blocks,grid_m,grid_n,slice_k,l2_bypass,k_l1_scale", nullptr},
+     "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark,policy,api,branch,grid_k,l0_stages,fold,batch_l1,batch_l0,slots_a,slots_b,resident,deal,order_rows,order_cols,stagger,split_blocks,grid_m,grid_n,slice_k,l2_bypass,k_l1_scale,out_path,k_l1_first", nullptr},
     {"merge_batch_k512,128,128,64,64,512,fp16,fp16,0,0,0,950pr,32,64,64,128,512,512,2,0,2,window,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,iter_batch,1,2,1,2,1,,,ab,runs,4,1,1,,1,1,,none,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,iter_batch,1,2,1,2,1,,,ab,runs,4,1,1,,1,1,,none,,direct,0", nullptr},
     {"iter_batch_k256,128,128,64,64,256,fp16,fp16,0,0,0,950pr,32,64,64,256,256,256,2,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,iter_batch,1,2,1,1,1,,,ab,runs,4,1,1,,1,1,,none,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,iter_batch,1,2,1,1,1,,,ab,runs,4,1,1,,1,1,,none,,direct,0", nullptr},
     {"asw_window_16_wide,2,2,2048,4096,512,fp16,fp16,0,0,0,950pr,32,256,256,64,256,256,2,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,asw,1,2,1,1,1,2,2,none,turns,4,1,1,,1,1,,none,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,asw,1,2,1,1,1,2,2,none,turns,4,1,1,,1,1,,none,,direct,0", nullptr},
     {"stream_k_deep,2,2,256,256,16384,fp16,fp16,0,0,0,950pr,32,256,256,64,256,256,2,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,stream_k,16,2,1,1,1,2,2,none,turns,4,1,1,2,1,1,1024,none,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,stream_k,16,2,1,1,1,2,2,none,turns,4,1,1,2,1,1,1024,none,,direct,0", nullptr},
     {"asw_reduced_few_blocks,2,2,512,1280,128,fp16,fp16,0,0,0,950pr,20,256,256,64,128,128,2,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,asw_reduced,1,2,1,1,1,2,2,none,turns,4,1,1,,1,1,,none,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,asw_reduced,1,2,1,1,1,2,2,none,turns,4,1,1,,1,1,,none,,direct,0", nullptr},
     {"to_matmul_shared_b,16,1,256,2048,256,fp16,fp16,0,0,0,950pr,32,256,256,64,256,256,2,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,to_matmul,1,2,16,1,1,2,2,none,turns,4,1,1,,1,1,,none,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,to_matmul,1,2,16,1,1,2,2,none,turns,4,1,1,,1,1,,none,,direct,0", nullptr},
     {"special_outer_product,8,8,512,512,1,fp16,fp16,0,0,0,950pr,32,,,,,,,,,,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,special,1,,,,,,,,,,,,,,,,,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,special,1,,,,,,,,,,,,,,,,,,,", nullptr},
     {"unit_flag_eight_mmads,1,1,128,128,1024,fp16,fp16,0,0,0,950pr,1,128,128,128,512,512,2,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,analysis,matmul,to_matmul,1,2,1,1,1,2,2,none,turns,1,1,1,,1,1,,none,", nullptr},
+     ",,,,,cubesmith_run,,analysis,matmul,to_matmul,1,2,1,1,1,2,2,none,turns,1,1,1,,1,1,,none,,direct,0", nullptr},
 };
 
 }  // namespace cubesmith::runner

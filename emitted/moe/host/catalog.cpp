@@ -89,7 +89,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 0, .adapts = 1, .stretch = 0, .unit = 128,
-           .leastCols = 256}}}},
+           .leastCols = 256},
+       .firstK = 0}}},
 
     {"down_prefill",
      {.m = 2048, .n = 2048, .k = 768, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -112,7 +113,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 0, .adapts = 1, .stretch = 512, .unit = 64,
-           .leastCols = 128}}}},
+           .leastCols = 128},
+       .firstK = 0}}},
 
     {"w8a8_gate_up",
      {.m = 256, .n = 1536, .k = 2048, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -136,7 +138,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 64},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 0, .adapts = 1, .stretch = 512, .unit = 64,
-           .leastCols = 64}}}},
+           .leastCols = 64},
+       .firstK = 0}}},
 
     {"down_weight_gradient",
      {.m = 768, .n = 2048, .k = 2048, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -160,7 +163,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 1, .adapts = 1, .stretch = 512, .unit = 64,
-           .leastCols = 128}}}},
+           .leastCols = 128},
+       .firstK = 0}}},
 };
 
 const Case* const CASES = TABLE;

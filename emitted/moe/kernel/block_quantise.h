@@ -12,7 +12,7 @@ namespace cubesmith {
 template <class Config>
 class BlockQuantise {
 public:
-    __aicore__ inline BlockQuantise(const Tensors<Config>& gm, const Tiling& tiling)
+    __aicore__ inline BlockQuantise(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
         : gm_(gm), tiling_(tiling), cols_(tiling.layout.n / Config::HALVES), pitch_(Min(Aligned(cols_, VECTOR_WIDTH), BAND))
     {}
 
@@ -85,7 +85,7 @@ private:
     __aicore__ inline void Store(const Block& band, uint64_t col, const AscendC::LocalTensor<T>& scales, uint64_t first,
                                  uint64_t count)
     {
-        const Layout& layout = tiling_.layout;
+        const auto& layout = tiling_.layout;
         Order<AscendC::HardEvent::V_MTE3>();
         CopyUbToGm(gm_.c.template ReinterpretCast<uint8_t>()[BatchOffsets(layout, band.batch).c + band.row * layout.pitchC + col],
                    InUb<uint8_t>(OUTPUT, BAND), {band.rows, Min(pitch_, cols_ - col), pitch_}, layout.pitchC);
@@ -196,7 +196,7 @@ private:
     }
 
     const Tensors<Config>& gm_;
-    const Tiling& tiling_;
+    const TilingOf<Config>& tiling_;
     const uint64_t cols_;
     const uint64_t pitch_;
 };

@@ -16,15 +16,14 @@ namespace cubesmith {
 template <class Config, bool SLICES = false>
 class BlockStream {
 public:
-    __aicore__ inline BlockStream(const Tensors<Config>& gm, const Tiling& tiling)
+    __aicore__ inline BlockStream(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
         : gm_(gm),
           tiling_(tiling),
-          ringA_(gm.a, tiling.a, tiling.layout.m, tiling.layout.pitchA, tiling.layout.axis0.strideA),
-          ringB_(gm.b, tiling.b, tiling.layout.n, tiling.layout.pitchB, StrideOfB(tiling.layout)),
-          l1_(tiling),
+          l1_(tiling.l1Stages),
           scales_(gm, tiling),
-          cube_(tiling),
-          output_(gm, tiling)
+          cube_(tiling.l0Stages, tiling.dbL0c),
+          output_(gm, tiling),
+          firstK_(tiling.firstK)
     {}
 
     __aicore__ inline void Open()
@@ -40,59 +39,74 @@ public:
         output_.Open();
     }
 
-    // Issues the job's copies, and the arithmetic of as many earlier stages as must make room.
-    __aicore__ inline void Submit(const Job& job)
+    // The first copies leave before anything is worked out that they do not need.
+    __aicore__ inline void Run(const Job& job)
     {
+        const auto& layout = tiling_.layout;
         const Block& block = job.block;
-        const Columns<Config> columns(tiling_.layout, block);
-        const Offsets batch = BatchOffsets(tiling_.layout, block.batch);
-        if (Stretches<Config>(tiling_)) {
-            ringA_.ShareSlots(tiling_.a);
-            ringB_.ShareSlots(RingOfB<Config>(tiling_, job));
-        }
-        ringA_.Begin(batch.a, job.batches, block.row, block.rows, job.kStart, job.k);
-        ringB_.Begin(batch.b, job.batches * Config::HALVES, columns.first, columns.count, job.kStart, job.k);
-        if constexpr (Config::GROUPING == Grouping::M) {
-            ringB_.BypassL2(tiling_.bypass.b != 0 && job.isOneStrip);
-        }
+        const Offsets batch = BatchOffsets(layout, block.batch);
         const Rotation rotation = RotationOfJob<Config>(tiling_, CoreIndex(), job);
-        for (uint64_t k = 0; k < job.k;) {
-            const bool needsScales = MX && (k == 0 || k == scales_.End());
-            while (l1_.Full() || (needsScales && scales_.Full())) {
-                ComputeOldest();
+        const bool stretches = Stretches<Config>(tiling_);
+        // A core's first stage may be short, so that the cube starts sooner.
+        const uint64_t firstEnd = firstK_ != 0 ? Min(firstK_, job.k) : job.k;
+        firstK_ = 0;
+
+        L1Stages::BeginFill(l1_.Current());
+        PanelA a(gm_.a,
+                 {batch.a, job.batches, layout.axis0.strideA, layout.pitchA, layout.m, block.row, block.rows, job.kStart, job.k},
+                 tiling_.a, tiling_.a.address, ringA_, !stretches);
+        a.Fetch(0, rotation.start, firstEnd);
+        const Columns<Config> columns(layout, block);
+        PanelB b(gm_.b,
+                 {batch.b, job.batches * Config::HALVES, StrideOfB(), layout.pitchB, layout.n, columns.first, columns.count,
+                  job.kStart, job.k},
+                 tiling_.b, StartOfB<Config>(tiling_, job), ringB_, !stretches && !Config::B::WIDENED);
+        if constexpr (Config::GROUPING == Grouping::M) {
+            b.BypassL2(tiling_.bypass.b != 0 && job.isOneStrip);
+        }
+        b.Fetch(0, rotation.start, firstEnd);
+        if constexpr (MX) {
+            scales_.Fill(job, batch, 0, rotation.start);
+        }
+        const BiasRow bias = FetchBias(job, columns);
+        L1Stages::EndFill(l1_.Current());
+
+        const uint64_t m = PanelA::MergedExtent(block.rows, job.batches);
+        const uint64_t n = PanelB::MergedExtent(columns.Width(), job.batches);
+        const uint64_t baseK = stretches && Max(m, n) > tiling_.baseN ? tiling_.baseK / 2 : uint64_t{tiling_.baseK};
+        Product<Config> product(a.View(), b.View(), m, n, Min(baseK, job.k), bias, {1, false, false});
+        output_.Prepare(block);
+        cube_.BeginBlock();
+        for (uint64_t k = 0;;) {
+            const uint64_t end = MX ? Min(Min(a.End(), b.End()), scales_.End()) : Min(a.End(), b.End());
+            BeginDrain();
+            for (; k < end; k += baseK) {
+                if constexpr (MX) {
+                    product.scalesA = scales_.OfA(k);
+                    product.scalesB = scales_.OfB(k);
+                }
+                cube_.Multiply(product, a.View(), b.View(), job.k - k);
             }
-            const uint32_t index = l1_.BeginFill();
-            Stage& stage = stages_[index];
+            EndDrain(end);
+            if (end == job.k) {
+                break;
+            }
             const uint64_t kInGm = RotatedK(rotation, k);
-            stage.a = ringA_.Fetch(k, kInGm);
-            stage.b = ringB_.Fetch(k, kInGm);
-            stage.kStart = k;
-            stage.kEnd = Min(ringA_.ChunkEnd(), ringB_.ChunkEnd());
+            L1Stages::BeginFill(l1_.Current());
+            a.Fetch(k, kInGm, job.k);
+            b.Fetch(k, kInGm, job.k);
             if constexpr (MX) {
-                if (needsScales) {
+                if (k == scales_.End()) {
                     scales_.Fill(job, batch, k, kInGm);
                 }
-                stage.scalesA = scales_.OfA(k);
-                stage.scalesB = scales_.OfB(k);
-                stage.kEnd = Min(stage.kEnd, scales_.End());
-                stage.endsScales = stage.kEnd == scales_.End();
             }
-            stage.bias = {tiling_.biasAddress + index * tiling_.biasStride, columns.Width(), job.slice ? 0 : job.batches};
-            if (Config::BIAS && k == 0 && !job.slice) {
-                LoadBias(stage.bias.address, columns);
-            }
-            l1_.EndFill();
-            stage.job = job;
-            stage.offsetC = batch.c + block.row * tiling_.layout.pitchC + columns.first;
-            k = stage.kEnd;
+            L1Stages::EndFill(l1_.Current());
         }
+        Store(job, batch.c + block.row * layout.pitchC + columns.first, m, columns.Width());
     }
 
     __aicore__ inline void Close()
     {
-        while (!l1_.Empty()) {
-            ComputeOldest();
-        }
         l1_.Close();
         if constexpr (MX) {
             scales_.Close();
@@ -104,84 +118,59 @@ public:
 private:
     static constexpr bool MX = Config::A::MX;
     using Cube = BlockCube<Config>;
-    // The rows of A can be packed only where they are also rows in L1.
-    using RingA = OperandRing<typename Config::A, Config::A::K_INNER>;
-    using RingB = OperandRing<typename Config::B, false>;
-
-    // What one stage of L1 holds: the job's K from kStart to kEnd.
-    struct Stage {
-        Job job;
-        typename Cube::ViewA a;
-        typename Cube::ViewB b;
-        BiasRow bias;
-        uint64_t offsetC;
-        uint64_t kStart;
-        uint64_t kEnd;
-        ScalesInL1 scalesA;
-        ScalesInL1 scalesB;
-        bool endsScales;
-    };
+    using Ring = decltype(TilingOf<Config>::a);
+    // The rows of merged matrices of A can touch only where they are also rows in L1.
+    using PanelA = Panel<typename Config::A, Config::A::K_INNER, Ring>;
+    using PanelB = Panel<typename Config::B, false, Ring>;
 
     // Between the matrices of B that share an Mmad: merged batches, or the halves of a gated block.
-    __aicore__ static inline uint64_t StrideOfB(const Layout& layout)
+    __aicore__ inline uint64_t StrideOfB() const
     {
-        return Config::HALVES == 1 ? layout.axis0.strideB : GmOffset<typename Config::B>(layout.pitchB, layout.n / 2, 0);
+        const auto& layout = tiling_.layout;
+        return Config::HALVES == 1 ? uint64_t{layout.axis0.strideB} : GmOffset<typename Config::B>(layout.pitchB, layout.n / 2, 0);
     }
 
-    __aicore__ inline void LoadBias(uint64_t address, const Columns<Config>& columns)
+    __aicore__ inline BiasRow FetchBias(const Job& job, const Columns<Config>& columns)
     {
+        if (!Config::BIAS || job.slice) {
+            return {0, 0, 0};
+        }
+        const uint64_t address = tiling_.biasAddress + l1_.Current() * tiling_.biasStride;
         for (uint64_t half = 0; half < Config::HALVES; ++half) {
             CopyRowToL1(address + half * columns.apartOnChip * sizeof(typename Config::Bias),
                         gm_.bias[columns.inRow + half * columns.apartInGm], columns.count);
         }
+        return {address, columns.Width(), job.batches};
     }
 
-    __aicore__ inline void ComputeOldest()
+    __aicore__ inline void BeginDrain()
     {
-        const auto index = static_cast<uint16_t>(l1_.BeginDrain());
+        l1_.BeginDrain();
         if constexpr (Config::B::WIDENED) {
-            AwaitVectorCores<PIPE_MTE1>(WIDENED_IN_L1 + index);
+            AwaitVectorCores<PIPE_MTE1>(static_cast<uint16_t>(WIDENED_IN_L1 + l1_.Current()));
         }
-        const Stage& stage = stages_[index];
-        const Job& job = stage.job;
-        const uint64_t m = RingA::MergedExtent(job.block.rows, job.batches);
-        const uint64_t n = RingB::MergedExtent(stage.bias.cols, job.batches);
-        if (stage.kStart == 0) {
-            output_.Prepare(job.block);
-        }
-        const uint64_t baseK = Stretches<Config>(tiling_) && Max(m, n) > tiling_.baseN ? tiling_.baseK / 2 : tiling_.baseK;
-        for (uint64_t k = stage.kStart; k < stage.kEnd; k += baseK) {
-            const uint64_t depth = Min(baseK, stage.kEnd - k);
-            const uint64_t inStage = k - stage.kStart;
-            Product product = {m, n, depth, k == 0, k + depth == job.k};
-            if constexpr (MX) {
-                product.scalesA = stage.scalesA.At(inStage);
-                product.scalesB = stage.scalesB.At(inStage);
-            }
-            cube_.Multiply(stage.a.At(0, inStage), stage.b.At(0, inStage), stage.bias, product, {1, false, false});
+    }
+
+    // The stage ends at `end` along K.
+    __aicore__ inline void EndDrain([[maybe_unused]] uint64_t end)
+    {
+        if constexpr (Config::B::WIDENED) {
+            SignalVectorCores<PIPE_MTE1>(static_cast<uint16_t>(L1_FREE + l1_.Current()));
         }
         l1_.EndDrain();
-        if constexpr (Config::B::WIDENED) {
-            SignalVectorCores<PIPE_MTE1>(L1_FREE + index);
-        }
         if constexpr (MX) {
-            if (stage.endsScales) {
+            if (end == scales_.End()) {
                 scales_.Release();
             }
         }
-        if (stage.kEnd == job.k) {
-            Store(stage, m);
-        }
     }
 
-    __aicore__ inline void Store(const Stage& stage, uint64_t m)
+    __aicore__ inline void Store(const Job& job, uint64_t offsetC, uint64_t m, uint64_t cols)
     {
-        const Job& job = stage.job;
         const uint64_t rows = job.block.rows;
-        const uint64_t cols = stage.bias.cols;
         if constexpr (SLICES) {
             if (job.slice) {
-                CopyL0CToGm<false>(gm_.workspace[job.workspaceOffset], cube_.BeginStore(),
+                CopyL0CToGm<false>(gm_.workspace[job.workspaceSlot * SliceElements(tiling_)], cube_.BeginStore(),
                                    {rows, cols, 1, m, 0, Padded(cols), 0}, Cube::STORE_FLAG);
                 cube_.EndStore();
                 if (job.lastSlice) {
@@ -191,22 +180,22 @@ private:
             }
         }
         // Of merged batches only the diagonal is wanted: each result is one batch further on both axes.
-        const uint64_t diagonalStride = Padded(m) * Padded(cols) / FRACTAL + RingA::BatchPitch(rows);
-        output_.Store(cube_.BeginStore(), job.block, stage.offsetC,
+        const uint64_t diagonalStride = Padded(m) * Padded(cols) / FRACTAL + PanelA::BatchPitch(rows);
+        output_.Store(cube_.BeginStore(), job.block, offsetC,
                       {rows, cols, job.batches, m, diagonalStride, tiling_.layout.pitchC, tiling_.layout.axis0.strideC},
                       Cube::STORE_FLAG);
         cube_.EndStore();
     }
 
     const Tensors<Config>& gm_;
-    const Tiling& tiling_;
-    RingA ringA_;
-    RingB ringB_;
+    const TilingOf<Config>& tiling_;
+    RingState ringA_;
+    RingState ringB_;
     L1Stages l1_;
     MxScaleStages<Config> scales_;
     Cube cube_;
     BlockOutput<Config> output_;
-    Stage stages_[MAX_L1_STAGES];
+    uint64_t firstK_;
 };
 
 }  // namespace cubesmith

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "packed_tiling.h"
 #include "rules.h"
 
 namespace cubesmith {
@@ -75,7 +76,9 @@ struct Epilogue {
     // Whether the cube's sum starts from a bias.
     static constexpr bool BIAS = HAS<STEP_START_FROM_BIAS>;
     // Whether sums go from L0C to the vector cores, and not to C.
-    static constexpr bool HANDS_OVER = HAS<STEPS_ON_VECTOR_CORES>;
+    static constexpr bool HANDS_OVER = HAS<STEPS_ON_VECTOR_CORES | STEP_THROUGH_UB>;
+    // Whether the vector cores only store what Fixpipe has finished.
+    static constexpr bool RELAYS = HAS<STEP_RELAY>;
     // The product's columns that make one column of C. They lie n / 2 apart in B.
     static constexpr uint64_t HALVES = HAS<STEP_SWIGLU> ? 2 : 1;
 };
@@ -88,6 +91,18 @@ struct KernelConfig : EpilogueType {
     static constexpr bool HF32 = hf32;
     static constexpr bool UNIT_FLAG = unitFlag;
     static constexpr Grouping GROUPING = grouping;
+    using TilingType = Tiling;
 };
+
+// The same kernel on a packed tiling.
+template <class Config>
+struct Packed : Config {
+    using TilingType = PackedTiling;
+};
+
+template <class Config>
+using TilingOf = typename Config::TilingType;
+template <class Config>
+using LayoutOf = decltype(TilingOf<Config>::layout);
 
 }  // namespace cubesmith

@@ -9,11 +9,11 @@ namespace cubesmith {
 constexpr uint32_t MAX_L1_STAGES = 4;
 static_assert(MAX_L1_STAGES <= 6, "a stage's index is its event id, and ids 6 and 7 are reserved");
 
-// A queue of stages. Filling runs as far ahead of draining as there are stages, across the ends of
-// blocks too, so the cube does not wait for a new block's first copy.
+// These waits hold a pipe and not the scalar unit. So MTE2 runs ahead of the cube, across the ends of
+// blocks too, even where each stage's copies are issued just before its arithmetic.
 class L1Stages {
 public:
-    __aicore__ inline explicit L1Stages(const Tiling& tiling) : count_(tiling.l1Stages) {}
+    __aicore__ inline explicit L1Stages(uint64_t count) : count_(count) {}
 
     __aicore__ inline void Open()
     {
@@ -29,42 +29,26 @@ public:
         }
     }
 
-    __aicore__ inline bool Full() const { return filled_ == count_; }
-    __aicore__ inline bool Empty() const { return filled_ == 0; }
+    // The stage that is drained next, and the one after it.
+    __aicore__ inline uint32_t Current() const { return stage_; }
+    __aicore__ inline uint32_t Following() const { return NextInRing(stage_, count_); }
 
-    __aicore__ inline uint32_t BeginFill()
-    {
-        // Refill this stage only once MTE1 has drained it.
-        AscendC::WaitFlag<AscendC::HardEvent::MTE1_MTE2>(newest_);
-        return newest_;
-    }
+    // Refill a stage only once MTE1 has drained it.
+    __aicore__ static inline void BeginFill(uint32_t stage) { AscendC::WaitFlag<AscendC::HardEvent::MTE1_MTE2>(stage); }
+    __aicore__ static inline void EndFill(uint32_t stage) { AscendC::SetFlag<AscendC::HardEvent::MTE2_MTE1>(stage); }
 
-    __aicore__ inline void EndFill()
-    {
-        AscendC::SetFlag<AscendC::HardEvent::MTE2_MTE1>(newest_);
-        newest_ = NextInRing(newest_, count_);
-        ++filled_;
-    }
-
-    __aicore__ inline uint32_t BeginDrain()
-    {
-        // Read this stage only once its copies have landed.
-        AscendC::WaitFlag<AscendC::HardEvent::MTE2_MTE1>(oldest_);
-        return oldest_;
-    }
+    // Read this stage only once its copies have landed.
+    __aicore__ inline void BeginDrain() { AscendC::WaitFlag<AscendC::HardEvent::MTE2_MTE1>(stage_); }
 
     __aicore__ inline void EndDrain()
     {
-        AscendC::SetFlag<AscendC::HardEvent::MTE1_MTE2>(oldest_);
-        oldest_ = NextInRing(oldest_, count_);
-        --filled_;
+        AscendC::SetFlag<AscendC::HardEvent::MTE1_MTE2>(stage_);
+        stage_ = Following();
     }
 
 private:
-    const uint64_t count_;
-    uint32_t newest_ = 0;
-    uint32_t oldest_ = 0;
-    uint32_t filled_ = 0;
+    const uint32_t count_;
+    uint32_t stage_ = 0;
 };
 
 }  // namespace cubesmith

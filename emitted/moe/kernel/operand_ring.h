@@ -2,107 +2,118 @@
 // One operand's way through L1.
 #pragma once
 
-#include "tile_cube.h"
+#include "tile_gm.h"
 
 namespace cubesmith {
 
-// Cuts a block's panel (its rows of A, or columns of B) into chunks along K, one to a slot. If the
-// slots hold a whole panel and the next block needs the same one, nothing is copied.
+// `count` matrices from GM element `matrix`: `x` of their `extent` rows from `xStart`, `k` deep from `kStart`.
+struct PanelInGm {
+    uint64_t matrix;
+    uint64_t count;
+    uint64_t stride;
+    uint64_t pitch;
+    uint64_t extent;
+    uint64_t xStart;
+    uint64_t x;
+    uint64_t kStart;
+    uint64_t k;
+};
+
+// What a ring remembers from one block to the next: its next slot, and the last panel.
+struct RingState {
+    uint32_t slot = 0;
+    uint32_t firstSlot = 0;
+    uint64_t origin = 0;
+    uint64_t x = 0;
+    uint64_t k = 0;
+    uint64_t count = 0;
+};
+
+// A block's rows of A, or columns of B, in chunks along K, one to a slot of the ring. If the slots
+// hold a whole panel and the next block needs the same one, nothing is copied.
 //
 // A slot comes round again no sooner than `slots` stages after its last use, and the host gives a
 // ring that is refilled at least a slot for each stage. So the wait for a free stage covers it.
 //
-// Several matrices lie one after another along X: touching if PACKED, else each padded to its grain.
-template <class In, bool PACKED>
-class OperandRing {
+// Several matrices lie one after another along X: touching if TOUCHING, else each padded to its grain.
+template <class In, bool TOUCHING, class Ring>
+class Panel {
 public:
     using T = typename In::Stored;
-    using View = L1View<In>;
 
-    __aicore__ inline OperandRing(const AscendC::GlobalTensor<T>& gm, const L1Ring& ring, uint64_t extent,
-                                  uint64_t pitch, uint64_t stride)
-        : gm_(gm), ring_(ring), extent_(extent), panel_{0, 0, pitch, 0, stride}
-    {}
+    // The ring's slots start at byte `start`. Unless `mayKeep`, another operand has had them since the last block.
+    __aicore__ inline Panel(const AscendC::GlobalTensor<T>& gm, const PanelInGm& from, const Ring& ring, uint64_t start,
+                            RingState& state, bool mayKeep)
+        : ring_(ring), state_(state), from_{from.x, 0, from.pitch, from.count, from.stride}
+    {
+        uint64_t xInPanel = 0;
+        if (ring.whole != 0) {
+            xInPanel = from.xStart;
+            from_.x = from.extent;
+        }
+        const uint64_t origin = from.matrix + GmOffset<In>(from.pitch, from.xStart - xInPanel, from.kStart);
+        gm_ = gm[origin / PACKING<typename In::Type>];
+        isKept_ = mayKeep && origin == state.origin && from_.x == state.x && from.k == state.k && from.count == state.count &&
+                  from.k <= ring.slots * ring.k;
+        if (isKept_) {
+            state.slot = state.firstSlot;
+        }
+        state = {state.slot, state.slot, origin, from_.x, from.k, from.count};
+        view_.rows = In::K_INNER ? Padded(MergedExtent(from_.x, from.count)) : Aligned(Min(ring.k, from.k), In::GRAIN_K);
+        offsetOfX_ = view_.BytesTo(xInPanel, 0);
+        start_ = start + offsetOfX_;
+    }
 
-    __aicore__ static inline uint64_t BatchPitch(uint64_t x) { return PACKED ? x : Aligned(x, In::GRAIN_X); }
+    __aicore__ static inline uint64_t BatchPitch(uint64_t x) { return TOUCHING ? x : Aligned(x, In::GRAIN_X); }
     __aicore__ static inline uint64_t MergedExtent(uint64_t x, uint64_t count) { return (count - 1) * BatchPitch(x) + x; }
-
-    // Starts on `count` matrices from GM element `matrix`: `x` rows from `xStart`, `k` deep from `kStart`.
-    __aicore__ inline void Begin(uint64_t matrix, uint64_t count, uint64_t xStart, uint64_t x, uint64_t kStart, uint64_t k)
-    {
-        xInPanel_ = ring_.whole != 0 ? xStart : 0;
-        const uint64_t rows = ring_.whole != 0 ? extent_ : x;
-        const uint64_t origin = matrix + GmOffset<In>(panel_.pitch, xStart - xInPanel_, kStart);
-        const bool same = origin == origin_ && rows == panel_.x && k == panel_.k && count == panel_.count;
-        kept_ = mayKeep_ && same && k <= ring_.slots * ring_.k;
-        if (kept_) {
-            slot_ = firstSlot_;
-        }
-        firstSlot_ = slot_;
-        origin_ = origin;
-        panel_.x = rows;
-        panel_.k = k;
-        panel_.count = count;
-        chunkEnd_ = 0;
-    }
-
-    // The block's data from `k` up to ChunkEnd(). Calls go in order of k, between BeginFill and EndFill.
-    // A chunk that starts at `k` is read from `kInGm`.
-    __aicore__ inline View Fetch(uint64_t k, uint64_t kInGm)
-    {
-        if (k == chunkEnd_) {
-            NextChunk(kInGm);
-        }
-        return chunk_.At(xInPanel_, k - chunkStart_);
-    }
-
-    __aicore__ inline uint64_t ChunkEnd() const { return chunkEnd_; }
-
-    // Takes the slots of `ring`, which the other operand may overwrite between blocks.
-    __aicore__ inline void ShareSlots(const L1Ring& ring)
-    {
-        ring_ = ring;
-        mayKeep_ = false;
-    }
 
     // For the copies from here on.
     __aicore__ inline void BypassL2(bool bypass) { SetBypass(gm_, bypass); }
 
-private:
-    __aicore__ inline void NextChunk(uint64_t kInGm)
+    // If the data in L1 ends at `k`, copies the rest of a chunk from `kInGm`, but nothing past `limit`.
+    // Calls go in order of k, between BeginFill and EndFill.
+    __aicore__ inline void Fetch(uint64_t k, uint64_t kInGm, uint64_t limit)
     {
-        GmMatrices from = panel_;
-        chunkStart_ = chunkEnd_;
-        from.k = Min(ring_.k, panel_.k - chunkStart_);
-        chunkEnd_ = chunkStart_ + from.k;
-        const uint64_t x = MergedExtent(from.x, from.count);
-        chunk_ = {SlotAddress(ring_, slot_), In::K_INNER ? Padded(x) : Aligned(from.k, In::GRAIN_K)};
-        slot_ = NextInRing(slot_, ring_.slots);
-        if (!kept_) {
-            // The vector cores bring an operand that they widen.
-            if constexpr (!In::WIDENED) {
-                const uint64_t l1Stride = BatchPitch(from.x) * (In::K_INNER ? C0<typename In::Type> : chunk_.rows);
-                const uint64_t offset = origin_ + GmOffset<In>(panel_.pitch, 0, kInGm);
-                CopyGmToL1(chunk_, gm_[offset / PACKING<typename In::Type>], from, l1Stride);
-            }
-            if constexpr (In::MX) {
-                ClearPaddingOfK(chunk_, x, from.k);
-            }
+        if (k != end_) {
+            return;
+        }
+        if (k == chunkEnd_) {
+            chunkEnd_ += ring_.k;
+            view_.address = start_ + SlotOffset(ring_, state_.slot);
+            state_.slot = NextInRing(state_.slot, ring_.slots);
+        }
+        end_ = Min(chunkEnd_, limit);
+        if (isKept_) {
+            return;
+        }
+        const L1View<In> dst = {view_.address - offsetOfX_, view_.rows};
+        from_.k = end_ - k;
+        // The vector cores bring an operand that they widen.
+        if constexpr (!In::WIDENED) {
+            const uint64_t l1Stride = BatchPitch(from_.x) * (In::K_INNER ? C0<typename In::Type> : dst.rows);
+            CopyGmToL1(dst, gm_[GmOffset<In>(from_.pitch, 0, kInGm) / PACKING<typename In::Type>], from_, l1Stride);
+        }
+        if constexpr (In::MX) {
+            ClearPaddingOfK(dst, MergedExtent(from_.x, from_.count), from_.k);
         }
     }
 
+    // Where along K the data in L1 ends.
+    __aicore__ inline uint64_t End() const { return end_; }
+
+    // The block's data for the next step. The caller moves it on.
+    __aicore__ inline L1View<In>& View() { return view_; }
+
+private:
+    const Ring& ring_;
+    RingState& state_;
     AscendC::GlobalTensor<T> gm_;
-    L1Ring ring_;
-    bool mayKeep_ = !In::WIDENED;
-    const uint64_t extent_;
-    GmMatrices panel_;
-    uint64_t origin_ = 0;
-    uint64_t xInPanel_ = 0;
-    bool kept_ = false;
-    uint32_t firstSlot_ = 0;
-    uint32_t slot_ = 0;
-    View chunk_ = {0, 0};
-    uint64_t chunkStart_ = 0;
+    GmMatrices from_;
+    L1View<In> view_ = {0, 0};
+    uint64_t offsetOfX_;
+    uint64_t start_;
+    bool isKept_;
+    uint64_t end_ = 0;
     uint64_t chunkEnd_ = 0;
 };
 

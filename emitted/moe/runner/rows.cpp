@@ -13,15 +13,15 @@ static const uint64_t GROUP_SIZES_4[] = {700, 31, 260, 0, 410, 96, 300, 151};
 
 const Row ROWS[] = {
     {"name,batch_a,batch_b,m,n,k,dtype,out_dtype,trans_a,trans_b,bias,chip,cores,base_m,base_n,base_k,k_l1_a,k_l1_b,l1_stages,unit_flag,db_l0c,swizzle,l2,clock",
-     "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark,policy,api,branch,grid_k,l0_stages,fold,batch_l1,batch_l0,slots_a,slots_b,resident,deal,order_rows,order_cols,stagger,split_blocks,grid_m,grid_n,slice_k,l2_bypass,k_l1_scale,accumulate,epilogue,format_b,group_axis,group_rows,groups,scale_a,scale_b", nullptr},
+     "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark,policy,api,branch,grid_k,l0_stages,fold,batch_l1,batch_l0,slots_a,slots_b,resident,deal,order_rows,order_cols,stagger,split_blocks,grid_m,grid_n,slice_k,l2_bypass,k_l1_scale,out_path,k_l1_first,accumulate,epilogue,format_b,group_axis,group_rows,groups,scale_a,scale_b", nullptr},
     {"gate_up_decode,1,1,32,1536,2048,bf16,bf16,0,0,0,950pr,32,32,256,64,128,128,4,0,2,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,,swiglu,,,0 9 0 0 14 1 0 3,8,,", GROUP_SIZES_1},
+     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,direct,0,,swiglu,,,0 9 0 0 14 1 0 3,8,,", GROUP_SIZES_1},
     {"down_prefill,1,1,2048,2048,768,bf16,bf16,0,0,0,950pr,32,256,256,64,128,128,4,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,,,,,700 31 260 0 410 96 300 151,8,,", GROUP_SIZES_2},
+     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,direct,0,,,,,700 31 260 0 410 96 300 151,8,,", GROUP_SIZES_2},
     {"w8a8_gate_up,1,1,256,1536,2048,int8,int8,0,0,0,950pr,32,256,256,128,256,256,4,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,,swiglu_quant,nz,,40 12 0 77 31 8 60 19,8,token,channel", GROUP_SIZES_3},
+     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,direct,0,,swiglu_quant,nz,,40 12 0 77 31 8 60 19,8,token,channel", GROUP_SIZES_3},
     {"down_weight_gradient,1,1,768,2048,2048,bf16,fp32,1,0,0,950pr,32,256,256,64,64,64,4,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,1,,,k,700 31 260 0 410 96 300 151,8,,", GROUP_SIZES_4},
+     ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,direct,0,1,,,k,700 31 260 0 410 96 300 151,8,,", GROUP_SIZES_4},
 };
 
 }  // namespace cubesmith::runner

@@ -104,7 +104,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"w8a8_down_decode",
      {.m = 16, .n = 1024, .k = 14336, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -128,7 +129,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"w8a8_qkv_prefill",
      {.m = 1024, .n = 6144, .k = 4096, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -152,7 +154,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"static_int8_o",
      {.m = 64, .n = 4096, .k = 4096, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -176,7 +179,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"mxfp8_qkv_decode",
      {.m = 16, .n = 6144, .k = 4096, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -200,7 +204,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 4096, .address = 73728, .stride = 12288},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"mxfp4_down_prefill",
      {.m = 512, .n = 2880, .k = 2880, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -224,7 +229,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 3072, .address = 383808, .stride = 47616},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 
     {"w4a8_gate_up_decode",
      {.m = 8, .n = 4096, .k = 7168, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
@@ -248,7 +254,8 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 3584, .address = 73728, .stride = 16128},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0}}}},
+           .leastCols = 0},
+       .firstK = 0}}},
 };
 
 const Case* const CASES = TABLE;

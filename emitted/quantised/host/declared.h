@@ -137,7 +137,7 @@ inline Plan FittedPlan(const Case& range, const Sized& sized)
 {
     const Interval& interval = *std::partition_point(range.intervals, range.intervals + range.intervalCount,
         [&](const Interval& it) { return it.mTo < sized.shape.m; });
-    Choice top{sized.shape, 0, interval.family, interval.unitFlag, interval.tiling};
+    Choice top{Routed(sized.shape, interval.throughUb), 0, interval.family, interval.unitFlag, interval.tiling};
     top.shape.m = interval.mTo;
     top.shape.transA = interval.transA;
     top.shape.transB = interval.transB;

@@ -8,6 +8,9 @@
 
 namespace cubesmith::host {
 
+// Not part of a form, but a plan's choice: the vector cores write what Fixpipe could have written.
+constexpr uint64_t STEP_THROUGH_UB = 512;
+
 // A valid problem, apart from where its tensors lie. All but the sizes is its form, which is fixed
 // when a kernel is compiled.
 struct Shape {
@@ -50,6 +53,14 @@ struct Shape {
     bool columnWords;
 };
 
+// `shape` with its output going through UB, or not.
+inline Shape Routed(const Shape& shape, bool throughUb)
+{
+    Shape chosen = shape;
+    chosen.steps = (shape.steps & ~STEP_THROUGH_UB) | (throughUb ? STEP_THROUGH_UB : 0);
+    return chosen;
+}
+
 constexpr uint64_t STEP_SCALE_BY_B = 4;
 
 constexpr uint64_t STEP_SCALE_BY_A = 8;
@@ -68,16 +79,11 @@ inline bool HasStep(const Shape& shape, uint64_t anyOf)
     return (shape.steps & anyOf) != 0;
 }
 
-// Whether sums go from L0C to the vector cores.
-inline bool HandsOver(const Shape& shape)
-{
-    return HasStep(shape, STEPS_ON_VECTOR_CORES);
-}
-
 // Whether only the families that stream one block at a time take this form.
 inline bool MustStream(const Shape& shape)
 {
-    return shape.inBits < 16 || HandsOver(shape) || shape.groups > 0 || (shape.oneOrder && shape.k > 0);
+    return shape.inBits < 16 || HasStep(shape, STEPS_ON_VECTOR_CORES) || shape.groups > 0 ||
+            (shape.oneOrder && shape.k > 0);
 }
 
 // The product's columns that make one column of C.
@@ -588,6 +594,7 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     tiling.groups.stretch = 0;
     tiling.groups.unit = 0;
     tiling.groups.leastCols = 0;
+    tiling.firstK = 0;
     tiling.cores = Min(resources.cores, BlockCount(tiling));
     Choice result{};
     result.shape = shape;
@@ -733,6 +740,12 @@ constexpr uint64_t FULL_BLOCK_SIDE = 256;
 
 // A block is at most this much longer on one side than a full one, and shorter on the other.
 constexpr uint64_t LONGEST_SIDE = 2 * FULL_BLOCK_SIDE;
+
+// Whether sums go from L0C to the vector cores.
+inline bool HandsOver(const Shape& shape)
+{
+    return HasStep(shape, STEPS_ON_VECTOR_CORES | STEP_THROUGH_UB);
+}
 
 constexpr uint64_t MAX_SCALED_COLS = 512;
 
@@ -1208,14 +1221,19 @@ inline Layout StoredLayout(const Shape& shape, const Storage& storage)
     return WithInnerAxis(layout, storage.axis0);
 }
 
+inline bool GoesThroughUb(const Shape& shape)
+{
+    return HasStep(shape, STEP_THROUGH_UB);
+}
+
 inline uint64_t Digit(bool flag)
 {
     return flag ? 1 : 0;
 }
 
 // Names a kernel variant by one decimal digit each for: the family, the input type, fp32 output,
-// the two transposes, bias and UnitFlag. Any digits before those are the form's code. The vector
-// kernel has no transposes and no UnitFlag.
+// the two transposes, bias, and UnitFlag plus 2 for output through UB. Any digits before those are
+// the form's code. The vector kernel has no transposes and no UnitFlag.
 inline uint64_t TilingKey(const Shape& shape, const Family& family, bool unitFlag)
 {
     uint64_t key = shape.formCode * 10 + family.id;
@@ -1224,7 +1242,7 @@ inline uint64_t TilingKey(const Shape& shape, const Family& family, bool unitFla
     key = key * 10 + Digit(family.onCube && shape.transA);
     key = key * 10 + Digit(family.onCube && shape.transB);
     key = key * 10 + Digit(shape.bias);
-    return key * 10 + Digit(family.onCube && unitFlag);
+    return key * 10 + Digit(family.onCube && unitFlag) + 2 * Digit(GoesThroughUb(shape));
 }
 
 // Elements of workspace for one slice of a block that is cut along K.

@@ -7,38 +7,48 @@
 namespace cubesmith {
 
 // A core's whole blocks, and then its pieces of those that are cut.
+template <class Config>
 class AswWalk {
 public:
-    template <class Config>
-    __aicore__ inline AswWalk(const Tensors<Config>&, const Tiling& tiling, uint64_t core)
-        : tiling_(tiling), whole_(ShareOf(tiling, core, BlockCount(tiling) - tiling.split.blocks)), cut_(CutShareOf(tiling, core))
+    __aicore__ inline AswWalk(const Tensors<Config>&, const TilingOf<Config>& tiling, uint64_t core)
+        : tiling_(tiling), core_(core), share_(ShareOf(tiling, core, BlockCount(tiling) - tiling.split.blocks))
     {}
 
-    __aicore__ inline bool Next(Job& job) { return NextOf(whole_, job) || NextOf(cut_, job); }
+    __aicore__ inline bool Next(Job& job)
+    {
+        do {
+            if (share_.first >= share_.end && !MoveToPieces()) {
+                return false;
+            }
+            job = WholeK(tiling_, PieceAt(tiling_, share_.first), 1);
+            share_.first += share_.step;
+        } while (job.block.rows == 0 || job.block.cols == 0);
+        return true;
+    }
+
     __aicore__ inline uint64_t Rows() const { return tiling_.layout.m; }
 
 private:
-    __aicore__ inline bool NextOf(Share& share, Job& job)
+    __aicore__ inline bool MoveToPieces()
     {
-        while (share.first < share.end) {
-            job = WholeK(tiling_, PieceAt(tiling_, share.first), 1);
-            share.first += share.step;
-            if (job.block.rows > 0 && job.block.cols > 0) {
-                return true;
-            }
+        if (isAtPieces_) {
+            return false;
         }
-        return false;
+        isAtPieces_ = true;
+        share_ = CutShareOf(tiling_, core_);
+        return share_.first < share_.end;
     }
 
-    const Tiling& tiling_;
-    Share whole_;
-    Share cut_;
+    const TilingOf<Config>& tiling_;
+    const uint64_t core_;
+    Share share_;
+    bool isAtPieces_ = false;
 };
 
 template <class Config>
-__aicore__ inline void RunAsw(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void RunAsw(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
-    RunJobs<AswWalk>(gm, tiling);
+    RunJobs<AswWalk<Config>>(gm, tiling);
 }
 
 }  // namespace cubesmith

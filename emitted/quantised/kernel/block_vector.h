@@ -19,7 +19,7 @@ class BlockVector {
 public:
     using Sum = typename Config::Sum;
 
-    __aicore__ inline BlockVector(const Tensors<Config>& gm, const Tiling& tiling) : gm_(gm), layout_(tiling.layout) {}
+    __aicore__ inline BlockVector(const Tensors<Config>& gm, const TilingOf<Config>& tiling) : gm_(gm), layout_(tiling.layout) {}
 
     __aicore__ inline void Open()
     {
@@ -215,7 +215,7 @@ private:
     }
 
     const Tensors<Config>& gm_;
-    const Layout& layout_;
+    const LayoutOf<Config>& layout_;
     uint32_t stage_ = 0;
 };
 

@@ -6,50 +6,71 @@
 
 namespace cubesmith {
 
-// One load of `rows` by `colBlocks`, with any MX scales of all `k`. It packs L0 for exactly `x` rows,
+// The load of a step's `x` by `k` of an operand, with any MX scales. It packs L0 for exactly `x` rows,
 // because Mmad derives its strides from its own m and n.
-template <bool WITH_SCALES, class In, class T>
-__aicore__ inline void LoadFractals(const AscendC::LocalTensor<T>& dst, const L1View<In>& src, const ScalesInL1& scales,
-                                    uint64_t rows, uint64_t colBlocks, uint64_t x, uint64_t k)
-{
-    AscendC::LoadData2DParamsV2 params;
-    params.mStep = static_cast<uint16_t>(rows / FRACTAL);
-    params.kStep = static_cast<uint16_t>(colBlocks);
-    params.srcStride = static_cast<int32_t>(src.rows / FRACTAL);
-    params.dstStride = static_cast<uint16_t>(CeilDiv(x, FRACTAL));
-    params.ifTranspose = !In::K_INNER;
-    const AscendC::LocalTensor<T> l1(AscendC::TPosition::A1, src.address, ((colBlocks - 1) * src.rows + rows) * C0<T>);
-    if constexpr (WITH_SCALES) {
-        AscendC::LoadData2DMxParams mx;
-        mx.yStartPosition = static_cast<uint16_t>(scales.firstPair);
-        mx.xStep = static_cast<uint8_t>(CeilDiv(x, FRACTAL));
-        mx.yStep = static_cast<uint8_t>(k / MX_PAIR);
-        mx.srcStride = static_cast<uint16_t>(scales.pairs);
-        mx.dstStride = static_cast<uint16_t>(k / MX_PAIR);
-        const AscendC::LocalTensor<fp8_e8m0_t> l1Scales(AscendC::TPosition::A1, scales.address, Padded(x) * scales.pairs * 2);
-        AscendC::LoadData(dst, l1, l1Scales, params, mx);
-    } else {
-        AscendC::LoadData(dst, l1, params);
-    }
-}
+template <class In>
+class L0Load {
+public:
+    using T = typename In::Type;
 
-template <class In, class T>
-__aicore__ inline void CopyL1ToL0(const AscendC::LocalTensor<T>& dst, const L1View<In>& src, const ScalesInL1& scales,
-                                  uint64_t x, uint64_t k)
-{
-    // A transposing load works on squares, which in fp32 are two column blocks wide.
-    const uint64_t colBlocks = In::K_INNER ? CeilDiv(k, C0<T>) : Aligned(x, In::GRAIN_X) / C0<T>;
-    if (Aligned(x, In::GRAIN_X) == Padded(x)) {
-        LoadFractals<In::MX>(dst, src, scales, In::K_INNER ? Padded(x) : Aligned(k, In::GRAIN_K), colBlocks, x, k);
-        return;
+    // From an L1View of `l1Rows`.
+    __aicore__ inline L0Load(uint64_t l1Rows, uint64_t x) : l1Rows_(l1Rows), x_(x) {}
+
+    __aicore__ inline void SetDepth(uint64_t k)
+    {
+        // A transposing load works on squares, which in fp32 are two column blocks wide.
+        const uint64_t colBlocks = In::K_INNER ? CeilDiv(k, C0<T>) : Aligned(x_, In::GRAIN_X) / C0<T>;
+        const uint64_t rows = In::K_INNER ? Padded(x_) : Overhangs() ? C0<T> : Aligned(k, In::GRAIN_K);
+        mStep_ = static_cast<uint16_t>(rows / FRACTAL);
+        kStep_ = static_cast<uint16_t>(colBlocks);
+        elements_ = ((colBlocks - 1) * l1Rows_ + rows) * C0<T>;
+        k_ = k;
     }
-    // The squares of a narrow type overhang this x. Each row of them is loaded over the last one's overhang.
-    LoadFractals<In::MX>(dst, src, scales, C0<T>, colBlocks, x, k);
-    for (uint64_t done = C0<T>; done < k; done += C0<T>) {
-        AscendC::PipeBarrier<PIPE_MTE1>();
-        LoadFractals<false>(dst[done * Padded(x)], src.At(0, done), scales, C0<T>, colBlocks, x, k);
+
+    __aicore__ inline void Issue(const AscendC::LocalTensor<T>& dst, uint64_t address,
+                                 [[maybe_unused]] const ScalesInL1& scales) const
+    {
+        const AscendC::LocalTensor<T> l1(AscendC::TPosition::A1, address, elements_);
+        AscendC::LoadData2DParamsV2 params;
+        params.mStep = mStep_;
+        params.kStep = kStep_;
+        params.srcStride = static_cast<int32_t>(l1Rows_ / FRACTAL);
+        params.dstStride = static_cast<uint16_t>(CeilDiv(x_, FRACTAL));
+        params.ifTranspose = !In::K_INNER;
+        if constexpr (In::MX) {
+            AscendC::LoadData2DMxParams mx;
+            mx.yStartPosition = static_cast<uint16_t>(scales.firstPair);
+            mx.xStep = static_cast<uint8_t>(CeilDiv(x_, FRACTAL));
+            mx.yStep = static_cast<uint8_t>(k_ / MX_PAIR);
+            mx.srcStride = static_cast<uint16_t>(scales.pairs);
+            mx.dstStride = static_cast<uint16_t>(k_ / MX_PAIR);
+            const AscendC::LocalTensor<fp8_e8m0_t> l1Scales(AscendC::TPosition::A1, scales.address, Padded(x_) * scales.pairs * 2);
+            AscendC::LoadData(dst, l1, l1Scales, params, mx);
+        } else {
+            AscendC::LoadData(dst, l1, params);
+        }
+        if (!Overhangs()) {
+            return;
+        }
+        // Each further row of squares is loaded over the last one's overhang.
+        for (uint64_t done = C0<T>; done < k_; done += C0<T>) {
+            const AscendC::LocalTensor<T> further(AscendC::TPosition::A1, address + done * DATA_BLOCK_BYTES, elements_);
+            AscendC::PipeBarrier<PIPE_MTE1>();
+            AscendC::LoadData(dst[done * Padded(x_)], further, params);
+        }
     }
-}
+
+private:
+    // Whether the squares of a narrow type reach past this x.
+    __aicore__ inline bool Overhangs() const { return In::GRAIN_X > FRACTAL && Aligned(x_, In::GRAIN_X) != Padded(x_); }
+
+    const uint64_t l1Rows_;
+    const uint64_t x_;
+    uint64_t k_ = 0;
+    uint64_t elements_ = 0;
+    uint16_t mStep_ = 0;
+    uint16_t kStep_ = 0;
+};
 
 // A 16-bit bias is widened on the way.
 template <class T, class Sum>

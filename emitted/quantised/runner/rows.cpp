@@ -5,21 +5,21 @@ namespace cubesmith::runner {
 
 const Row ROWS[] = {
     {"name,batch_a,batch_b,m,n,k,dtype,out_dtype,trans_a,trans_b,bias,chip,cores,base_m,base_n,base_k,k_l1_a,k_l1_b,l1_stages,unit_flag,db_l0c,swizzle,l2,clock",
-     "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark,policy,api,branch,grid_k,l0_stages,fold,batch_l1,batch_l0,slots_a,slots_b,resident,deal,order_rows,order_cols,stagger,split_blocks,grid_m,grid_n,slice_k,l2_bypass,k_l1_scale,dtype_b,format_b,scale_a,scale_b", nullptr},
+     "mac_us,mte1_us,mte2_us,fixpipe_us,scalar_us,source,remark,policy,api,branch,grid_k,l0_stages,fold,batch_l1,batch_l0,slots_a,slots_b,resident,deal,order_rows,order_cols,stagger,split_blocks,grid_m,grid_n,slice_k,l2_bypass,k_l1_scale,out_path,k_l1_first,dtype_b,format_b,scale_a,scale_b", nullptr},
     {"w8a8_qkv_decode,1,1,16,6144,4096,int8,bf16,0,0,0,950pr,32,16,128,256,256,256,4,0,2,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,4,16,1,2,,none,,,nz,token,channel", nullptr},
+     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,4,16,1,2,,none,,direct,0,,nz,token,channel", nullptr},
     {"w8a8_down_decode,1,1,16,1024,14336,int8,bf16,0,0,0,950pr,32,16,32,256,256,256,4,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,4,,1,1,,none,,,nz,token,channel", nullptr},
+     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,4,,1,1,,none,,direct,0,,nz,token,channel", nullptr},
     {"w8a8_qkv_prefill,1,1,1024,6144,4096,int8,bf16,0,0,0,950pr,32,256,256,128,256,256,4,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,1,,1,1,,none,,,nz,token,channel", nullptr},
+     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,1,,1,1,,none,,direct,0,,nz,token,channel", nullptr},
     {"static_int8_o,1,1,64,4096,4096,int8,bf16,0,1,1,950pr,29,64,144,128,256,256,4,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,asw_reduced,1,2,1,1,1,4,4,none,turns,4,1,4,,1,1,,none,,,,,tensor", nullptr},
+     ",,,,,cubesmith_run,,best,basic,asw_reduced,1,2,1,1,1,4,4,none,turns,4,1,4,,1,1,,none,,direct,0,,,,tensor", nullptr},
     {"mxfp8_qkv_decode,1,1,16,6144,4096,fp8_e4m3,bf16,0,1,0,950pr,32,16,80,256,256,256,4,0,2,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,16,4,none,turns,4,1,1,13,1,2,,none,4096,,nz,mx,mx", nullptr},
+     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,16,4,none,turns,4,1,1,13,1,2,,none,4096,direct,0,,nz,mx,mx", nullptr},
     {"mxfp4_down_prefill,1,1,512,2880,2880,fp4_e2m1,bf16,0,1,1,950pr,24,256,240,256,512,512,3,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,asw_reduced,1,2,1,1,1,3,3,none,turns,4,1,1,,1,1,,none,3072,,,mx,mx", nullptr},
+     ",,,,,cubesmith_run,,best,basic,asw_reduced,1,2,1,1,1,3,3,none,turns,4,1,1,,1,1,,none,3072,direct,0,,,mx,mx", nullptr},
     {"w4a8_gate_up_decode,1,1,8,4096,7168,fp8_e4m3,bf16,0,1,0,950pr,32,16,128,256,256,256,4,1,1,window,warm,task",
-     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,1,,1,1,,none,3584,fp4_e2m1,nz,mx,mx", nullptr},
+     ",,,,,cubesmith_run,,best,basic,asw,1,2,1,1,1,4,4,none,turns,4,1,1,,1,1,,none,3584,direct,0,fp4_e2m1,nz,mx,mx", nullptr},
 };
 
 }  // namespace cubesmith::runner

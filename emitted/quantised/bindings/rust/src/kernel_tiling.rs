@@ -207,10 +207,11 @@ pub struct Tiling {
     pub grain: Grain,
     pub scales: ScaleStages,
     pub groups: Groups,
+    pub first_k: u64,
 }
 
 const _: () = {
-    assert!(size_of::<Tiling>() == 640);
+    assert!(size_of::<Tiling>() == 648);
     assert!(offset_of!(Tiling, layout) == 0);
     assert!(offset_of!(Tiling, cores) == 248);
     assert!(offset_of!(Tiling, base_m) == 256);
@@ -233,4 +234,5 @@ const _: () = {
     assert!(offset_of!(Tiling, grain) == 544);
     assert!(offset_of!(Tiling, scales) == 560);
     assert!(offset_of!(Tiling, groups) == 584);
+    assert!(offset_of!(Tiling, first_k) == 640);
 };
