@@ -70,8 +70,11 @@ fn check_l0(choice: &Choice, resources: &Resources) -> Result<(), Rejection> {
     // A block is judged as given, not as clipped to the matrix, so that a pin means one thing.
     let rows = mmad_rows(choice).max(tiling.base_m);
     let cols = mmad_cols(choice).max(tiling.base_n);
-    let block = (rows * cols * ACCUMULATOR_BYTES).max(l0c_bytes(choice));
-    fits(Buffer::L0C, block * tiling.db_l0c, resources.l0c)?;
+    // Merged batches multiply both sides by a pin, which can take the area past 64 bits.
+    let for_each_sum = stacked_products(choice) * ACCUMULATOR_BYTES;
+    let stack = mmad_rows(choice).saturating_mul(mmad_cols(choice)).saturating_mul(for_each_sum);
+    let block = rows.saturating_mul(cols).saturating_mul(ACCUMULATOR_BYTES).max(stack);
+    fits(Buffer::L0C, block.saturating_mul(tiling.db_l0c), resources.l0c)?;
 
     let depth =
         input_bytes(&choice.shape, stacked_products(choice) * tiling.base_k * tiling.l0_stages);
