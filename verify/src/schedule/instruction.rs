@@ -301,6 +301,8 @@ instructions! {
     pub struct Mutex {
         pipe: Pipe,
         id: u8,
+        /// The pair holds up no work on `pipe`, only the next lock that blocks.
+        non_blocking: bool,
     }
 
     /// A counter shared between cores.

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use super::cost::{Action, UnitFlag};
 use super::handover::{Followed, Handover, Pass};
 use super::memory::Requester;
+use super::mutex::MutexState;
 use super::queue::{Issued, Queue};
 use super::shared::Shared;
 use super::signals::Channel;
@@ -16,13 +17,6 @@ use super::trail::{Link, Moment, Unit, Via};
 use crate::schedule::{Core, CoreKind, CrossCoreFlag, Pipe};
 
 const SCALAR: usize = Pipe::S as usize;
-
-#[derive(Clone, Copy, Default)]
-struct MutexState {
-    locks_issued: u32,
-    unlocks: u32,
-    unlocked_at: Moment,
-}
 
 pub(super) struct PhysicalCore<'a> {
     pub program: &'a Core,
@@ -139,7 +133,11 @@ impl<'a> PhysicalCore<'a> {
     }
 
     fn turn_at_mutex(&self, action: &Action) -> u32 {
-        if let Action::Lock { mutex } = *action { self.mutexes[mutex].locks_issued } else { 0 }
+        match *action {
+            Action::Lock { mutex, .. } => self.mutexes[mutex].locks_issued,
+            Action::Unlock { mutex } => self.mutexes[mutex].locks_issued.saturating_sub(1),
+            _ => 0,
+        }
     }
 
     /// Does what depends on program order, and returns what the instruction carries to its pipe.
@@ -157,10 +155,11 @@ impl<'a> PhysicalCore<'a> {
                 }
                 return self.adds.into();
             }
-            Action::Lock { mutex } => {
+            Action::Lock { mutex, .. } => {
                 self.mutexes[mutex].locks_issued += 1;
                 return self.mutexes[mutex].locks_issued - 1;
             }
+            Action::Unlock { .. } => return self.turn_at_mutex(action),
             _ => {}
         }
         0
@@ -250,13 +249,12 @@ impl<'a> PhysicalCore<'a> {
                 at_once
             }
             Action::Wait { flag } => self.flags[flag].pop_front()?.delayed(chip.flag_cycles),
-            Action::Lock { mutex } => match self.mutexes[mutex] {
-                MutexState { unlocks, .. } if unlocks < it.carried => return None,
-                MutexState { unlocked_at, .. } => unlocked_at.delayed(chip.flag_cycles),
-            },
+            Action::Lock { blocks: false, .. } => at_once,
+            Action::Lock { mutex, .. } => {
+                self.mutexes[mutex].free_at(it.carried)?.delayed(chip.flag_cycles)
+            }
             Action::Unlock { mutex } => {
-                self.mutexes[mutex].unlocks += 1;
-                self.mutexes[mutex].unlocked_at = landed;
+                self.mutexes[mutex].unlock(it.carried, landed);
                 at_once
             }
             Action::Barrier => landed,

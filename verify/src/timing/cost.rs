@@ -57,6 +57,7 @@ pub(super) enum Action {
     },
     Lock {
         mutex: usize,
+        blocks: bool,
     },
     Unlock {
         mutex: usize,
@@ -97,7 +98,7 @@ impl Costs {
         let ops = ops.iter().map(|op| Cost::new(&op.instruction, chip, &mut flags));
         let ops: Vec<Cost> = ops.collect();
         for cost in &ops {
-            if let Action::Lock { mutex } | Action::Unlock { mutex } = cost.action {
+            if let Action::Lock { mutex, .. } | Action::Unlock { mutex } = cost.action {
                 mutex_count = mutex_count.max(mutex + 1);
             }
         }
@@ -134,7 +135,9 @@ impl Cost {
                 Some(Pipe::V) => Action::Nothing,
                 Some(_) => Action::Barrier,
             },
-            Instruction::Lock(mutex) => Action::Lock { mutex: mutex.id.into() },
+            Instruction::Lock(mutex) => {
+                Action::Lock { mutex: mutex.id.into(), blocks: !mutex.non_blocking }
+            }
             Instruction::Unlock(mutex) => Action::Unlock { mutex: mutex.id.into() },
             Instruction::CrossCoreSetFlag(flag) => Action::Signal(*flag),
             Instruction::CrossCoreWaitFlag(flag) => Action::Await(*flag),

@@ -7,6 +7,7 @@ mod cost;
 mod handover;
 mod l2;
 mod memory;
+mod mutex;
 mod perfetto;
 mod profiled_pipe;
 mod queue;

@@ -50,7 +50,7 @@ impl Rules<'_> {
         }
     }
 
-    fn mutex(&mut self, &Mutex { pipe, id }: &Mutex) {
+    fn mutex(&mut self, &Mutex { pipe, id, .. }: &Mutex) {
         self.has_pipe(pipe);
         let what = format_args!("has mutex id {id}; only 0..=27 are free to use");
         match id {

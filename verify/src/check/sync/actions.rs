@@ -12,8 +12,14 @@ pub(super) enum Action {
     Move,
     Set(usize),
     Wait(usize),
-    Lock(usize),
-    Unlock(usize),
+    Lock {
+        lock: usize,
+        blocks: bool,
+    },
+    Unlock {
+        lock: usize,
+        blocks: bool,
+    },
     Barrier,
     BarrierAll,
     CrossCoreSet(CrossCoreFlag),
@@ -54,8 +60,14 @@ impl Actions {
                     Instruction::WaitFlag(flag) => {
                         Action::Wait(number(&mut events, (flag.from, flag.to, flag.id)))
                     }
-                    Instruction::Lock(mutex) => Action::Lock(number(&mut locks, mutex.id)),
-                    Instruction::Unlock(mutex) => Action::Unlock(number(&mut locks, mutex.id)),
+                    Instruction::Lock(mutex) => Action::Lock {
+                        lock: number(&mut locks, mutex.id),
+                        blocks: !mutex.non_blocking,
+                    },
+                    Instruction::Unlock(mutex) => Action::Unlock {
+                        lock: number(&mut locks, mutex.id),
+                        blocks: !mutex.non_blocking,
+                    },
                     Instruction::PipeBarrier(barrier) if barrier.pipe.is_some() => Action::Barrier,
                     Instruction::PipeBarrier(_) => Action::BarrierAll,
                     Instruction::CrossCoreSetFlag(flag) => Action::CrossCoreSet(flag),

@@ -86,9 +86,13 @@ impl CoreRun {
             let Some(issued) = steps.get(self.issued as usize) else { break };
             let (step, (pipe, action)) = (self.issued, actions[issued.op as usize]);
             self.issued += 1;
-            if let Action::Lock(lock) | Action::Unlock(lock) = action {
+            if let Action::Lock { lock, .. } | Action::Unlock { lock, .. } = action {
                 let place = self.place(step);
-                self.locks[lock].issue(place, matches!(action, Action::Lock(_)), around.context);
+                self.locks[lock].issue(
+                    place,
+                    matches!(action, Action::Lock { .. }),
+                    around.context,
+                );
             }
             if !self.queues[pipe as usize].held.is_empty()
                 || !self.start(step, pipe, action, around)
@@ -146,7 +150,7 @@ impl CoreRun {
                 let reached = queue.last_move.map_or(known, |last| known.completing(lane, last));
                 self.events[event].wait(place, reached, context)
             }
-            Action::Lock(lock) => self.locks[lock].acquire(step, pipe),
+            Action::Lock { lock, blocks: true } => self.locks[lock].acquire(step, pipe),
             Action::CrossCoreWait(flag) => around.cross_core.wait(flag, place),
             Action::Barrier => Some(done(queue.known)),
             Action::BarrierAll => self.drained(step, context),
@@ -170,7 +174,12 @@ impl CoreRun {
                         around.races.access(place, view, around.cells, context.report);
                     }
                     Action::Set(event) => self.events[event].set(place, done, context),
-                    Action::Unlock(lock) => self.locks[lock].release(pipe, done),
+                    Action::Unlock { lock, blocks: true } => {
+                        self.locks[lock].release(pipe, done, &mut context.horizons)
+                    }
+                    Action::Unlock { lock, blocks: false } => {
+                        self.locks[lock].release_in_turn(step, pipe, done, &mut context.horizons)
+                    }
                     Action::CrossCoreSet(flag) => around.cross_core.set(flag, place, done, context),
                     Action::ClearUnits => self.units.clear(),
                     _ => {}

@@ -122,3 +122,23 @@ fn atomic_additions_of_several_cores_do_not_race_with_each_other() {
     }
     assert_eq!(kernel.errors(), []);
 }
+
+#[test]
+fn a_mutex_that_does_not_block_orders_only_the_next_that_does() {
+    let pair = |pipe, locks: bool, unlocks: bool| {
+        format!(
+            "Lock pipe={pipe} id=0 non_blocking={locks}; Unlock pipe={pipe} id=0 non_blocking={unlocks}"
+        )
+    };
+    let errors = |between: &[String]| {
+        let mut kernel = loaded(KernelKind::Cube, 1);
+        kernel.push(0, &mmad("f16", SHAPE, 0)).push(0, &between.join("; "));
+        kernel.push(0, &store("c", 0)).errors()
+    };
+    let (passes, waits) = (|pipe| pair(pipe, true, true), |pipe| pair(pipe, false, false));
+    assert_eq!(errors(&[passes("M"), waits("FIX")]), []);
+    assert_eq!(errors(&[passes("M"), passes("MTE2"), waits("FIX")]), []);
+    assert_eq!(errors(&[waits("M"), passes("FIX")]), [Code::Race]);
+    assert_eq!(errors(&[passes("MTE2"), waits("FIX")]), [Code::Race]);
+    assert_eq!(errors(&[pair("M", false, true), waits("FIX")]).first(), Some(&Code::Deadlock));
+}

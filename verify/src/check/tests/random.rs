@@ -39,7 +39,7 @@ const CONTROL: [&str; 8] = [
     "{SetFlag|WaitFlag} from=P to=P id={0|0|1|#} pooled=?",
     "{SetFlag|WaitFlag} from=MTE2 to=S id=0",
     "PipeBarrier {|pipe=P}",
-    "{Lock|Unlock} pipe=P id={0|#}",
+    "{Lock|Unlock} pipe=P id={0|#} non_blocking=?",
     "{CrossCoreSetFlag|CrossCoreWaitFlag} mode={0|1|2|4} pipe={MTE2|P} id={0|0|16|#}",
     "SyncAll aiv_only=?",
     "{InitSocState|ClearUnitFlags|SetHf32 on=?|SetMmadRowMajor on=?|SetInfNan on=?|SetControlBit bit={45|53|59|##} on=?}",

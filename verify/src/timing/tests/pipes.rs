@@ -68,6 +68,20 @@ fn a_mutex_orders_two_pipes_as_a_flag_does() {
 }
 
 #[test]
+fn a_mutex_that_does_not_block_holds_up_only_the_next_that_does() {
+    let (step, copy) = (mmad(0, "f16", STEP, 0), load("a[0]:f16", 256, 256, 256));
+    let pair = |pipe, passes| {
+        let fields = format!("pipe={pipe} id=3 non_blocking={passes}");
+        format!("Lock {fields};Unlock {fields}")
+    };
+    let copied = format!("{copy};{};{}", pair("MTE2", true), pair("MTE1", true));
+    let [waits, passes] =
+        [false, true].map(|passes| cycles_of(&format!("{copied};{};{step}", pair("M", passes))));
+    assert_near(waits, cycles_of(&copy) + cycles_of(&step), 0.01);
+    assert_near(passes, cycles_of(&copy).max(cycles_of(&step)), 0.01);
+}
+
+#[test]
 fn a_load_from_l1_is_slower_while_l1_is_being_filled() {
     let chip = Chip::default();
     let to_l0 = "LoadData dst=L0A[0]:f16 src=L1[0]:f16 m_start_position=0 k_start_position=0 \
