@@ -4,11 +4,12 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use cubesmith_verify::{Code, Finding, Label, Problem};
+use cubesmith_verify::{Code, Finding, Label};
 use regex::Regex;
-use serde_json::{Value, json};
+use serde_json::json;
 use walkdir::WalkDir;
 
+use crate::driver;
 use crate::support::{Scratch, repository};
 
 const LAUNCH: &str = "kernel<<<1>>>(a, b, c)";
@@ -38,17 +39,6 @@ impl Kernel {
 
     fn setting(&self, key: &str) -> Option<&str> {
         self.text.lines().find_map(|line| line.strip_prefix(&format!("// {key}: ")))
-    }
-
-    fn problem(&self) -> Problem {
-        let mut fields = json!(Problem::new(0, 0, 0));
-        for setting in
-            SHAPE.split(',').chain(self.setting("shape").into_iter().flat_map(|it| it.split(',')))
-        {
-            let (key, value) = setting.split_once('=').unwrap();
-            fields[key] = value.parse().unwrap_or_else(|_| Value::from(value));
-        }
-        serde_json::from_value::<Problem>(fields).unwrap().canonical()
     }
 
     fn marks(&self) -> BTreeSet<Mark> {
@@ -85,35 +75,26 @@ impl Kernel {
     }
 }
 
-/// Writes all the kernels as one bundle, which compiles in a fraction of the time that each would
-/// take alone. Case `2 * i` is kernel `i`, and the next is its twin.
+/// Case `2 * i` is kernel `i`, and the next is its twin.
 fn write_bundle(kernels: &[Kernel], scratch: &Scratch) {
-    let (mut includes, mut table, mut launches) = (String::new(), String::new(), String::new());
-    let mut cases = Vec::new();
+    let (mut includes, mut cases) = (String::new(), Vec::new());
+    for header in ["groups.h", "matmul.h", "quantised.h", "tile.h"] {
+        scratch.write(header, fs::read(repository("tests/kernels").join(header)).unwrap());
+        includes += &format!("#include \"{header}\"\n");
+    }
     for (case, kernel) in kernels.iter().flat_map(|kernel| [kernel; 2]).enumerate() {
-        let (name, problem) = (&kernel.name, kernel.problem());
+        let name = &kernel.name;
         let switch = if case % 2 == 1 { "define" } else { "undef" };
-        let launch = kernel.setting("launch").unwrap_or(LAUNCH);
-        let workspace = kernel.setting("workspace").unwrap_or("0");
-        let words = Vec::from_iter(problem.api_words().iter().map(u64::to_string)).join(", ");
         includes +=
             &format!("#{switch} REPAIRED\nnamespace case{case} {{\n#include \"{name}\"\n}}\n");
-        table += &format!("{{{{{words}}}, {workspace}}},\n");
-        launches += &format!("case {case}: case{case}::{launch}; break;\n");
-        cases.push(json!({"name": case.to_string(), "problem": problem}));
+        cases.push(driver::Case {
+            problem: driver::problem([SHAPE].into_iter().chain(kernel.setting("shape"))),
+            launch: format!("case{case}::{}", kernel.setting("launch").unwrap_or(LAUNCH)),
+            workspace_bytes: kernel.setting("workspace").map_or(0, |it| it.parse().unwrap()),
+        });
         scratch.write(name, &kernel.text);
     }
-    let driver = include_str!("../kernels/driver.h").replace("KERNELS", &includes);
-    scratch.write("driver.asc", driver.replace("TABLE", &table).replace("LAUNCHES", &launches));
-    scratch.write("tile.h", include_str!("../kernels/tile.h"));
-    scratch.write("quantised.h", include_str!("../kernels/quantised.h"));
-    scratch.write("matmul.h", include_str!("../kernels/matmul.h"));
-    scratch.write("groups.h", include_str!("../kernels/groups.h"));
-    scratch.run("generate --shape m=0,n=0,k=0 --out real").exits(0);
-    let entry = json!({"header": "real/include/cubesmith.h", "sources": ["driver.asc"], "include_dirs": ["real/include"]});
-    let manifest =
-        json!({"format": 1, "chip": "950pr", "entry": entry, "cases": cases, "files": {}});
-    scratch.write("manifest.json", manifest.to_string());
+    driver::write_bundle(scratch, &includes, &cases);
 }
 
 #[test]

@@ -52,6 +52,30 @@ fn a_sample_passes_with_its_host_code_and_its_debugging() {
 }
 
 #[test]
+fn code_chosen_by_a_macro_is_built_for_each_kind_of_core() {
+    // The two kinds define one inline function differently, as two builds allow.
+    let text = "#include \"tile.h\"
+        #ifdef __DAV_CUBE__
+        INLINE void Work(GM_ADDR a, GM_ADDR b, GM_ADDR, GM_ADDR sums) {
+            Tile<>(a, b, sums).Finish();
+            CrossCoreSetFlag<2, PIPE_FIX>(0);
+        }
+        #endif
+        #ifdef __DAV_VEC__
+        INLINE void Work(GM_ADDR, GM_ADDR, GM_ADDR c, GM_ADDR sums) {
+            CrossCoreWaitFlag(0);
+            Relay().MoveHalf(sums, c);
+        }
+        #endif
+        __global__ __mix__(1, 2) void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR sums) { Work(a, b, c, sums); }";
+    let verify = format!("verify k.asc --launch 'kernel<<<1>>>(a, b, c, workspace)' {SHAPE}");
+    with_file(text).run(&verify).exits(0);
+    // Without a qualifier, the two builds together show which cores it needs.
+    let scratch = with_file(text.replace("__mix__(1, 2)", "").replace("CrossCore", "// "));
+    scratch.run(&verify).exits(1).says("error[race]").says("k.asc:4").says("k.asc:11");
+}
+
+#[test]
 fn tensors_in_column_blocks_are_judged_as_their_matrices() {
     let scratch = with_file(
         "#include \"tile.h\"

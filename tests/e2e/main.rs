@@ -1,11 +1,13 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
+mod builtins;
 mod bundle_pins;
 mod calibrate;
 mod catalogs;
 mod cpu_build;
 mod device_code;
 mod diff;
+mod driver;
 mod edited;
 mod emitted;
 mod entry_points;

@@ -1,9 +1,5 @@
 // The C API of a bundle whose cases are these kernels. The test runner fills in the three blanks.
 #include "cubesmith.h"
-#include "groups.h"
-#include "matmul.h"
-#include "quantised.h"
-#include "tile.h"
 
 KERNELS
 

@@ -77,13 +77,14 @@ fn calls<'a>(label: &'a Label, text: &'a str) -> Vec<Element<'a>> {
     call.into_iter().chain(callers).collect()
 }
 
-fn caller(Location { file, line, excerpt }: &Location) -> Element<'_> {
+fn caller(Location { file, line, is_called, excerpt }: &Location) -> Element<'_> {
     let mut text = format!("{file}:{line}");
     if let Some(code) = excerpt {
         text += &format!(": {}", code.trim());
     }
+    let name = if *is_called { "issued in" } else { "called from" };
     // A message is printed as it is, and a source may hold a terminal's escapes.
-    Level::NOTE.with_name("called from").message(text.replace(char::is_control, " ")).into()
+    Level::NOTE.with_name(name).message(text.replace(char::is_control, " ")).into()
 }
 
 fn excerpt<'a>(location: &'a Location, text: &'a str) -> Element<'a> {

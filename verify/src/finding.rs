@@ -72,6 +72,9 @@ pub struct Location {
     pub file: String,
     /// The line, from 1.
     pub line: u32,
+    /// Whether this is in a library that the stack's first line calls, and so is none of its callers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_called: bool,
     /// The text of the line, if the file could be read.
     #[serde(skip)]
     pub(crate) excerpt: Option<String>,
@@ -82,7 +85,8 @@ impl Location {
     pub(crate) fn of(frame: &Frame, source: Option<&str>) -> Self {
         let index = (frame.line as usize).checked_sub(1);
         let excerpt = source.zip(index).and_then(|(source, index)| source.lines().nth(index));
-        Self { file: frame.file.clone(), line: frame.line, excerpt: excerpt.map(str::to_owned) }
+        let Frame { file, line, is_called } = frame.clone();
+        Self { file, line, is_called, excerpt: excerpt.map(str::to_owned) }
     }
 }
 

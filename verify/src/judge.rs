@@ -41,7 +41,7 @@ pub fn judge(schedule: &Schedule, chip: &Chip, options: &Options) -> Result<Verd
     let (timing, attribution) = timing.unzip();
     findings.extend(checked.into_findings());
     let (numerics, instructions) = (numerics?, schedule.instruction_count());
-    let modelled = schedule.raised.iter().find(|raised| raised.marks_matmul_model());
+    let modelled = schedule.raised.iter().find(|raised| raised.marks_scope());
     let scope = modelled.map(|raised| raised.message.clone());
     Ok(Verdict {
         numerics,

@@ -99,7 +99,7 @@ pub struct Verdict {
     #[serde(flatten)]
     #[doc(hidden)]
     pub attribution: Option<Attribution>,
-    /// What the verdict leaves out, where a model stood in for a library of the vendor's.
+    /// What the verdict leaves out, where a model stood in for the vendor's library or compiler.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
     /// Errors first, then warnings; of each, causes before what is secondary.

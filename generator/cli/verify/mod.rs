@@ -15,7 +15,7 @@ use cubesmith_verify::{Chip, Inputs, L2State, Options};
 use super::Exit;
 use super::args::{BundleChipArgs, Format, RunArgs, select, size, unlisted_jobs};
 use super::files::InputFiles;
-use super::source::{SourceArgs, is_bundle, is_listing};
+use super::source::{self, SourceArgs, is_bundle, is_listing};
 use crate::bundle::{Bundle, Manifest};
 use crate::catalog::savings::Profile;
 use crate::catalog::{Case, Place};
@@ -32,6 +32,7 @@ Examples:
   cubesmith verify kernels --case decode_qkv --timing-only --causes
   cubesmith verify qkv.schedule
   cubesmith verify matmul.asc --launch 'matmul<<<32>>>(a, b, c)' --shape m=512,n=512,k=512")]
+#[command(mut_args = source::also_for_a_bundle)]
 pub(super) struct Args {
     /// A bundle's folder, a kernel's source file, or a .schedule file
     #[arg(value_name = "DIR|FILE")]
@@ -201,7 +202,7 @@ impl Args {
         if jobs.is_empty() || !self.case.is_empty() {
             jobs.splice(..0, self.listed(&bundle.manifest)?);
         }
-        let program = bundle.program()?;
+        let program = self.source.compiled(bundle)?;
         let judge = Judge { edits: Edits::of(bundle)?, ..self.judge(Some(&bundle.manifest))? };
         self.judging.run(&judge, &program, jobs, None, self.format)
     }
@@ -229,6 +230,10 @@ impl Args {
         ensure!(
             self.shape.is_empty() && self.case.is_empty() && self.judging.shard.is_none(),
             "a schedule holds its one problem, so --shape, --case and --shard do not apply"
+        );
+        ensure!(
+            !self.source.builtins,
+            "a schedule is recorded already, so --builtins does not apply"
         );
         self.spare(InputFiles::default().with([path]))?;
         let judge = self.judge(None)?;

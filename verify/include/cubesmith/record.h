@@ -1,6 +1,7 @@
 // How the headers speak to the recorder. None of this exists on a device.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 namespace cubesmith_record {
@@ -21,6 +22,7 @@ struct Core {
     bool isCube;
     bool isVector;
     int64_t index;
+    int64_t block;
     int64_t subBlock;
     int64_t perBlock;
     int64_t blocks;
@@ -29,6 +31,9 @@ extern Core core;
 
 // States which cores a block has.
 void DeclareCores(int cube, int vector, bool mixed);
+
+// The same by a `KernelMetaType`.
+void DeclareKernelType(int type);
 
 // States the `__schedmode__` of the kernel.
 void DeclareSchedule(int mode);

@@ -18,7 +18,7 @@ enum KernelMetaType : uint8_t {
     KERNEL_TYPE_MIX_AICORE, KERNEL_TYPE_MIX_VECTOR_CORE, KERNEL_TYPE_MAX,
 };
 
-#define KERNEL_TASK_TYPE_DEFAULT(value) ::cubesmith_record::DeclareKernelType(value)
+#define KERNEL_TASK_TYPE_DEFAULT(value) ::cubesmith_record::DeclareKernelType(KernelMetaType{value})
 
 namespace AscendC {
 constexpr int32_t MIX = 0;
@@ -29,7 +29,6 @@ constexpr int32_t AIV = 2;
 namespace cubesmith_record {
 
 inline int32_t CubesmithCoreType() { return core.isCube ? AscendC::AIC : AscendC::AIV; }
-void DeclareKernelType(KernelMetaType type);
 void AddAtomically(Element element);
 void SetControlBits(int first, int last, int64_t value);
 int64_t ControlBits(int first, int last);

@@ -105,7 +105,7 @@ impl<'a> Checked<'a> {
 
     pub fn into_findings(self) -> Vec<Finding> {
         let schedule = self.execution.program.schedule;
-        let raised = schedule.raised.iter().filter(|raised| !raised.marks_matmul_model());
+        let raised = schedule.raised.iter().filter(|raised| !raised.marks_scope());
         let raised = raised.map(|raised| raised_finding(schedule, raised));
         let raised = raised.map(|finding| (Stage::of(finding.code), finding));
         cause::rank(raised.chain(self.report.into_findings(&schedule.sites)).collect())

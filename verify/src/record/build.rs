@@ -10,13 +10,15 @@ use rayon::prelude::*;
 
 use super::cache::{Cache, cache_dir};
 use super::compiler::Compiler;
+use super::libraries::Libraries;
 use super::rewrite::rewrite;
+use super::run::Request;
 use super::symbols::{Executable, tidy};
 use super::{BundleProgram, FileProgram, Program, RecordError, RecordLimits};
-use super::{embedded, run, unmodelled};
+use super::{embedded, kinds, unmodelled};
 use crate::Problem;
 use crate::problem::Work;
-use crate::schedule::{Buffer, Controls, Schedule, UnitFiles};
+use crate::schedule::{Buffer, Controls, CoreKind, Schedule, UnitFiles};
 
 /// What messages call the launch text, as if it were a file.
 const LAUNCH_FILE: &str = "--launch";
@@ -28,7 +30,8 @@ pub struct Build(Built);
 
 #[derive(Debug)]
 enum Built {
-    Bundle(Arc<Executable>),
+    /// Both are the same executable, unless the sources need one for each kind of core.
+    Bundle { cube: Arc<Executable>, vector: Arc<Executable> },
     /// A launch may use sizes as template arguments, so it is compiled with its problem.
     File(FileProgram),
 }
@@ -38,9 +41,17 @@ impl Build {
     /// here, and compiled by [`Build::record`].
     pub fn new(program: &Program) -> Result<Self, RecordError> {
         match program {
-            Program::Bundle(bundle) => Ok(Self(Built::Bundle(Job::of_bundle(bundle)?.build()?))),
+            Program::Bundle(bundle) => {
+                let job = Job::of_bundle(bundle)?;
+                let cube = job.build(CoreKind::Cube)?;
+                let vector = match cube.only {
+                    Some(_) => job.build(CoreKind::Vector)?,
+                    None => Arc::clone(&cube),
+                };
+                Ok(Self(Built::Bundle { cube, vector }))
+            }
             Program::File(file) => {
-                Compiler::find()?;
+                compiler_for(file.builtins)?;
                 check_file(file)?;
                 Ok(Self(Built::File(file.clone())))
             }
@@ -67,17 +78,32 @@ impl Build {
         limits: &RecordLimits,
     ) -> Result<Schedule, RecordError> {
         controls.check(problem).map_err(RecordError::Input)?;
+        let request = Request { problem, controls, case, limits };
         match &self.0 {
-            Built::Bundle(executable) => run::record(executable, problem, controls, case, limits),
+            Built::Bundle { cube, vector } => {
+                kinds::record(cube, || Ok(Arc::clone(vector)), request)
+            }
             Built::File(file) => {
                 file.column_blocks.check(problem).map_err(RecordError::Input)?;
-                let executable = Job::of_file(file, problem).build()?;
-                let mut schedule = run::record(&executable, problem, controls, None, limits)?;
+                let (job, request) =
+                    (Job::of_file(file, problem), Request { case: None, ..request });
+                let cube = job.build(CoreKind::Cube)?;
+                let mut schedule = kinds::record(&cube, || job.build(CoreKind::Vector), request)?;
+                if schedule.cores.is_empty() {
+                    return Err(RecordError::Refused(format!(
+                        "`{}` launches no kernel",
+                        file.launch
+                    )));
+                }
                 schedule.launch.column_blocks = file.column_blocks;
                 Ok(schedule)
             }
         }
     }
+}
+
+fn compiler_for(builtins: bool) -> Result<&'static Compiler, RecordError> {
+    if builtins { Compiler::find_clang() } else { Compiler::find() }
 }
 
 fn check_source(path: &Path) -> Result<(), RecordError> {
@@ -101,18 +127,24 @@ fn check_source(path: &Path) -> Result<(), RecordError> {
 
 fn check_file(file: &FileProgram) -> Result<(), RecordError> {
     check_source(&file.path)?;
-    let refuse = |message| Err(RecordError::Input(message));
-    if !file.launch.split_once("<<<").is_some_and(|(_, rest)| rest.contains(">>>")) {
-        return refuse(format!(
+    // A library may make the launch itself.
+    let is_launch = file.launch.split_once("<<<").is_some_and(|(_, rest)| rest.contains(">>>"));
+    if !is_launch && !file.builtins {
+        return Err(RecordError::Input(format!(
             "`{}` is not a launch; write it as `kernel<<<32>>>(a, b, c)`",
             file.launch
-        ));
+        )));
     }
-    if let Some(dir) = file.include_dirs.iter().find(|dir| !dir.is_dir()) {
+    check_options(&file.include_dirs, &file.defines)
+}
+
+fn check_options(include_dirs: &[PathBuf], defines: &[String]) -> Result<(), RecordError> {
+    let refuse = |message| Err(RecordError::Input(message));
+    if let Some(dir) = include_dirs.iter().find(|dir| !dir.is_dir()) {
         return refuse(format!("{}: not a folder", dir.display()));
     }
     let is_named = |define: &&String| define.starts_with(|c: char| c.is_alphabetic() || c == '_');
-    match file.defines.iter().find(|define| !is_named(define)) {
+    match defines.iter().find(|define| !is_named(define)) {
         Some(define) => {
             refuse(format!("`{define}` is not a definition; write `NAME` or `NAME=VALUE`"))
         }
@@ -121,6 +153,7 @@ fn check_file(file: &FileProgram) -> Result<(), RecordError> {
 }
 
 /// One translation unit: a file, and text that follows it.
+#[derive(Clone)]
 struct Unit {
     path: PathBuf,
     trailer: String,
@@ -136,6 +169,17 @@ impl Unit {
     }
 }
 
+/// How to try again with sources that did not compile.
+#[derive(Clone, Copy)]
+enum Leniency {
+    None,
+    /// Fields that catch overflow are not quite integers; rarely, code can tell.
+    PlainFields,
+    /// A library may name built-ins that the prelude lacks, in templates that no matmul uses. This
+    /// is not the rule, as it also lets a template see what is declared after it.
+    UsedTemplatesOnly,
+}
+
 struct Job {
     /// Paths stay relative to this, so that copies of a bundle share their objects.
     cwd: PathBuf,
@@ -145,6 +189,8 @@ struct Job {
     launch: Option<String>,
     /// Of a bundle's C API.
     prefix: Option<String>,
+    /// Present for `--builtins`.
+    libraries: Option<Libraries>,
 }
 
 fn option(flag: &str, value: impl AsRef<OsStr>) -> OsString {
@@ -156,52 +202,66 @@ fn dotted(path: &Path) -> PathBuf {
     Path::new(".").join(path)
 }
 
+fn options(include_dirs: &[PathBuf], defines: &[String]) -> Vec<OsString> {
+    let includes = include_dirs.iter().map(|dir| option("-I", dotted(dir)));
+    includes.chain(defines.iter().map(|define| option("-D", define))).collect()
+}
+
 impl Job {
     fn of_bundle(bundle: &BundleProgram) -> Result<Self, RecordError> {
         bundle.sources.iter().try_for_each(|source| check_source(&bundle.root.join(source)))?;
+        check_options(&bundle.library_dirs, &bundle.defines)?;
+        let library_dirs = bundle.library_dirs.iter().map(std::path::absolute);
+        let library_dirs: Vec<PathBuf> = library_dirs
+            .collect::<Result<_, _>>()
+            .map_err(RecordError::system("find a library"))?;
+        let cwd = dotted(&bundle.root);
         Ok(Self {
-            cwd: dotted(&bundle.root),
             units: bundle.sources.iter().map(|path| Unit::new(path.clone())).collect(),
-            options: bundle.include_dirs.iter().map(|dir| option("-I", dotted(dir))).collect(),
+            options: options(&[&bundle.include_dirs[..], &library_dirs].concat(), &bundle.defines),
             launch: None,
             prefix: bundle.prefix.clone(),
+            libraries: bundle.builtins.then(|| Libraries::new(&cwd, &cwd, &library_dirs)),
+            cwd,
         })
     }
 
     fn of_file(file: &FileProgram, problem: &Problem) -> Self {
-        let includes = file.include_dirs.iter().map(|dir| option("-I", dotted(dir)));
-        let defines = file.defines.iter().map(|define| option("-D", define));
+        let (cwd, path) = (PathBuf::from("."), dotted(&file.path));
+        let home = path.parent().unwrap_or(&cwd);
         Self {
-            cwd: ".".into(),
             units: vec![Unit { path: file.path.clone(), trailer: starter(file, problem) }],
-            options: includes.chain(defines).collect(),
+            options: options(&file.include_dirs, &file.defines),
             launch: Some(file.launch.clone()),
             prefix: None,
+            libraries: file.builtins.then(|| Libraries::new(&cwd, home, &file.include_dirs)),
+            cwd,
         }
     }
 
-    fn build(mut self) -> Result<Arc<Executable>, RecordError> {
+    fn build(&self, kind: CoreKind) -> Result<Arc<Executable>, RecordError> {
         let cache = Cache::open(&cache_dir()?)?;
         let own = embedded::unpack(&cache)?;
+        let mut units = self.units.clone();
         if self.launch.is_none() {
-            self.units.push(Unit {
+            units.push(Unit {
                 path: own.join("include/acl/acl.h"),
                 trailer: embedded::bundle_start(self.prefix.as_deref()),
             });
         }
-        let built = match self.attempt(&cache, &own, false) {
-            // Fields that catch overflow are not quite integers; rarely, code can tell.
+        let attempt = |leniency| self.attempt(&cache, &own, &units, kind, leniency);
+        let built = match attempt(Leniency::None) {
             Err(RecordError::Compile(said)) if said.contains("WideField") => {
-                self.attempt(&cache, &own, true)
+                attempt(Leniency::PlainFields)
             }
             built => built,
         };
-        let (program, files) = built.map_err(|error| match error {
-            RecordError::Compile(said) => {
-                unmodelled::explain(&said.replace(&format!("{}/", own.display()), ""), &self.cwd)
+        let (program, files) = match built.map_err(|error| self.explain(error, &own)) {
+            Err(RecordError::Unsupported { .. }) if self.libraries.is_some() => {
+                attempt(Leniency::UsedTemplatesOnly).map_err(|error| self.explain(error, &own))
             }
-            error => error,
-        })?;
+            built => built,
+        }?;
 
         let mut sources = BTreeMap::new();
         let all: BTreeSet<&String> = files.iter().flatten().collect();
@@ -211,13 +271,45 @@ impl Job {
                 sources.insert(file.clone(), String::from_utf8_lossy(&bytes).into_owned());
             }
         }
-        unmodelled::check_sources(&sources)?;
-        sources.extend(self.launch.map(|text| (LAUNCH_FILE.to_owned(), text)));
-        let units = self.units.iter().zip(&files).map(|(unit, files)| UnitFiles {
+        let only = kinds::can_be_told_apart(&sources).then_some(kind);
+        sources.extend(self.launch.clone().map(|text| (LAUNCH_FILE.to_owned(), text)));
+        let units = units.iter().zip(&files).map(|(unit, files)| UnitFiles {
             is_kernel: unit.is_kernel(),
             files: files.iter().map(|file| tidy(file)).collect(),
         });
-        Ok(Arc::new(Executable::new(program, own, sources, units.collect())))
+        let mut executable = Executable::new(program, own, sources, units.collect());
+        (executable.only, executable.libraries) = (only, self.libraries.clone());
+        Ok(Arc::new(executable))
+    }
+
+    fn explain(&self, error: RecordError, own: &Path) -> RecordError {
+        let RecordError::Compile(said) = error else { return error };
+        let said = said.replace(&format!("{}/", own.display()), "");
+        match &self.libraries {
+            Some(libraries) => unmodelled::explain_builtins(&said, &self.cwd, libraries),
+            None => unmodelled::explain(&said, &self.cwd),
+        }
+    }
+
+    /// The options that come before `unit`'s text.
+    fn arguments(&self, own: &Path, unit: &Unit, kind: CoreKind) -> Vec<OsString> {
+        let (stand_in, device) = (own.join("include"), own.join("include/device"));
+        let has_kernel = self.launch.is_some() || unit.is_kernel();
+        let (before, after, prelude) = match self.libraries {
+            None => (Some(&stand_in), None, stand_in.join("cubesmith/builtins.h")),
+            Some(_) if has_kernel => {
+                (None, Some(device.join("fallback")), device.join("prelude.h"))
+            }
+            Some(_) => (None, Some(stand_in), PathBuf::new()),
+        };
+        let mut arguments = Vec::from_iter(before.map(|dir| option("-I", dir)));
+        arguments.extend(self.options.iter().cloned().chain(after.map(|dir| option("-I", dir))));
+        if has_kernel {
+            arguments.extend(kinds::macros(kind).map(|name| option("-D", name)));
+            arguments.extend(["-include".into(), prelude.into()]);
+        }
+        arguments.extend(["-include".into(), dotted(&unit.path).into()]);
+        arguments
     }
 
     /// Returns the executable, and the files that went into each unit.
@@ -225,30 +317,32 @@ impl Job {
         &self,
         cache: &Cache,
         own: &Path,
-        plain_fields: bool,
+        units: &[Unit],
+        kind: CoreKind,
+        leniency: Leniency,
     ) -> Result<(PathBuf, Vec<BTreeSet<String>>), RecordError> {
-        let compiler = Compiler::find()?;
-        let mut shared = vec![option("-I", own.join("include")), "-DCUBESMITH_RECORDING".into()];
-        shared.extend(plain_fields.then(|| "-DCUBESMITH_PLAIN_FIELDS".into()));
+        let builtins = self.libraries.is_some();
+        let compiler = compiler_for(builtins)?;
+        let mut shared = vec![OsString::from("-DCUBESMITH_RECORDING")];
+        let mut flags = Vec::new();
+        match leniency {
+            Leniency::None => {}
+            Leniency::PlainFields => shared.push("-DCUBESMITH_PLAIN_FIELDS".into()),
+            Leniency::UsedTemplatesOnly => flags.push("-fdelayed-template-parsing"),
+        }
         let compile = |unit: &Unit| {
-            let mut arguments = [&shared[..], &self.options].concat();
-            if self.launch.is_some() || unit.is_kernel() {
-                arguments
-                    .extend(["-include".into(), own.join("include/cubesmith/builtins.h").into()]);
-            }
-            arguments.extend(["-include".into(), dotted(&unit.path).into()]);
+            let arguments = [shared.clone(), self.arguments(own, unit, kind)].concat();
             let expanded = compiler.preprocess(&self.cwd, &arguments, &unit.trailer)?;
-            let source = rewrite(&expanded, self.launch.is_none());
-            Ok((compiler.compile(cache, &self.cwd, &source.text)?, source.files))
+            let source = rewrite(&expanded, self.launch.is_none(), builtins);
+            Ok((compiler.compile(cache, &self.cwd, &source.text, &flags)?, source.files))
         };
+        let own_options = [&shared[..], &[option("-I", own.join("include"))]].concat();
+        let own_object = |name| compiler.compile_recorder(cache, &own.join(name), &own_options);
+        let runtime = if builtins { "runtime/builtins/runtime.cpp" } else { "runtime/runtime.cpp" };
         // Collected whole, so that the error reported does not depend on which thread was first.
-        let own_object = |name| compiler.compile_recorder(cache, &own.join(name), &shared);
         let (recorder, compiled): (_, Vec<Result<_, RecordError>>) = rayon::join(
-            || {
-                ["runtime/runtime.cpp", "runtime/statics_begin.cpp", "runtime/statics_end.cpp"]
-                    .map(own_object)
-            },
-            || self.units.par_iter().map(compile).collect(),
+            || [runtime, "runtime/statics_begin.cpp", "runtime/statics_end.cpp"].map(own_object),
+            || units.par_iter().map(compile).collect(),
         );
         let (objects, files): (Vec<_>, Vec<_>) = compiled.into_iter().collect::<Result<_, _>>()?;
         // The linker keeps this order, so the program's variables lie between the two marks.

@@ -28,22 +28,44 @@ const WALKABLE: [&str; 3] = ["-fno-omit-frame-pointer", "-fno-optimize-sibling-c
 const SANITIZE: &str = "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,\
                         return,unreachable,float-cast-overflow";
 
+/// A library's warnings are not the user's, and would bury an error. A guess at a misspelt name
+/// would hide that the name is missing.
+const LIBRARY_DIALECT: [&str; 2] = ["-w", "-fno-spell-checking"];
+
 #[derive(Debug)]
 pub(super) struct Compiler {
     command: Vec<OsString>,
     version: Vec<u8>,
+    /// Further flags for a kernel's text.
+    dialect: &'static [&'static str],
 }
 
 impl Compiler {
     /// `$CXX`, which may have several words, or else `c++`.
     pub fn find() -> Result<&'static Self, RecordError> {
         static FOUND: OnceLock<Result<Compiler, RecordError>> = OnceLock::new();
-        FOUND.get_or_init(Self::probe).as_ref().map_err(Clone::clone)
+        let probe = || Self::probe(chosen().unwrap_or_else(|| "c++".into()));
+        FOUND.get_or_init(probe).as_ref().map_err(Clone::clone)
     }
 
-    fn probe() -> Result<Self, RecordError> {
-        let name = std::env::var("CXX").ok().filter(|name| !name.trim().is_empty());
-        let name = name.unwrap_or_else(|| "c++".into());
+    /// `$CXX` if that is a clang, or else `clang++`. No other compiler has address spaces in C++.
+    pub fn find_clang() -> Result<&'static Self, RecordError> {
+        static FOUND: OnceLock<Option<Compiler>> = OnceLock::new();
+        let probe = || {
+            let names = chosen().into_iter().chain(["clang++".into()]);
+            let mut found = names.filter_map(|name| Self::probe(name).ok());
+            let clang = found.find(|it| String::from_utf8_lossy(&it.version).contains("clang"))?;
+            Some(Self { dialect: &LIBRARY_DIALECT, ..clang })
+        };
+        FOUND.get_or_init(probe).as_ref().ok_or_else(|| {
+            RecordError::Input(
+                "--builtins needs clang++; install it (`apt install clang`), or name it in CXX"
+                    .into(),
+            )
+        })
+    }
+
+    fn probe(name: String) -> Result<Self, RecordError> {
         let mut command: Vec<OsString> = match Path::new(&name).is_file() {
             true => vec![name.clone().into()],
             false => name.split_whitespace().map(Into::into).collect(),
@@ -53,7 +75,7 @@ impl Compiler {
             command[0] =
                 std::path::absolute(&command[0]).map_err(RecordError::system("find CXX"))?.into();
         }
-        let mut compiler = Self { command, version: Vec::new() };
+        let mut compiler = Self { command, version: Vec::new(), dialect: &[] };
         match compiler.command().arg("--version").output() {
             Ok(output) if output.status.success() => compiler.version = output.stdout,
             failed => {
@@ -106,16 +128,23 @@ impl Compiler {
         });
         let input = input.map_err(RecordError::system("write a temporary file"))?;
         let mut command = self.command();
-        command.current_dir(cwd).args(["-E", LANGUAGE]).args(arguments).args(["-x", "c++", "-"]);
+        command.current_dir(cwd).args(["-E", LANGUAGE]).args(self.dialect).args(arguments);
+        command.args(["-x", "c++", "-"]);
         self.run(command.stdin(input))
     }
 
     /// Compiles preprocessed text. Errors quote their lines from the files under `cwd`.
-    pub fn compile(&self, cache: &Cache, cwd: &Path, text: &[u8]) -> Result<PathBuf, RecordError> {
+    pub fn compile(
+        &self,
+        cache: &Cache,
+        cwd: &Path,
+        text: &[u8],
+        more: &[&str],
+    ) -> Result<PathBuf, RecordError> {
         // Unoptimised code compiles fastest and keeps every call on the stack. The device compiler
         // is a clang, to which narrowing in braces is an error.
-        let flags =
-            [&OBJECT[..], &WALKABLE, &["-O0", "-g1", SANITIZE, "-Werror=narrowing"]].concat();
+        let own = ["-O0", "-g1", SANITIZE, "-Werror=narrowing"];
+        let flags = [&OBJECT[..], &WALKABLE, &own, self.dialect, more].concat();
         cache.entry(&self.key(&flags, [text]), |object| {
             let source = object.with_extension("ii");
             std::fs::write(&source, text).map_err(RecordError::system("write to the cache"))?;
@@ -156,6 +185,10 @@ impl Compiler {
         let flags = flags.iter().map(|flag| flag.as_bytes());
         cache::key(command.chain([&self.version[..]]).chain(flags).chain(inputs))
     }
+}
+
+fn chosen() -> Option<String> {
+    std::env::var("CXX").ok().filter(|name| !name.trim().is_empty())
 }
 
 /// Only the first line counts: later ones may quote the source.

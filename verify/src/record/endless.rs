@@ -126,7 +126,7 @@ mod tests {
         let source = "void Run()\n{\n  while (x) {\n    for (;;)\n      Load();\n    if (y) {\n      \
                       Store();\n    }\n  }\n  Finish();\n}";
         let blamed = |lines: &[u32]| {
-            let stack = |line| [line, 99].map(|line| Frame { file: "k".into(), line }).to_vec();
+            let stack = |line| [line, 99].map(|line| Frame::new("k", line)).to_vec();
             let repeated: Vec<_> = lines.iter().copied().map(stack).collect();
             enclosing_loop(stack(lines[0]), &repeated, |_| Some(source))[0].line
         };

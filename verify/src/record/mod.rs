@@ -5,6 +5,8 @@ mod cache;
 mod compiler;
 mod embedded;
 mod endless;
+mod kinds;
+mod libraries;
 mod rewrite;
 mod run;
 mod stream;
@@ -42,12 +44,18 @@ pub struct BundleProgram {
     pub include_dirs: Vec<PathBuf>,
     /// What stands for `cubesmith` in the C API's names and in its header's, if anything does.
     pub prefix: Option<String>,
+    /// As [`FileProgram::builtins`].
+    pub builtins: bool,
+    /// The folders of the user's AscendC, for `builtins`. These are not relative to `root`.
+    pub library_dirs: Vec<PathBuf>,
+    /// As the compiler's `-D`: `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
 }
 
 impl BundleProgram {
     /// One of `include_dirs` must hold `cubesmith.h`, the C API that the recorder calls.
     pub fn new(root: PathBuf, sources: Vec<PathBuf>, include_dirs: Vec<PathBuf>) -> Self {
-        Self { root, sources, include_dirs, prefix: None }
+        Self { root, sources, include_dirs, ..Self::default() }
     }
 }
 
@@ -69,6 +77,8 @@ pub struct FileProgram {
     pub workspace_bytes: u64,
     /// The tensors that the kernel does not take row-major.
     pub column_blocks: ColumnBlocks,
+    /// Records the device compiler's built-ins, beneath the user's own AscendC. This needs clang.
+    pub builtins: bool,
 }
 
 impl FileProgram {

@@ -3,25 +3,34 @@
 use std::collections::BTreeSet;
 use std::io::BufReader;
 use std::process::{Command, Stdio};
-use std::sync::Arc;
 
 use super::endless::{LoopWatch, enclosing_loop};
 use super::stream::{self, Ending, Recording};
 use super::symbols::Executable;
 use super::{RecordError, RecordLimits, cache};
-use crate::schedule::{Buffer, Controls, Provenance, Schedule, SiteId};
+use crate::schedule::{Buffer, Controls, CoreKind, SiteId};
 use crate::{Location, Problem};
 
+/// What a run is asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub problem: &'a Problem,
+    pub controls: &'a Controls,
+    pub case: Option<u32>,
+    pub limits: &'a RecordLimits,
+}
+
 /// The program enforces its own limits, so that it can say where it was when it reached one.
+/// `used_elsewhere` is the [`Recording::inferred_from`] of the other kind of core's build.
 pub(super) fn record(
-    executable: &Arc<Executable>,
-    problem: &Problem,
-    controls: &Controls,
-    case: Option<u32>,
-    limits: &RecordLimits,
-) -> Result<Schedule, RecordError> {
+    executable: &Executable,
+    Request { problem, controls, case, limits }: Request,
+    used_elsewhere: Option<u32>,
+) -> Result<Recording, RecordError> {
     cache::mark_used(&executable.path);
     let seconds = limits.time.as_secs().clamp(1, 1 << 24);
+    // As `Unit` in `runtime/runtime.h`.
+    let only = executable.only.map_or(0, |kind| if kind == CoreKind::Cube { 1 } else { 2 });
     let mut command = Command::new(&executable.path);
     command
         .arg(case.map_or(-1, i64::from).to_string())
@@ -30,6 +39,7 @@ pub(super) fn record(
             "CUBESMITH_LIMITS",
             format!("{} {seconds} {}", limits.instructions, limits.memory_bytes),
         )
+        .env("CUBESMITH_SHARE", format!("{only} {}", used_elsewhere.unwrap_or(0)))
         .env("CUBESMITH_CONTROLS", spell_controls(problem, controls));
     let recording = run(&mut command, Some(&LoopWatch::new(problem, limits)))?;
     if let Some((sites, core)) = recording.endless.as_ref().zip(recording.cores.last()) {
@@ -55,16 +65,7 @@ pub(super) fn record(
             Ending::Refused => RecordError::Refused(message),
         });
     }
-    Ok(Schedule {
-        problem: *problem,
-        controls: controls.clone(),
-        launch: recording.launch,
-        ops: recording.ops,
-        cores: recording.cores,
-        raised: recording.raised,
-        sites: executable.sites(recording.stacks),
-        provenance: Provenance { origin: recording.origin, units: Arc::clone(&executable.units) },
-    })
+    Ok(recording)
 }
 
 fn run(command: &mut Command, watch: Option<&LoopWatch>) -> Result<Recording, RecordError> {

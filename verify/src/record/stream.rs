@@ -44,6 +44,8 @@ pub(super) enum Ending {
 #[derive(Default)]
 pub(super) struct Recording {
     pub launch: Launch,
+    /// For a kernel without a qualifier, the units that it was seen to use.
+    pub inferred_from: Option<u32>,
     pub ops: Vec<Op>,
     pub cores: Vec<Core>,
     pub raised: Vec<Raised>,
@@ -95,6 +97,19 @@ impl Recording {
         self.cores.last().map_or(&[], |core| &core.steps)
     }
 
+    /// Adds the cores of the other build's recording. Its sites are numbered after the first `sites`.
+    pub fn append(&mut self, other: Self, sites: usize) {
+        let (ops, site) = (self.ops.len() as u32, |site: SiteId| SiteId(site.0 + sites as u32));
+        self.ops.extend(other.ops.into_iter().map(|op| Op { site: site(op.site), ..op }));
+        for mut core in other.cores {
+            core.steps.iter_mut().for_each(|step| step.op += ops);
+            self.cores.push(core);
+        }
+        // Both builds ran the same host code.
+        let on_cores = other.raised.into_iter().filter(|raised| raised.core.is_some());
+        self.raised.extend(on_cores.map(|raised| Raised { site: site(raised.site), ..raised }));
+    }
+
     fn apply(&mut self, tag: Tag, body: &[u8]) -> Option<()> {
         match tag {
             Tag::Site => {
@@ -106,7 +121,8 @@ impl Recording {
                 self.ops.push(Op { instruction, site: SiteId(site) });
             }
             Tag::Launch => {
-                let ([cubes, vectors, mixed, blocks], _) = split(body)?;
+                let ([cubes, vectors, mixed, blocks, is_inferred, units], _) = split(body)?;
+                self.inferred_from = (is_inferred == 1).then_some(units);
                 self.launch.blocks = blocks;
                 self.launch.kind = match (cubes, vectors, mixed) {
                     (1, 0, 0) => KernelKind::Cube,
@@ -151,9 +167,7 @@ impl Recording {
                 let ([ending], message) = split(body)?;
                 self.stopped = Some((Ending::from_repr(ending)?, message));
             }
-            Tag::Done => {
-                self.cores.iter().map(|core| core.id).eq(self.launch.core_ids()).then_some(())?
-            }
+            Tag::Done => {}
         }
         Some(())
     }

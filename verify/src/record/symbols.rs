@@ -7,13 +7,18 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use addr2line::Loader;
 
+use super::libraries::Libraries;
 use crate::Location;
-use crate::schedule::{Frame, Sites, UnitFiles};
+use crate::schedule::{CoreKind, Frame, SiteId, Sites, UnitFiles};
 
 /// A linked recording program, with the text that it was compiled from.
 pub(super) struct Executable {
     pub path: PathBuf,
     pub units: Arc<[UnitFiles]>,
+    /// The one kind of core that it was built for, unless it serves both.
+    pub only: Option<CoreKind>,
+    /// Present if it was built with `--builtins`.
+    pub libraries: Option<Libraries>,
     /// The folder of the recording headers, whose frames are left out.
     own_headers: PathBuf,
     /// Each source as the compiler names it, longest first, and as findings do.
@@ -37,21 +42,39 @@ impl Executable {
         names.sort_by_key(|(path, _)| std::cmp::Reverse(path.components().count()));
         let sources =
             Arc::new(sources.into_iter().map(|(name, text)| (tidy(&name), text)).collect());
-        Self { path, units, own_headers, names, sources, debug_info: OnceLock::new() }
+        let debug_info = OnceLock::new();
+        Self { path, units, only: None, libraries: None, own_headers, names, sources, debug_info }
     }
 
-    pub fn sites(self: &Arc<Self>, stacks: Vec<Vec<u64>>) -> Sites {
-        let executable = Arc::clone(self);
-        let sources = Arc::clone(&self.sources);
-        Sites::lazy(
-            stacks.len(),
-            Box::new(move |site| executable.frames(&stacks[site.0 as usize])),
-            sources,
-        )
+    /// The stacks of each executable in turn.
+    pub fn sites(parts: Vec<(Arc<Self>, Vec<Vec<u64>>)>) -> Sites {
+        let sources = match &parts[..] {
+            [(only, _)] => Arc::clone(&only.sources),
+            _ => Arc::new(parts.iter().flat_map(|part| (*part.0.sources).clone()).collect()),
+        };
+        let count = parts.iter().map(|part| part.1.len()).sum();
+        let resolve = move |site: SiteId| {
+            let mut index = site.0 as usize;
+            for (executable, stacks) in &parts {
+                match stacks.get(index) {
+                    Some(stack) => return executable.users_frames(stack),
+                    None => index -= stacks.len(),
+                }
+            }
+            Vec::new()
+        };
+        Sites::lazy(count, Box::new(resolve), sources)
     }
 
     pub fn locations(&self, stack: &[u64]) -> Vec<Location> {
-        self.located(&self.frames(stack))
+        self.located(&self.users_frames(stack))
+    }
+
+    fn users_frames(&self, stack: &[u64]) -> Vec<Frame> {
+        match &self.libraries {
+            Some(libraries) => libraries.users_first(self.frames(stack)),
+            None => self.frames(stack),
+        }
     }
 
     pub fn located(&self, frames: &[Frame]) -> Vec<Location> {
@@ -84,7 +107,7 @@ impl Executable {
     fn frame(&self, path: &str, line: u32) -> Option<Frame> {
         let path = Some(Path::new(path)).filter(|path| !path.starts_with(&self.own_headers))?;
         let (_, file) = self.names.iter().find(|(name, _)| path.ends_with(name))?;
-        Some(Frame { file: file.clone(), line })
+        Some(Frame::new(file, line))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Tells a kernel that is wrong from one that uses a part of AscendC that the headers leave out.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::RecordError;
+use super::libraries::Libraries;
 use super::symbols::tidy;
 use crate::Location;
 use crate::schedule::Frame;
@@ -31,6 +31,8 @@ const HEADERS: [&str; 13] = [
     "utils/debug/",
 ];
 
+const BRING_A_LIBRARY: &str = "--builtins brings no library; name the folders of yours with -I";
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
 }
@@ -46,15 +48,37 @@ static MISSING_NAME: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?:no \w+ named|undeclared identifier|unknown type name|no arguments to) '(\w+)'",
     ))
 });
-/// Macros that the device compiler defines for one kind of core at a time.
-static PER_CORE_MACRO: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?m)^[ \t]*#[ \t]*(?:el)?if.*\b(__DAV_(?:C310_)?(?:CUBE|VEC)__)"));
+static UNDECLARED: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?:undeclared identifier|unknown type name) '(\w+)'"));
 
 /// What the compiler `said`, as `Unsupported` if its first error is a name of the vendor's.
 pub(super) fn explain(said: &str, cwd: &Path) -> RecordError {
+    explain_by(said, cwd, |_, message| vendors_part(message))
+}
+
+/// The same under `--builtins`, where a name that a library expects is the device compiler's.
+pub(super) fn explain_builtins(said: &str, cwd: &Path, libraries: &Libraries) -> RecordError {
+    let first = FIRST_ERROR.captures(said);
+    if first.is_some_and(|error| MISSING_HEADER.is_match(&error[3])) {
+        return RecordError::Compile(format!("{said}\n{BRING_A_LIBRARY}"));
+    }
+    explain_by(said, cwd, |file, message| {
+        let name = &UNDECLARED.captures(message)?[1];
+        libraries
+            .owner(file)
+            .map(|_| format!("`{name}`, which the library expects of its compiler,"))
+    })
+}
+
+/// `unmodelled` is given the first error's file and message.
+fn explain_by(
+    said: &str,
+    cwd: &Path,
+    unmodelled: impl Fn(&str, &str) -> Option<String>,
+) -> RecordError {
     let unsupported = FIRST_ERROR.captures(said).and_then(|error| {
-        let frame = Frame { file: tidy(&error[1]), line: error[2].parse().ok()? };
-        let what = vendors_part(&error[3])?;
+        let frame = Frame::new(tidy(&error[1]), error[2].parse().ok()?);
+        let what = unmodelled(&error[1], &error[3])?;
         let source = std::fs::read(cwd.join(&error[1])).ok();
         let source = source.as_deref().map(String::from_utf8_lossy);
         let frames = vec![Location::of(&frame, source.as_deref())];
@@ -71,23 +95,6 @@ fn vendors_part(message: &str) -> Option<String> {
     let found = MISSING_NAME.captures(message)?;
     let name = found.get(1).or(found.get(2))?.as_str();
     NAMES.split_whitespace().any(|known| known == name).then(|| format!("`{name}`"))
-}
-
-/// Refuses text that the preprocessor would choose by core, since it is compiled only once.
-pub(super) fn check_sources(sources: &BTreeMap<String, String>) -> Result<(), RecordError> {
-    for (file, text) in sources {
-        if let Some(name) = PER_CORE_MACRO.captures(text).and_then(|found| found.get(1)) {
-            let line = text[..name.start()].matches('\n').count() as u32 + 1;
-            return Err(RecordError::Unsupported {
-                what: format!(
-                    "choosing code by `{}`, and not by `if ASCEND_IS_AIC`,",
-                    name.as_str()
-                ),
-                frames: vec![Location::of(&Frame { file: tidy(file), line }, Some(text))],
-            });
-        }
-    }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -129,7 +129,7 @@ impl Schedule {
 /// File names that could be mistaken for the syntax around them are written as JSON strings.
 fn spell_stack(frames: &[Frame]) -> String {
     let mut text = String::new();
-    for Frame { file, line } in frames {
+    for Frame { file, line, .. } in frames.iter().filter(|frame| !frame.is_called) {
         let is_plain = !file.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
         let quoted = || serde_json::Value::from(file.as_str()).to_string().replace('@', "\\u0040");
         let separator = if text.is_empty() { "" } else { AT };
@@ -144,7 +144,7 @@ fn parse_stack(text: &str) -> Result<Vec<Frame>, String> {
         let (file, line) = text.trim().rsplit_once(':')?;
         let file =
             if file.starts_with('"') { serde_json::from_str(file).ok()? } else { file.to_owned() };
-        Some(Frame { file, line: line.parse().ok()? })
+        Some(Frame::new(file, line.parse().ok()?))
     };
     let frames = text.split(AT).filter(|_| !text.is_empty());
     frames

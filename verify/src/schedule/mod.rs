@@ -293,8 +293,11 @@ pub struct Raised {
 }
 
 impl Raised {
-    /// Whether this only says that a `Matmul` object was expanded by the model, and is no finding.
-    pub(crate) fn marks_matmul_model(&self) -> bool {
-        self.code == "matmul-model"
+    /// The code of a note on what the verdict covers.
+    pub(crate) const SCOPE: &str = "scope";
+
+    /// Whether this only says what the verdict covers, and is no finding.
+    pub(crate) fn marks_scope(&self) -> bool {
+        self.code == Self::SCOPE || self.code == "matmul-model"
     }
 }

@@ -16,6 +16,14 @@ pub struct Frame {
     pub file: String,
     /// Counted from 1.
     pub line: u32,
+    /// Whether this is in a library that the first frame calls, and so is none of its callers.
+    pub(crate) is_called: bool,
+}
+
+impl Frame {
+    pub(crate) fn new(file: impl Into<String>, line: u32) -> Self {
+        Self { file: file.into(), line, is_called: false }
+    }
 }
 
 impl fmt::Display for Frame {
@@ -52,7 +60,8 @@ impl Sites {
         Self { stacks: vec![OnceLock::new(); count], resolver: Some(resolver), sources }
     }
 
-    /// The stack, innermost call first, without the recording headers' own frames.
+    /// The stack, innermost call first, without the recording headers' own frames. Under
+    /// `--builtins` it starts at the user's line, and the libraries' frames come last.
     /// Empty if unknown. The first call on a recorded schedule reads debug information.
     pub fn frames(&self, site: SiteId) -> &[Frame] {
         let resolve = || self.resolver.as_ref().map_or_else(Vec::new, |f| f(site));

@@ -52,7 +52,7 @@ fn any_schedule_reads_back_the_same() {
     let mut rng = Rng::with_seed(3);
     for round in 0..500 {
         let mut schedule = any_kernel(round, &mut rng).schedule;
-        let mut frame = |_| Frame { file: rng.choice(FILES).unwrap().into(), line: rng.u32(..) };
+        let mut frame = |_| Frame::new(rng.choice(FILES).unwrap(), rng.u32(..));
         schedule.sites =
             Sites::resolved((0..4).map(|depth| (0..depth).map(&mut frame).collect()).collect());
         schedule.ops.iter_mut().for_each(|op| op.site = SiteId(rng.u32(..4)));

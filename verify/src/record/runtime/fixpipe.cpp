@@ -6,8 +6,6 @@ using namespace AscendC;
 namespace cubesmith_record {
 namespace {
 
-using Params = FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR>;
-
 enum class Scales { NONE, ONE, BY_COLUMN };
 
 struct Conversion {
@@ -35,7 +33,9 @@ Conversion ConversionOf(QuantMode_t mode)
         SCALED(QF322F16_PRE, false);
         SCALED(QF322BF16_PRE, false);
         SCALED(QF322F32_PRE, false);
-        default: Unsupported("a conversion to `hifloat8_t` with hybrid rounding");
+        case QF322HIF8_PRE_HYBRID:
+        case VQF322HIF8_PRE_HYBRID: Unsupported("a conversion to `hifloat8_t` with hybrid rounding");
+        default: Unsupported("conversion %d in a copy out of L0C", static_cast<int>(mode));
     }
 #undef SCALED
 }
@@ -104,9 +104,9 @@ void PrepareCopy(const AnyParams& p, const Tensor* scales)
 }
 
 template <typename Older>
-Params SharedFields(const Older& p)
+FixpipeFields SharedFields(const Older& p)
 {
-    Params params;
+    FixpipeFields params;
     params.nSize = p.nSize;
     params.mSize = p.mSize;
     params.srcStride = p.srcStride;
@@ -117,6 +117,11 @@ Params SharedFields(const Older& p)
 }
 
 }  // namespace
+
+void IssueFixpipe(const Tensor& dst, const Tensor& src, CO2Layout layout, const FixpipeFields& fields, uint64_t srcNzC0Stride)
+{
+    IssueCopy(dst, src, layout, fields, srcNzC0Stride);
+}
 
 template <CO2Layout format>
 void CopyOut(const Tensor& dst, const Tensor& src, const FixpipeParamsArch3510<format>& p, bool toUB, const Tensor* scales)
@@ -145,7 +150,7 @@ template void CopyOut(const Tensor&, const Tensor&, const FixpipeParamsArch3510<
 // The 3510 takes this struct's fields as they are, though they are documented in other units.
 void CopyOut(const Tensor& dst, const Tensor& src, const FixpipeParamsV220& p, CO2Layout format, const Tensor* scales)
 {
-    Params params = SharedFields(p);
+    FixpipeFields params = SharedFields(p);
     params.reluEn = p.reluEn;
     params.isChannelSplit = p.isChannelSplit;
     if (format == CO2Layout::ROW_MAJOR) SetMatrices(p);
@@ -158,7 +163,7 @@ void CopyOut(const Tensor& dst, const Tensor& src, const DataCopyCO12DstParams& 
     if (p.reluPre > 1) Unsupported("a scaled ReLU in a copy out of L0C");
     if (!ConversionOf(p.quantPre).isBasic) RaiseError("bad-operand", "`DataCopy` from L0C lacks this `quantPre`; use `Fixpipe`");
     if (MemoryOf(dst) == Hardware::UB) RaiseError("bad-operand", "`DataCopy` from L0C cannot write UB; use `Fixpipe`");
-    Params params = SharedFields(p);
+    FixpipeFields params = SharedFields(p);
     params.reluEn = p.reluPre == 1;
     params.isChannelSplit = p.channelSplit;
     if (!p.nz2ndEn) {

@@ -1,5 +1,7 @@
 // Runs a kernel once for each core of its launch, one core after another.
 #include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "runtime.h"
 #include "snapshot.h"
@@ -27,6 +29,20 @@ struct Kernel {
     const Snapshot& atLaunch;
 };
 
+// A build for one kind of core runs only that kind, and is told which units the other build uses.
+struct Share {
+    Share()
+    {
+        if (const char* text = getenv("CUBESMITH_SHARE")) sscanf(text, "%d %d", &only, &usedElsewhere);
+    }
+
+    bool Has(bool isCube) const { return only != (isCube ? VECTOR : CUBE); }
+
+    int only = ANY;
+    int usedElsewhere = ANY;
+};
+
+bool isInferred;
 bool mixedKernel;
 int cubesPerBlock;
 int vectorsPerBlock;
@@ -36,11 +52,12 @@ jmp_buf probedEnough;
 
 void Run(const Kernel& kernel, bool isCube, int64_t index, int64_t perBlock, int64_t blocks)
 {
-    core = {isCube, !isCube, index, index % perBlock, perBlock, blocks};
+    core = {isCube, !isCube, index, index / perBlock, index % perBlock, perBlock, blocks};
     state = {};
     ownsItsCores = false;
     kernel.atLaunch.Restore();
     kernel.call(kernel.closure);
+    if (state.builtins.syncStep != nullptr) RefuseHalfOfSyncAll();
 }
 
 void ProbeAs(const Kernel& kernel, bool isCube, uint32_t blocks)
@@ -51,12 +68,14 @@ void ProbeAs(const Kernel& kernel, bool isCube, uint32_t blocks)
 
 // The qualifier is known only inside the kernel, so enter it once and leave as soon as it is met.
 // Without one, the device compiler goes by the instructions that the kernel uses, and so does this.
-void Probe(const Kernel& kernel, uint32_t blocks)
+void Probe(const Kernel& kernel, uint32_t blocks, const Share& share)
 {
     probing = true;
     if (setjmp(declared) == 0) {
-        ProbeAs(kernel, true, blocks);
-        ProbeAs(kernel, false, blocks);
+        if (share.Has(true)) ProbeAs(kernel, true, blocks);
+        if (share.Has(false)) ProbeAs(kernel, false, blocks);
+        isInferred = true;
+        unitsUsed |= share.usedElsewhere;
         mixedKernel = unitsUsed == (CUBE | VECTOR);
         cubesPerBlock = unitsUsed != VECTOR;
         vectorsPerBlock = mixedKernel ? 2 : unitsUsed == VECTOR;
@@ -95,7 +114,7 @@ void NoteBarrierOverBlocks()
                  "kernel, the blocks that run may wait for ever for those that cannot start", static_cast<long long>(core.blocks));
 }
 
-void DeclareKernelType(KernelMetaType type)
+void DeclareKernelType(int type)
 {
     switch (type) {
         case KERNEL_TYPE_AIC_ONLY: return DeclareCores(1, 0, false);
@@ -133,12 +152,13 @@ void RunOnEveryCore(void (*call)(const void*), const void* closure, uint32_t blo
     outermostFrame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
     const Snapshot atLaunch(__builtin_dwarf_cfa(), reinterpret_cast<void*>(hostFrame));
     const Kernel kernel{call, closure, atLaunch};
-    Probe(kernel, blocks);
+    const Share share;
+    Probe(kernel, blocks, share);
     const auto cubes = static_cast<uint32_t>(cubesPerBlock);
     const auto vectors = static_cast<uint32_t>(vectorsPerBlock);
-    Send(Tag::LAUNCH, {cubes, vectors, mixedKernel, blocks});
+    Send(Tag::LAUNCH, {cubes, vectors, mixedKernel, blocks, isInferred, static_cast<uint32_t>(unitsUsed)});
     for (const bool isCube : {true, false}) {
-        const uint32_t perBlock = isCube ? cubes : vectors;
+        const uint32_t perBlock = !share.Has(isCube) ? 0 : isCube ? cubes : vectors;
         for (uint32_t index = 0; index < blocks * perBlock; ++index) {
             Send(Tag::CORE, {isCube, index});
             Run(kernel, isCube, index, perBlock, blocks);

@@ -70,6 +70,13 @@ void OnFault(int signal, siginfo_t* info, void* context)
     const char* message = signal == SIGFPE ? "division by zero" : "the program aborts";
     if (signal == SIGSEGV || signal == SIGBUS) {
         ExplainScalarAccess(address, start);
+#ifdef CUBESMITH_BUILTINS
+        // A pointer into a memory on chip is a plain offset.
+        constexpr uintptr_t LARGEST_MEMORY = 1 << 20;
+        if (address < LARGEST_MEMORY && (core.isCube || core.isVector)) {
+            Stop(Ending::UNSUPPORTED, start, "scalar access to a memory on chip, or through a null pointer,");
+        }
+#endif
         const bool onStack = address + STACK_SLACK >= stackPointer && address < stackTop;
         message = onStack ? "the stack overflows" : "access through a null or invalid pointer";
     }

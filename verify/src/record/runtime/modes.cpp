@@ -5,8 +5,6 @@ namespace cubesmith_record {
 
 namespace {
 
-constexpr int INF_NAN_BIT = 48;
-constexpr uint64_t INF_NAN = uint64_t{1} << INF_NAN_BIT;
 constexpr uint64_t CONTROL_AT_ENTRY = INF_NAN | uint64_t{1} << 60;
 // Bits 45, 48, 50, 53, 59 and 60. Other calls set the rest.
 constexpr uint64_t SWITCHES = 0x1825'2000'0000'0000;

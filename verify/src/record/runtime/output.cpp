@@ -16,7 +16,7 @@ uintptr_t outermostFrame = 0;
 
 namespace {
 
-constexpr size_t MAX_FRAMES = 24;
+constexpr size_t MAX_FRAMES = 64;
 constexpr size_t MAX_VALUES = 24;
 constexpr size_t MAX_TEXT = 1024;
 constexpr int64_t MAX_GM_OFFSET = int64_t{1} << 60;

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 
+#include "builtins/state.h"
 #include "cubesmith/driver.h"
 #include "kernel_operator.h"
 
@@ -99,6 +100,7 @@ struct CoreState {
     int bufferCount;
     bool hasUnitFlagMatmul;
     bool copiesL1ToGm;
+    BuiltinState builtins;
 };
 extern CoreState state;
 
@@ -124,6 +126,21 @@ void LoadFixpipeScales(const Tensor& dst, const Tensor& src, uint64_t bytes);
 // --- sync.cpp
 
 bool CoreHas(AscendC::HardEvent event);
+void IssueFlag(Side side, pipe_t from, pipe_t to, int32_t id, bool isPooled);
+void IssueMutex(bool locks, pipe_t pipe, uint8_t id, bool isNonBlocking);
+[[noreturn]] inline void RefuseHalfOfSyncAll() { Unsupported("a part of the sequence of flags that `SyncAll` is made of"); }
+
+// --- fixpipe.cpp
+
+using FixpipeFields = AscendC::FixpipeParamsArch3510<AscendC::CO2Layout::COLUMN_MAJOR>;
+// The copy alone. Its matrix count, their strides and its scales come from the core's registers.
+void IssueFixpipe(const Tensor& dst, const Tensor& src, AscendC::CO2Layout layout, const FixpipeFields& fields,
+                  uint64_t srcNzC0Stride);
+
+// --- modes.cpp
+
+constexpr int INF_NAN_BIT = 48;
+constexpr uint64_t INF_NAN = uint64_t{1} << INF_NAN_BIT;
 
 // --- shared by the instructions
 

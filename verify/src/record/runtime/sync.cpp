@@ -47,6 +47,8 @@ bool CoreHas(pipe_t pipe) { return IsShared(pipe) || core.isVector == (pipe == P
 // In a kernel with one kind of core, a call on a missing pipe is a mistake, and is kept for the checks.
 bool Vanishes(pipe_t pipe) { return hasBothKinds && !CoreHas(pipe); }
 
+}  // namespace
+
 void IssueFlag(Side side, pipe_t from, pipe_t to, int32_t id, bool isPooled)
 {
     // A flag from one kind's pipe to the other's works on neither, so it is kept.
@@ -55,8 +57,6 @@ void IssueFlag(Side side, pipe_t from, pipe_t to, int32_t id, bool isPooled)
     Issue(ANY, side == Side::SET ? "SetFlag from=%s to=%s id=%d pooled=%b" : "WaitFlag from=%s to=%s id=%d pooled=%b",
           {NameOf(from), NameOf(to), static_cast<uint64_t>(id), isPooled});
 }
-
-}  // namespace
 
 bool CoreHas(HardEvent event) { return CoreHas(PipesOf(event).from) && CoreHas(PipesOf(event).to); }
 
@@ -87,15 +87,14 @@ void Barrier(pipe_t pipe)
     if (!Vanishes(pipe)) Issue(ANY, "PipeBarrier pipe=%s", {NameOf(pipe)});
 }
 
-void Lock(pipe_t pipe, uint8_t id)
+void IssueMutex(bool locks, pipe_t pipe, uint8_t id, bool isNonBlocking)
 {
-    if (!Vanishes(pipe)) Issue(ANY, "Lock pipe=%s id=%u", {NameOf(pipe), id});
+    const char* form = locks ? "Lock pipe=%s id=%u non_blocking=%b" : "Unlock pipe=%s id=%u non_blocking=%b";
+    if (!Vanishes(pipe)) Issue(ANY, form, {NameOf(pipe), id, isNonBlocking});
 }
 
-void Unlock(pipe_t pipe, uint8_t id)
-{
-    if (!Vanishes(pipe)) Issue(ANY, "Unlock pipe=%s id=%u", {NameOf(pipe), id});
-}
+void Lock(pipe_t pipe, uint8_t id) { IssueMutex(true, pipe, id, false); }
+void Unlock(pipe_t pipe, uint8_t id) { IssueMutex(false, pipe, id, false); }
 
 void SyncCores(bool aivOnly, SyncAllConfig config)
 {

@@ -8,6 +8,9 @@
 //! - `if constexpr` on `g_coreType` becomes `if`, as one build serves both kinds of core.
 //! - `GetValue` among the arguments of `printf` reads nothing, so that printing is not `unsupported`.
 
+mod device;
+mod sides;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -23,10 +26,10 @@ pub(super) struct Rewritten {
 }
 
 /// A launch that cannot be read is left as it is, for the compiler to refuse at its line.
-pub(super) fn rewrite(text: &[u8], in_bundle: bool) -> Rewritten {
+pub(super) fn rewrite(text: &[u8], in_bundle: bool, builtins: bool) -> Rewritten {
     let (spans, files) = scan(text);
     let tokens = Tokens { text, spans };
-    let mut edits = Vec::new();
+    let mut edits = if builtins { tokens.side_edits() } else { Vec::new() };
     for index in 0..tokens.spans.len() {
         match tokens.get(index) {
             b"<<<" => edits.extend(tokens.launch(index, in_bundle).into_iter().flatten()),
@@ -37,8 +40,9 @@ pub(super) fn rewrite(text: &[u8], in_bundle: bool) -> Rewritten {
             b"constexpr" if tokens.enclosed(index + 1, CORE_TYPE).next().is_some() => {
                 edits.extend(tokens.blank(index..index + 1));
             }
-            b"main" => edits.extend(tokens.body_of_main(index).into_iter().flatten()),
-            b"printf" | b"PRINTF" => edits.extend(tokens.printed_values(index + 1)),
+            b"main" => edits.extend(tokens.body_of_main(index)),
+            b"printf" | b"PRINTF" if !builtins => edits.extend(tokens.printed_values(index + 1)),
+            _ if builtins => edits.extend(tokens.device_edits(index)),
             _ => {}
         }
     }
@@ -86,10 +90,15 @@ impl Tokens<'_> {
         (open..close).filter(move |&index| self.get(index) == wanted)
     }
 
-    fn body_of_main(&self, name: usize) -> Option<Vec<Edit>> {
+    fn body_of_main(&self, name: usize) -> Option<Edit> {
         let open = self.closing_parenthesis(name + 1)? + 1;
         let returns_int = matches!(self.get(name.checked_sub(1)?), b"int" | b"int32_t");
-        if !returns_int || self.get(open) != b"{" {
+        returns_int.then(|| self.replace_block(open, b""))?
+    }
+
+    /// Puts `text` between the braces that begin at `open`, if any do.
+    fn replace_block(&self, open: usize, text: &[u8]) -> Option<Edit> {
+        if self.get(open) != b"{" {
             return None;
         }
         let mut depth = 0;
@@ -101,8 +110,8 @@ impl Tokens<'_> {
         let body = self.spans[open].end..self.spans[close].start;
         let lines = self.text[body.clone()].split(|&byte| byte == b'\n');
         let kept: Vec<&[u8]> =
-            lines.map(|line| if line.starts_with(b"#") { line } else { b"" }).collect();
-        Some(vec![(body, kept.join(&b'\n'))])
+            lines.map(|line| if line.starts_with(b"# ") { line } else { b"" }).collect();
+        Some((body, [text, &kept.join(&b'\n')].concat()))
     }
 
     fn printed_values(&self, open: usize) -> impl Iterator<Item = Edit> {
@@ -268,9 +277,13 @@ fn marked_file(line: &[u8]) -> Option<String> {
 mod tests {
     use super::*;
 
-    /// The result with runs of spaces closed up and the recorder's namespace left out.
     fn rewritten(text: &str) -> String {
-        let text = String::from_utf8(rewrite(text.as_bytes(), false).text).unwrap();
+        rewritten_for(text, false)
+    }
+
+    /// The result with runs of spaces closed up and the recorder's namespace left out.
+    pub(super) fn rewritten_for(text: &str, builtins: bool) -> String {
+        let text = String::from_utf8(rewrite(text.as_bytes(), false, builtins).text).unwrap();
         let words: Vec<&str> = text.split(' ').filter(|word| !word.is_empty()).collect();
         words.join(" ").replace("::cubesmith_record::", "")
     }
@@ -343,6 +356,6 @@ mod tests {
     #[test]
     fn markers_name_the_files() {
         let text = b"# 1 \"a \\\"b\\\"\\303\\251.h\" 1\n# 1 \"/usr/x.h\" 1 3 4\n# 5 \"c.h\" 2\n";
-        assert_eq!(rewrite(text, false).files, BTreeSet::from(["a \"b\"é.h".to_owned()]));
+        assert_eq!(rewrite(text, false, false).files, BTreeSet::from(["a \"b\"é.h".to_owned()]));
     }
 }

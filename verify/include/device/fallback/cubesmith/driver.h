@@ -1,0 +1,4 @@
+// For the lines that start a lone kernel.
+#pragma once
+
+#include "../../../cubesmith/driver.h"
