@@ -19,6 +19,13 @@ T Shifted(uint32_t number, int64_t amount, T value)
     return Mutated(number) ? static_cast<T>(shifted < 0 ? 0 : shifted) : value;
 }
 
+// A field of a packed tiling, which reads as 64 bits.
+template <template <class, uint64_t> class Narrow, class Stored, uint64_t unit>
+uint64_t Shifted(uint32_t number, int64_t amount, Narrow<Stored, unit> value)
+{
+    return Shifted<uint64_t>(number, amount, value);
+}
+
 inline uint8_t Replaced(uint32_t number, uint8_t from, uint8_t to, uint8_t value)
 {
     return Mutated(number) && value == from ? to : value;
