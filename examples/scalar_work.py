@@ -57,7 +57,8 @@ def output(*command: str | Path, cwd: Path | None = None) -> str:
 
 def compiled(source: Path) -> Path:
     text = LAUNCH.sub(
-        r"cubesmith_record::Launch([&] { \1\3; }, \2);", source.read_text()
+        r"cubesmith_record::Launch([&] { \1\3; }, cubesmith_record::Passed<0>{}, \2);",
+        source.read_text(),
     )
     # The entry point stays a function, as it is on a device.
     source.write_text(text.replace("__global__", "__attribute__((noinline, flatten))"))

@@ -31,10 +31,12 @@ set(sources
     kernel/asw_bf16_nn.asc
     kernel/asw_bf16_nt.asc
     kernel/asw_bf16_nt_events.asc
-    kernel/iter_batch_streamed_bf16_nt.asc
+    kernel/asw_bf16_nt_through_ub.asc
+    kernel/merge_batch_bf16_nn.asc
     kernel/special_bf16.asc
     kernel/stream_k_bf16_nn.asc
     kernel/stream_k_bf16_nt.asc
+    kernel/stream_k_bf16_nt_events.asc
 )
 
 if(CUBESMITH_CPU_REFERENCE)

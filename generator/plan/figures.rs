@@ -47,7 +47,7 @@ pub(crate) fn rates_of(chip: &Chip) -> Rates {
         copy_bytes: whole(chip.mte2_bytes_per_cycle),
         store_bytes: whole(chip.fixpipe_bytes_per_cycle),
         l2_bytes: whole(chip.l2_bytes_per_cycle()),
-        gm_bytes: whole(chip.gm_bytes_per_cycle()),
+        gm_bytes: whole(chip.sustained_gm_bytes_per_cycle()),
         sector_bytes: chip.sector_bytes.next_power_of_two(),
         unaligned_row_bytes: whole(chip.unaligned_row_bytes),
         short_row_bytes: whole(chip.short_row_bytes),

@@ -25,7 +25,8 @@ pub(crate) struct Request<'a> {
     pub backend: &'static dyn Backend,
     pub shape: Shape,
     pub storage: Storage,
-    /// What the tensors take together.
+    /// What A and B take, and all the tensors together.
+    pub input_bytes: [u64; 2],
     pub tensor_bytes: u64,
     /// The chip's, with no more cores than are pinned.
     pub resources: Resources,
@@ -35,6 +36,7 @@ pub(crate) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(problem: &'a Problem, pins: &'a Pins, target: &'a Target) -> Self {
+        let input_bytes = [problem.a_bytes(), problem.b_bytes()];
         Self {
             problem,
             group_rows: None,
@@ -43,7 +45,8 @@ impl<'a> Request<'a> {
             backend: backend_of(target.api),
             shape: shape_of(problem),
             storage: storage_of(problem),
-            tensor_bytes: problem.a_bytes() + problem.b_bytes() + problem.c_bytes(),
+            input_bytes,
+            tensor_bytes: input_bytes[0] + input_bytes[1] + problem.c_bytes(),
             resources: resources_of(&target.chip, pins.get(Pin::Cores)),
             is_wide: pins.limit_blocks(),
         }

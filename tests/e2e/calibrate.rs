@@ -11,6 +11,8 @@ fn shapes(count: usize) -> String {
     for index in 0..count {
         let [m, n, k] =
             [12.0, 12.0, 11.0].map(|bits| 2 + (4.0 + random.f64() * (bits - 4.0)).exp2() as u64);
+        // Without aligned rows, a slow Fixpipe looks like a high price for unaligned ones.
+        let n = if index % 2 == 0 { n.next_multiple_of(64) } else { n };
         writeln!(catalog, "shape_{index},{m},{n},{k},asw,1").unwrap();
     }
     catalog
@@ -44,7 +46,7 @@ fn calibrate_recovers_perturbed_constants_from_noisy_times() {
         ("launch_us", 2.0),
         ("fixpipe_bytes_per_cycle", 55.0),
         ("unaligned_row_bytes", 90.0),
-        ("gm_latency_cycles", 700.0),
+        ("cold_start_cycles", 4500.0),
         ("dirty_share", 0.4),
     ];
     scratch

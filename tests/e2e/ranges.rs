@@ -94,7 +94,7 @@ fn diff_and_report_go_along_m() {
 #[test]
 fn verify_holds_a_batch_invariant_range_to_one_order_of_summation() {
     let scratch = Scratch::new();
-    let shape = "--shape name=w,m=1..40,n=64,k=1024,cores=2,batch_invariant=1";
+    let shape = "--shape name=w,m=1..40,n=64,k=1024,cores=2,base_n=32,batch_invariant=1";
     scratch.run(&format!("generate {shape} --out out --timing-only")).exits(0);
     let rotate = "fit.tiling.stagger = 2; fit.tiling.a.k = fit.tiling.b.k = 128;";
     let line = "fit.shape.m = shape.m;";

@@ -83,8 +83,8 @@ fn the_vendors_fastest_kernel_and_its_one_core_kernel_take_their_published_times
 #[test]
 fn the_state_of_l2_decides_the_traffic_that_the_table_shows() {
     let scratch = Scratch::new();
-    let shape =
-        "m=2048,n=2048,k=256,base_m=256,base_n=256,unit_flag=1,resident=none,l2_bypass=none";
+    let shape = "m=2048,n=2048,k=256,base_m=256,base_n=256,unit_flag=1,resident=none,\
+                 k_l1_a=64,k_l1_b=64,slots_a=2,slots_b=2,l2_bypass=none";
     scratch.run(&format!("generate --shape {shape} --out kernels")).exits(0);
     // Eight blocks read each of the 2 MiB of inputs. With the output, 10 MiB displace dirty lines.
     for (l2, cells) in [

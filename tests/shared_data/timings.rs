@@ -20,7 +20,9 @@ fn compare_in(file: &str, is_wanted: impl Fn(&[&str]) -> bool) -> Vec<Value> {
     let rows =
         Vec::from_iter(rows.lines().filter(|row| is_wanted(&Vec::from_iter(row.split(',')))));
     let scratch = Scratch::new();
-    scratch.write("rows.csv", format!("{header}\n{}\n", rows.join("\n")));
+    let route = |row: &str| if row.starts_with("ubroute_") { "ub" } else { "" };
+    let routed = String::from_iter(rows.iter().map(|row| format!("{row},{}\n", route(row))));
+    scratch.write("rows.csv", format!("{header},out_path\n{routed}"));
     let cases = scratch.run("calibrate rows.csv --compare --format json").exits(0).cases();
     assert_eq!(cases.len(), rows.len());
     cases
@@ -70,6 +72,11 @@ fn the_sweeps_long_memory_bound_rows_match() {
     let mut rows = compare(|cells| cells[0].starts_with("sweep_") && macs(cells) < 2e10);
     rows.retain(|row| number(row, "measured_us") > 100.0);
     assert_within(&rows, 0.05, 0.2);
+}
+
+#[test]
+fn short_cold_kernels_match_with_aligned_and_unaligned_rows() {
+    assert_within(&compare_in("measured_timings_short.csv", |_| true), 0.06, 0.2);
 }
 
 #[test]

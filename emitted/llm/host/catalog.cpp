@@ -22,7 +22,7 @@ const Rates RATES =
     {.fp16Macs = 4096, .hf32Macs = 2048, .fp32Macs = 256, .copyBytes = 100, .storeBytes = 80,
      .l2Bytes = 3152, .gmBytes = 970, .sectorBytes = 128, .unalignedRowBytes = 45,
      .shortRowBytes = 166, .reduceCycles = 1030};
-const uint64_t MAX_WORKSPACE_BYTES = 8388608;
+const uint64_t MAX_WORKSPACE_BYTES = 25165824;
 
 Cores CoresOf(uint64_t tilingKey)
 {
@@ -30,9 +30,11 @@ Cores CoresOf(uint64_t tilingKey)
         case KEY_ASW_BF16_NN: return Cores::CUBE;
         case KEY_ASW_BF16_NT_EVENTS: return Cores::CUBE;
         case KEY_ASW_BF16_NT: return Cores::CUBE;
+        case KEY_ASW_BF16_NT_THROUGH_UB: return Cores::MIXED;
         case KEY_STREAM_K_BF16_NN: return Cores::MIXED;
+        case KEY_STREAM_K_BF16_NT_EVENTS: return Cores::MIXED;
         case KEY_STREAM_K_BF16_NT: return Cores::MIXED;
-        case KEY_ITER_BATCH_STREAMED_BF16_NT: return Cores::CUBE;
+        case KEY_MERGE_BATCH_BF16_NN: return Cores::CUBE;
         case KEY_SPECIAL_BF16: return Cores::VECTOR;
         default: return Cores::NO_KERNEL;
     }
@@ -67,9 +69,9 @@ static const Case TABLE[] = {
            .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 256, .baseN = 192, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
-       .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
-       .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 131072, .oddOffset = 262144, .pairStride = 49152},
+       .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
+       .a = {.k = 256, .slots = 2, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 131072},
+       .b = {.k = 256, .slots = 2, .whole = 0, .address = 131072, .oddOffset = 262144, .pairStride = 98304},
        .biasAddress = 229376, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
        .stagger = 1,
@@ -114,16 +116,16 @@ static const Case TABLE[] = {
       {.layout = {.m = 7168, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 4,
            .axis0 = {4, 7340032, 131072, 917504, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 256, .baseN = 128, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
+       .cores = 32, .baseM = 128, .baseN = 128, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
-       .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
-       .b = {.k = 128, .slots = 8, .whole = 0, .address = 131072, .oddOffset = 262144, .pairStride = 32768},
+       .a = {.k = 256, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
+       .b = {.k = 256, .slots = 4, .whole = 0, .address = 131072, .oddOffset = 262144, .pairStride = 65536},
        .biasAddress = 262144, .biasStride = 0,
-       .order = {.swizzle = 1, .rows = 28, .cols = 1, .deal = 1},
+       .order = {.swizzle = 0, .rows = 4, .cols = 1, .deal = 1},
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 1024},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0},
+       .bypass = {.a = 1, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
@@ -134,7 +136,7 @@ static const Case TABLE[] = {
      {.m = 1024, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
       .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
-     {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
+     {.tilingKey = KEY_ASW_BF16_NT_THROUGH_UB, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 1024, .n = 3584, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 3584, .batches = 1,
            .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
@@ -157,20 +159,20 @@ static const Case TABLE[] = {
     {"prefill_down",
      {.m = 1024, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
       .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
-     // asw
-     {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
+     // stream_k
+     {.tilingKey = KEY_STREAM_K_BF16_NT, .blocks = 32, .workspaceBytes = 25165824, .tiling =
       {.layout = {.m = 1024, .n = 3584, .k = 18944, .pitchA = 18944, .pitchB = 18944, .pitchC = 3584, .batches = 1,
            .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 256, .baseN = 224, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
-       .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
-       .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 131072, .oddOffset = 262144, .pairStride = 57344},
-       .biasAddress = 245760, .biasStride = 0,
+       .cores = 32, .baseM = 256, .baseN = 256, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
+       .l1Stages = 2, .l0Stages = 2, .dbL0c = 1,
+       .a = {.k = 256, .slots = 2, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 131072},
+       .b = {.k = 256, .slots = 2, .whole = 0, .address = 131072, .oddOffset = 262144, .pairStride = 131072},
+       .biasAddress = 262144, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
        .stagger = 1,
-       .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 18944},
-       .reduceRows = 0,
+       .split = {.blocks = 24, .gridM = 1, .gridN = 1, .gridK = 4, .sliceK = 4736},
+       .reduceRows = 19,
        .bypass = {.a = 0, .b = 0, .c = 0},
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
@@ -188,14 +190,14 @@ static const Case TABLE[] = {
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 96, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
-       .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 24576},
-       .biasAddress = 57344, .biasStride = 0,
+       .a = {.k = 256, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 8192},
+       .b = {.k = 256, .slots = 4, .whole = 0, .address = 16384, .oddOffset = 262144, .pairStride = 49152},
+       .biasAddress = 114688, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
        .stagger = 4,
        .split = {.blocks = 16, .gridM = 1, .gridN = 2, .gridK = 1, .sliceK = 3584},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0},
+       .bypass = {.a = 0, .b = 1, .c = 0},
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
@@ -205,21 +207,21 @@ static const Case TABLE[] = {
     {"decode_scores",
      {.m = 7, .n = 1024, .k = 128, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
       .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
-     // iter_batch
-     {.tilingKey = KEY_ITER_BATCH_STREAMED_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
+     // asw
+     {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7, .n = 1024, .k = 128, .pitchA = 128, .pitchB = 128, .pitchC = 1024, .batches = 64,
            .axis0 = {64, 896, 131072, 7168, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 16, .baseN = 64, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
+       .cores = 32, .baseM = 16, .baseN = 96, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 16384},
-       .biasAddress = 40960, .biasStride = 0,
-       .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 1},
+       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 24576},
+       .biasAddress = 57344, .biasStride = 0,
+       .order = {.swizzle = 0, .rows = 4, .cols = 1, .deal = 1},
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 128},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0},
+       .bypass = {.a = 0, .b = 1, .c = 0},
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
@@ -229,21 +231,21 @@ static const Case TABLE[] = {
     {"decode_context",
      {.m = 7, .n = 128, .k = 1024, .batch_a = {1, 1, 16, 4}, .batch_b = {1, 1, 16, 4},
       .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16},
-     // asw
-     {.tilingKey = KEY_ASW_BF16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
+     // merge_batch
+     {.tilingKey = KEY_MERGE_BATCH_BF16_NN, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 7, .n = 128, .k = 1024, .pitchA = 1024, .pitchB = 128, .pitchC = 128, .batches = 64,
            .axis0 = {64, 7168, 131072, 896, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 16, .baseN = 128, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
-       .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
+       .cores = 32, .baseM = 16, .baseN = 128, .baseK = 64, .batchL1 = 2, .batchL0 = 2,
+       .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
        .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 32768},
-       .biasAddress = 73728, .biasStride = 0,
-       .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
+       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 65536},
+       .biasAddress = 139264, .biasStride = 0,
+       .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 1},
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 1024},
        .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0},
+       .bypass = {.a = 0, .b = 1, .c = 0},
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
@@ -253,21 +255,21 @@ static const Case TABLE[] = {
     {"decode_out",
      {.m = 16, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
       .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
-     // asw
-     {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
+     // stream_k
+     {.tilingKey = KEY_STREAM_K_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 270336, .tiling =
       {.layout = {.m = 16, .n = 3584, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 3584, .batches = 1,
            .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 16, .baseN = 112, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
-       .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
-       .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 28672},
+       .cores = 32, .baseM = 16, .baseN = 48, .baseK = 256, .batchL1 = 1, .batchL0 = 1,
+       .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
+       .a = {.k = 256, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 8192},
+       .b = {.k = 256, .slots = 4, .whole = 0, .address = 16384, .oddOffset = 262144, .pairStride = 24576},
        .biasAddress = 65536, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
-       .stagger = 1,
-       .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 3584},
-       .reduceRows = 0,
-       .bypass = {.a = 0, .b = 0, .c = 0},
+       .stagger = 4,
+       .split = {.blocks = 11, .gridM = 1, .gridN = 1, .gridK = 8, .sliceK = 448},
+       .reduceRows = 4,
+       .bypass = {.a = 0, .b = 1, .c = 0},
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
@@ -284,9 +286,9 @@ static const Case TABLE[] = {
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
        .cores = 32, .baseM = 16, .baseN = 128, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
-       .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 32768},
-       .biasAddress = 73728, .biasStride = 0,
+       .a = {.k = 256, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 8192},
+       .b = {.k = 256, .slots = 4, .whole = 0, .address = 16384, .oddOffset = 262144, .pairStride = 65536},
+       .biasAddress = 147456, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
        .stagger = 4,
        .split = {.blocks = 8, .gridM = 1, .gridN = 4, .gridK = 1, .sliceK = 3584},
@@ -302,17 +304,17 @@ static const Case TABLE[] = {
      {.m = 16, .n = 3584, .k = 18944, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
       .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
      // asw
-     {.tilingKey = KEY_ASW_BF16_NT, .blocks = 32, .workspaceBytes = 0, .tiling =
+     {.tilingKey = KEY_ASW_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 3584, .k = 18944, .pitchA = 18944, .pitchB = 18944, .pitchC = 3584, .batches = 1,
            .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 16, .baseN = 112, .baseK = 128, .batchL1 = 1, .batchL0 = 1,
-       .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
-       .a = {.k = 128, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 4096},
-       .b = {.k = 128, .slots = 4, .whole = 0, .address = 8192, .oddOffset = 262144, .pairStride = 28672},
-       .biasAddress = 65536, .biasStride = 0,
+       .cores = 32, .baseM = 16, .baseN = 64, .baseK = 256, .batchL1 = 1, .batchL0 = 1,
+       .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
+       .a = {.k = 256, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 8192},
+       .b = {.k = 256, .slots = 4, .whole = 0, .address = 16384, .oddOffset = 262144, .pairStride = 32768},
+       .biasAddress = 81920, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
-       .stagger = 1,
+       .stagger = 4,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 18944},
        .reduceRows = 0,
        .bypass = {.a = 0, .b = 1, .c = 0},

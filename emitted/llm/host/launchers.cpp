@@ -9,9 +9,11 @@ namespace cubesmith {
 Launcher LaunchAswBf16Nn;
 Launcher LaunchAswBf16NtEvents;
 Launcher LaunchAswBf16Nt;
+Launcher LaunchAswBf16NtThroughUb;
 Launcher LaunchStreamKBf16Nn;
+Launcher LaunchStreamKBf16NtEvents;
 Launcher LaunchStreamKBf16Nt;
-Launcher LaunchIterBatchStreamedBf16Nt;
+Launcher LaunchMergeBatchBf16Nn;
 Launcher LaunchSpecialBf16;
 
 Launcher* FindLauncher(uint64_t tilingKey)
@@ -20,9 +22,11 @@ Launcher* FindLauncher(uint64_t tilingKey)
         case KEY_ASW_BF16_NN: return LaunchAswBf16Nn;
         case KEY_ASW_BF16_NT_EVENTS: return LaunchAswBf16NtEvents;
         case KEY_ASW_BF16_NT: return LaunchAswBf16Nt;
+        case KEY_ASW_BF16_NT_THROUGH_UB: return LaunchAswBf16NtThroughUb;
         case KEY_STREAM_K_BF16_NN: return LaunchStreamKBf16Nn;
+        case KEY_STREAM_K_BF16_NT_EVENTS: return LaunchStreamKBf16NtEvents;
         case KEY_STREAM_K_BF16_NT: return LaunchStreamKBf16Nt;
-        case KEY_ITER_BATCH_STREAMED_BF16_NT: return LaunchIterBatchStreamedBf16Nt;
+        case KEY_MERGE_BATCH_BF16_NN: return LaunchMergeBatchBf16Nn;
         case KEY_SPECIAL_BF16: return LaunchSpecialBf16;
         default: return nullptr;
     }

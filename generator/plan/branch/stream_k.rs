@@ -6,13 +6,14 @@ use crate::plan::cost::screen::Rounds;
 use crate::plan::pin::Pin;
 use crate::plan::rejection::{Rejection, declines};
 use crate::plan::request::Request;
-use crate::plan::search::blocks::{Blocks, Shortlist};
+use crate::plan::search::blocks::{Blocks, Shortlist, Size};
 use crate::plan::search::refine::Candidate;
 use crate::rules::order::block_count;
 use crate::rules::shape::{hands_over, input_bytes};
 use crate::rules::split::{may_split_k, slice_length, split_along_k};
 
 const SHORTLIST: usize = 5;
+const ONE_ROUND_SHORTLIST: usize = 4;
 /// A shorter slice is not copied at the full rate.
 const LEAST_SLICE_BYTES: u64 = 256;
 /// Slices may take this many rounds, so that 20 blocks can fill 32 cores in thirds.
@@ -22,9 +23,9 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
     candidates(request, blocks, Branch::StreamK)
 }
 
-pub(super) fn candidates(
+pub(super) fn candidates<'a>(
     request: &Request,
-    blocks: &Blocks,
+    blocks: &'a Blocks,
     branch: Branch,
 ) -> Result<Vec<Candidate>, Rejection> {
     let (pins, cores, k) = (request.pins, request.resources.cores, request.problem.k);
@@ -47,6 +48,10 @@ pub(super) fn candidates(
     let last_wave = |count: u64| pins.get(Pin::SplitBlocks).unwrap_or(usual(count)).min(count);
 
     let mut shortlist = Shortlist::new(request, blocks, SHORTLIST);
+    // Past L2, each round of slices fetches again what it shares with the one before. The rough
+    // cost does not see that, so slices that all run at once get a list of their own.
+    let mut one_round = Shortlist::new(request, blocks, ONE_ROUND_SHORTLIST);
+    let is_past_l2 = request.tensor_bytes > request.resources.l2;
     for size in &blocks.sizes {
         let cut = last_wave(size.count);
         let is_free = cut < cores
@@ -65,11 +70,19 @@ pub(super) fn candidates(
         let cost = |parts: u64| {
             (blocks.screen.with_slices(&size.cost, Rounds { whole, cut, parts }), parts)
         };
-        if let Some((cycles, grid_k)) = grids.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            shortlist.offer(cycles, size, grid_k);
+        let costs = grids.map(cost);
+        let offer_cheapest = |list: &mut Shortlist<'a>, apart: bool| {
+            let own = costs.clone().filter(|it| apart == (is_past_l2 && cut * it.1 <= cores));
+            if let Some((cycles, grid_k)) = own.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                list.offer(cycles, size, grid_k);
+            }
+        };
+        offer_cheapest(&mut shortlist, false);
+        if is_past_l2 {
+            offer_cheapest(&mut one_round, true);
         }
     }
-    shortlist.build(request, Rejection::WavesFull, |size, grid_k| {
+    let skeleton = |size: &Size, grid_k| {
         let slice_k = pins.get(Pin::SliceK).unwrap_or_else(|| slice_length(&request.shape, grid_k));
         if slice_k >= k || pinned_grid.is_some() && k.div_ceil(slice_k) != grid_k {
             return Err(Rejection::KTooShort { k, grid_k });
@@ -83,5 +96,12 @@ pub(super) fn candidates(
         );
         choice.branch = branch as u64;
         Ok(choice)
-    })
+    };
+    let [usual, at_once] =
+        [shortlist, one_round].map(|list| list.build(request, Rejection::WavesFull, skeleton));
+    match (usual, at_once) {
+        (Ok(usual), Ok(at_once)) => Ok([usual, at_once].concat()),
+        (Ok(only), Err(_)) | (Err(_), Ok(only)) => Ok(only),
+        (Err(Rejection::WavesFull), Err(why)) | (Err(why), Err(_)) => Err(why),
+    }
 }

@@ -2,6 +2,7 @@
 
 use cubesmith_verify::{Chip, Dtype};
 
+use super::store::slowdown;
 use super::vector::handed_over;
 use crate::rules::arith::{FRACTAL, aligned, padded};
 use crate::rules::choice::Choice;
@@ -26,8 +27,7 @@ pub(super) fn load_cycles(shape: &Shape, chip: &Chip) -> f64 {
 
 /// How long the cube waits for Fixpipe between blocks of `choice`, in cycles.
 pub(crate) fn l0c_stall(choice: &Choice, chip: &Chip) -> f64 {
-    BlockCost::of(choice, chip, Work::largest(choice, longest_k(choice), choice.shape.out_bytes))
-        .stall
+    BlockCost::of(choice, chip, Work::largest(choice, chip, longest_k(choice))).stall
 }
 
 /// Cycles.
@@ -55,20 +55,46 @@ pub(super) struct Work {
     pub cols: u64,
     pub k: u64,
     pub output_bytes: u64,
+    /// What Fixpipe loses to unaligned rows, as a factor.
+    pub slowdown: f64,
     pub is_handed_over: bool,
 }
 
 impl Work {
-    /// The largest block of `choice`, over `k`, written in elements of `out_bytes`.
-    pub fn largest(choice: &Choice, k: u64, out_bytes: u64) -> Self {
-        let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
+    /// The largest block of `choice` over `k`, written to C.
+    pub fn largest(choice: &Choice, chip: &Chip, k: u64) -> Self {
         // Sums go to the two UBs at once, each at the rate of a store to GM.
-        let is_handed_over = hands_over(&choice.shape) && !choice.family.splits_k;
-        let out_bytes = if is_handed_over { ACCUMULATOR_BYTES / 2 } else { out_bytes };
+        if hands_over(&choice.shape) && !choice.family.splits_k {
+            return Self {
+                is_handed_over: true,
+                ..Self::aligned(choice, k, ACCUMULATOR_BYTES / 2)
+            };
+        }
+        let slowdown = store_slowdown(choice, chip, choice.tiling.base_n);
+        Self { slowdown, ..Self::aligned(choice, k, choice.shape.out_bytes) }
+    }
+
+    /// A slice of that block, written to the workspace.
+    pub fn slice(choice: &Choice, chip: &Chip) -> Self {
+        let work = Self::aligned(choice, choice.tiling.split.slice_k, ACCUMULATOR_BYTES);
+        let row = work.cols * ACCUMULATOR_BYTES;
+        Self { slowdown: slowdown(chip, row, row, 0), ..work }
+    }
+
+    fn aligned(choice: &Choice, k: u64, out_bytes: u64) -> Self {
+        let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
         let row_bytes = (tiling.base_n.min(layout.n) * out_bytes).next_multiple_of(32);
         let output_bytes = tiling.batch_l0 * tiling.base_m.min(layout.m) * row_bytes;
-        Self { rows: mmad_rows(choice), cols: mmad_cols(choice), k, output_bytes, is_handed_over }
+        let (rows, cols) = (mmad_rows(choice), mmad_cols(choice));
+        Self { rows, cols, k, output_bytes, slowdown: 1.0, is_handed_over: false }
     }
+}
+
+/// [`slowdown`] for blocks or pieces of C that are `cols` wide.
+pub(super) fn store_slowdown(choice: &Choice, chip: &Chip, cols: u64) -> f64 {
+    let (tiling, layout, size) = (&choice.tiling, &choice.tiling.layout, choice.shape.out_bytes);
+    let steps = [cols, tiling.base_n].map(|it| if it < layout.n { it * size } else { 0 });
+    slowdown(chip, cols.min(layout.n) * size, layout.pitch_c * size, steps[0] | steps[1])
 }
 
 impl BlockCost {
@@ -82,8 +108,8 @@ impl BlockCost {
         let rate = macs_per_cycle(chip, choice.shape.dtype);
         let mmad = stacked * (rows * cols * depth / rate + steps * chip.mmad_gap_cycles);
         let mte1 = stacked * (rows + cols) * depth * load_cycles(&choice.shape, chip);
-        let fixpipe =
-            (work.output_bytes as f64 / chip.fixpipe_bytes_per_cycle).max(chip.fixpipe_min_cycles);
+        let storing = work.output_bytes as f64 * work.slowdown / chip.fixpipe_bytes_per_cycle;
+        let fixpipe = storing.max(chip.fixpipe_min_cycles);
 
         let latency = chip.mmad_latency_cycles;
         let is_small = (work.rows / FRACTAL) * (work.cols / FRACTAL) < BARRIER_FRACTALS;

@@ -108,9 +108,11 @@ impl Source {
         self.c0.map_or(1, |c0| count.min(if self.k_inner { k } else { x }.div_ceil(c0)))
     }
 
-    /// Whether its rows start on sectors. Others share a sector with their neighbours.
-    pub fn is_aligned(&self, chip: &Chip) -> bool {
-        self.bytes(self.pitch * self.c0.unwrap_or(1)).is_multiple_of(chip.sector_bytes)
+    /// Whether neighbouring chunks of `x` of its rows of M or N, `k` deep, meet inside sectors.
+    pub fn shares_sectors(&self, chip: &Chip, x: u64, k: u64) -> bool {
+        let is_one_run = self.c0.is_none() && self.pitch <= if self.k_inner { k } else { x };
+        !is_one_run
+            && !self.bytes(self.pitch * self.c0.unwrap_or(1)).is_multiple_of(chip.sector_bytes)
     }
 }
 
@@ -129,7 +131,10 @@ impl Charge {
         let is_aligned = |bytes: u64| bytes.is_multiple_of(sector);
         let charged = |bytes: u64, aligned: bool| {
             let misalignment = if aligned { 0.0 } else { chip.unaligned_row_bytes };
-            let moved = bytes.next_multiple_of(sector) as f64 + misalignment;
+            let sectors = bytes.next_multiple_of(sector);
+            let is_part_line = sectors > sector && sectors < chip.l2_line_bytes;
+            let part_line = if is_part_line { chip.part_line_bytes } else { 0.0 };
+            let moved = sectors as f64 + part_line + misalignment;
             moved.max(chip.short_row_bytes) / bytes as f64
         };
         if row >= pitch || rows == 1 {

@@ -6,6 +6,7 @@ use super::estimate::Estimate;
 use super::gm::{GmTraffic, Traffic};
 use super::job::{Dealer, Phase, phases};
 use super::operand::{Operand, operands};
+use super::start::{head_us, lag, ramp};
 use super::vector;
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
@@ -35,11 +36,21 @@ struct Pipeline<'a> {
     unused_stages: f64,
     /// Bytes that the last round wrote. They overlap the next round's reads.
     unwritten: f64,
+    /// How late the last core started, and by how much of that it is still behind the first.
+    lag: f64,
+    behind: f64,
     /// Cycles in each pipe.
     busy: Estimate,
 }
 
 impl Pipeline<'_> {
+    /// Follows the last of the first `cores` cores from here on: only they have more jobs.
+    fn narrow(&mut self, cores: f64) {
+        let ahead = (self.behind - lag(self.target, cores)).max(0.0);
+        self.behind -= ahead;
+        (self.copied, self.computed) = (self.copied - ahead, self.computed - ahead);
+    }
+
     /// Runs `rounds` of a phase, during which `from_gm` crosses GM.
     fn run(&mut self, phase: &Phase, rounds: f64, from_gm: Traffic) {
         let (chip, job, block) = (&self.target.chip, &phase.job, &phase.job.block);
@@ -75,15 +86,21 @@ impl Pipeline<'_> {
         let waiting = (stages - self.unused_stages).max(0.0);
         let round_trip = own / stages + latency + last_stage - block.drain_lead;
         let paced = own + waiting * (round_trip / depth - own / stages).max(0.0);
-        let copying = paced.max(shared);
 
-        let first_read = from_gm.cycles(chip, read_at_l2).max(own) / stages;
+        // Waiting for L2 and GM evens out the cores' starts, so the lag adds only to their own pace.
+        let late = std::mem::take(&mut self.lag);
+        let ramp = if late > 0.0 { ramp(self.target, phase.cores, own, shared) } else { 0.0 };
+        let copying = (late + paced).max(ramp + shared);
+
+        let first_read = (from_gm.cycles(chip, read_at_l2) / stages).max(late + own / stages);
         let begins = (self.computed + self.stall).max(self.copied + first_read + latency);
         let by_cube = begins + work - block.stall;
         let by_copies = self.copied + copying + latency + last_stage;
         let contention = queueing(paced.max(work), shared) * waiting / stages;
         let slack = SLACK_COST * (own + work + shared - own.max(work).max(shared));
         self.computed = by_cube.max(by_copies) + contention + slack;
+        self.behind =
+            (self.behind + late).min((paced.max(work) + self.behind + late - shared).max(0.0));
 
         self.unused_stages = (self.unused_stages - stages).max(0.0);
         let room =
@@ -112,6 +129,8 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, deal: Dealer) -> Estima
         stall: 0.0,
         unused_stages: choice.tiling.l1_stages as f64,
         unwritten: 0.0,
+        lag: lag(target, phases.iter().find(|it| it.rounds > 0.0).map_or(0.0, |it| it.cores)),
+        behind: 0.0,
         busy: Estimate::default(),
     };
     let [slices, rest @ ..] = &phases;
@@ -121,8 +140,10 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, deal: Dealer) -> Estima
         tail = slices.job.block.tail;
         slices_written = pipeline.computed + tail;
     }
-    let mut progress = 0.0;
+    let (mut progress, mut others_end) = (0.0, 0.0_f64);
     for phase in rest.iter().filter(|phase| phase.rounds > 0.0) {
+        others_end = others_end.max(pipeline.computed + tail);
+        pipeline.narrow(phase.cores);
         // A long phase is cut where GM's load changes.
         let start = progress;
         let turns = gm.turns.into_iter().filter(|_| phase.rounds > 2.0);
@@ -147,7 +168,7 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, deal: Dealer) -> Estima
     let us = |cycles: f64| cycles / chip.cycles_per_us();
     let busy = pipeline.busy;
     Estimate {
-        total_us: chip.launch_us + us(multiplied.max(reduced)),
+        total_us: head_us(choice, target) + us(multiplied.max(others_end).max(reduced)),
         mmad_us: us(busy.mmad_us),
         mte1_us: us(busy.mte1_us),
         mte2_us: us(busy.mte2_us),

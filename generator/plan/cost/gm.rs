@@ -7,7 +7,10 @@ use super::operand::Operand;
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::split::workspace_bytes;
-use crate::rules::tiling::DEAL_RUNS;
+use crate::rules::tiling::{DEAL_RUNS, SWIZZLE_WINDOW};
+
+/// The cores drift apart, so all hits turn to misses over this share of L2's size, and not at once.
+const CLIFF: f64 = 0.2;
 
 /// Bytes that cross GM in some span of time.
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,7 +30,8 @@ impl Traffic {
     /// Cycles of GM and L2, if the cores move `at_l2` bytes in all. Hits mostly wait behind misses.
     pub fn cycles(&self, chip: &Chip, at_l2: f64) -> f64 {
         let l2_rate = chip.l2_bytes_per_cycle();
-        let at_gm = (self.read + self.written + self.written_back) / chip.gm_bytes_per_cycle();
+        let at_gm =
+            (self.read + self.written + self.written_back) / chip.sustained_gm_bytes_per_cycle();
         let beyond_l2 = (at_gm - (self.read + self.written).min(at_l2) / l2_rate).max(0.0);
         at_gm.max(at_l2 / l2_rate + chip.gm_blocking_share * beyond_l2)
     }
@@ -78,8 +82,19 @@ impl GmTraffic {
         };
 
         // What lies between two uses of a panel decides whether the second still finds it in L2.
+        // An order that turns round meets the newest first, and keeps as much as L2 holds. One that
+        // starts over meets the oldest first, and loses all as soon as L2 is too small.
         let evicted = |distance: f64| (1.0 - l2 / distance).max(0.0);
-        let wave = cached(|it| it.panel.bytes * it.panels_per_wave) + cached_output / rounds;
+        let thrashed = |distance: f64| ((distance / l2 - 1.0) / CLIFF + 0.5).clamp(0.0, 1.0);
+        // The slices of one block run side by side, so a wave of them holds fewer blocks.
+        let blocks_at_once = tiling.cores.div_ceil(tiling.split.grid_k);
+        let in_waves = operands.each_ref().map(|it| {
+            let is_sliced = first.rounds == 0.0 && slices.rounds > 1.0;
+            it.panel.bytes
+                * if is_sliced { it.distinct(blocks_at_once) } else { it.panels_per_wave }
+        });
+        let cached_in_wave = operands.iter().zip(in_waves).filter(|(it, _)| !it.bypass);
+        let wave = cached_in_wave.map(|(_, bytes)| bytes).sum::<f64>() + cached_output / rounds;
         let regions = operands[0].passes * operands[1].passes;
         let in_runs = tiling.order.deal == DEAL_RUNS;
         let batches_at_once = if in_runs { layout.batches.min(tiling.cores) } else { 1 };
@@ -102,11 +117,12 @@ impl GmTraffic {
                 }
             });
             let all_copied: f64 = copied.iter().sum();
-            let in_wave = operand.panel.bytes * operand.panels_per_wave;
+            let in_wave = in_waves[side];
             let (mut once, mut again) = (cold * operand.bytes, 0.0);
             let (mut by_slices, mut at_first) = (copied[0], copied[1]);
             if operand.bypass {
-                once = all_copied;
+                once = cold * all_copied;
+                (by_slices, at_first) = (cold * by_slices, cold * at_first);
             } else {
                 let every_wave = (in_wave * rounds).min(all_copied).max(operand.bytes);
                 let every_pass = if in_runs {
@@ -114,8 +130,10 @@ impl GmTraffic {
                 } else {
                     (operand.bytes * operand.passes).min(every_wave)
                 };
-                again = evicted(pass) * (every_pass - operand.bytes)
-                    + evicted(wave) * (every_wave - every_pass);
+                let turns_round = tiling.order.swizzle == SWIZZLE_WINDOW;
+                again = if turns_round { evicted(pass) } else { thrashed(pass) }
+                    * (every_pass - operand.bytes)
+                    + thrashed(wave) * (every_wave - every_pass);
                 let cut = operand.panel.bytes * operand.distinct(tiling.split.blocks);
                 by_slices = if slices.rounds > 0.0 { (cold * cut).min(once) } else { 0.0 };
                 at_first = (cold * in_wave).min(at_first);

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use cubesmith_verify::L2State;
 
-use super::block::{BlockCost, Work};
+use super::block::{BlockCost, Work, store_slowdown};
 use super::copy::{Source, miss_latency};
 use super::estimate::Estimate;
 use super::gm::Traffic;
+use super::start::{head_us, lag, ramp};
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::group_walk::{GroupCursor, Strips, first_cursor, strips_of};
@@ -38,7 +39,9 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) 
         let cols = if whole == 0 { strips.width.div_ceil(pieces) } else { strips.width };
         let cols = cols.max(tiling.groups.least_cols).min(padded_n(shape, shape.n));
         let output_bytes = rows * cols * shape.out_bytes / halves(shape);
-        let work = Work { rows, cols, k, output_bytes, is_handed_over: hands_over(shape) };
+        let is_handed_over = hands_over(shape);
+        let slowdown = if is_handed_over { 1.0 } else { store_slowdown(choice, chip, cols) };
+        let work = Work { rows, cols, k, output_bytes, slowdown, is_handed_over };
         let block = BlockCost::of(choice, chip, work);
         let blocks = strips.down as f64 * shape.n as f64 / cols as f64;
         let mut copying = 0.0;
@@ -68,9 +71,13 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) 
     traffic.written_back = (output - l2).max(0.0);
     let shared = traffic.cycles(chip, at_l2 + output);
     let latency = if all > 0 { chip.read_latency_cycles + miss_latency(target) } else { 0.0 };
+    let cores = tiling.cores as f64;
+    // Every core reads the list, so the launch lasts until the last has started.
+    let working = lag(target, cores.min((all * pieces) as f64)) + own.max(longest);
+    let busiest = working.max(shared + ramp(target, cores, busy.mte2_us, shared));
     let us = |cycles: f64| cycles / chip.cycles_per_us();
     Estimate {
-        total_us: chip.launch_us + us(own.max(longest).max(shared) + latency + tail),
+        total_us: head_us(choice, target) + us((busiest + latency + tail).max(lag(target, cores))),
         mmad_us: us(busy.mmad_us),
         mte1_us: us(busy.mte1_us),
         mte2_us: us(busy.mte2_us.max(shared)),

@@ -2,12 +2,11 @@
 
 use cubesmith_verify::Chip;
 
-use super::block::{BlockCost, Work};
+use super::block::{BlockCost, Work, store_slowdown};
 use super::operand::{Operand, Panel};
 use crate::rules::arith::padded;
 use crate::rules::choice::Choice;
 use crate::rules::order::{block_count, blocks_per_batch, group_count};
-use crate::rules::shape::ACCUMULATOR_BYTES;
 use crate::rules::tiling::DEAL_RUNS;
 
 /// What passes through L1 as a unit: a block, a piece or slice of one, or a group of whole batches.
@@ -118,7 +117,7 @@ pub(super) fn phases(
 ) -> Phases {
     let (tiling, split) = (&choice.tiling, &choice.tiling.split);
     let fullness = fullness(choice);
-    let work = Work::largest(choice, tiling.layout.k, choice.shape.out_bytes);
+    let work = Work::largest(choice, chip, tiling.layout.k);
     let deal = deal(&Jobs { choice, operands, block: BlockCost::of(choice, chip, work), fullness });
     let mut phases = Phases::default();
     let is_cut_in_pieces = split.blocks > 0 && split.grid_k == 1;
@@ -212,7 +211,7 @@ fn added_rounds(choice: &Choice, parts: u64) -> u64 {
 
 fn slices(choice: &Choice, chip: &Chip, operands: &[Operand; 2], fullness: [f64; 2]) -> Phase {
     let (split, k) = (&choice.tiling.split, choice.tiling.layout.k);
-    let work = Work::largest(choice, split.slice_k, ACCUMULATOR_BYTES);
+    let work = Work::slice(choice, chip);
     let mean_depth = k as f64 / (split.grid_k * split.slice_k) as f64;
     let job = Job {
         block: BlockCost::of(choice, chip, work),
@@ -234,8 +233,9 @@ fn pieces(choice: &Choice, chip: &Chip, operands: &[Operand; 2], work: Work, who
     let filled = work.rows.div_ceil(rows) * work.cols.div_ceil(cols);
     let share = (rows * cols) as f64 / (work.rows * work.cols) as f64;
     let output_bytes = (work.output_bytes as f64 * share) as u64;
+    let slowdown = if work.is_handed_over { 1.0 } else { store_slowdown(choice, chip, cols) };
     let job = Job {
-        block: BlockCost::of(choice, chip, Work { rows, cols, output_bytes, ..work }),
+        block: BlockCost::of(choice, chip, Work { rows, cols, output_bytes, slowdown, ..work }),
         blocks: 1.0,
         panels: [operands[0].part(chip, rows, work.k), operands[1].part(chip, cols, work.k)],
         fullness: [1.0; 2],

@@ -10,4 +10,6 @@ pub(crate) mod groups;
 pub(crate) mod job;
 pub(crate) mod operand;
 pub(crate) mod screen;
+mod start;
+mod store;
 pub(crate) mod vector;

@@ -213,9 +213,18 @@ impl<'a> Operand<'a> {
         operand.panels_per_wave = operand.distinct(tiling.cores);
         if matrices == 1 {
             let repeats = operand.passes * layout.batches as f64;
-            operand.first_pass = if deals_runs(choice) { 1.0 } else { repeats.recip() };
+            operand.first_pass =
+                if deals_runs(choice) { operand.first_pass_of_runs() } else { repeats.recip() };
         }
         operand
+    }
+
+    /// Runs start at even steps through the order, and so at places spread evenly over the operand
+    /// that they walk along. It has been read once each has reached the next one's start.
+    fn first_pass_of_runs(&self) -> f64 {
+        let tiling = &self.choice.tiling;
+        let walks = self.side.other * tiling.layout.batches;
+        if self.side.is_outer { 1.0 } else { gcd(walks, tiling.cores) as f64 / walks as f64 }
     }
 
     /// The panel of a job that takes `extent` of its rows, and `k` of K.

@@ -5,11 +5,17 @@ use cubesmith_verify::L2State;
 
 use super::block::{load_cycles, macs_per_cycle};
 use super::copy::Source;
-use crate::plan::target::Target;
+use super::start::lag;
+use super::store::slowdown;
+use crate::plan::target::{Api, Target};
+use crate::rules::family::ASW;
 use crate::rules::layout::{matrices_of_a, matrices_of_b};
-use crate::rules::shape::{ACCUMULATOR_BYTES, Shape, elements_in, input_bytes};
+use crate::rules::shape::{ACCUMULATOR_BYTES, Shape, elements_in, hands_over, input_bytes};
 use crate::rules::tiling::Layout;
+use crate::rules::vector::may_go_through_ub;
 
+/// About what going through UB instead costs a block with unaligned rows, as a factor on its store.
+const THROUGH_UB: f64 = 1.2;
 /// The share of L1 that operands can keep, and still leave room for the other to stream.
 const KEEPABLE: f64 = 0.75;
 
@@ -27,6 +33,8 @@ pub(crate) struct Axis {
     bytes: f64,
     /// Rows or columns that are not padding.
     used: f64,
+    /// What Fixpipe loses to the rows of blocks this wide, as a factor.
+    slowdown: f64,
 }
 
 /// How the blocks fall on the cores.
@@ -80,6 +88,7 @@ pub(crate) struct BlockSize {
     one_at_l2: f64,
     fetch: f64,
     fill: f64,
+    count: u64,
 }
 
 impl<'a> Screen<'a> {
@@ -98,7 +107,8 @@ impl<'a> Screen<'a> {
             store: chip.fixpipe_bytes_per_cycle.recip(),
             per_l2_byte,
             output: (layout.batches * layout.m * layout.n * shape.out_bytes) as f64 * per_l2_byte,
-            blocking: chip.gm_blocking_share * (1.0 - chip.gm_bytes_per_cycle() * per_l2_byte),
+            blocking: chip.gm_blocking_share
+                * (1.0 - chip.sustained_gm_bytes_per_cycle() * per_l2_byte),
             least_block: chip.read_latency_cycles / 3.0,
             handover: 2.0 * chip.cross_core_cycles
                 + chip.read_latency_cycles
@@ -123,14 +133,19 @@ impl<'a> Screen<'a> {
         let (bytes, matrix) = (source.bytes(used * k) as f64, source.bytes(extent * k) as f64);
         let cold = if self.target.l2 == L2State::Warm { 0.0 } else { 1.0 };
         let all = self.matrices[side] as f64 * matrix;
+        let (out, is_direct) = (self.shape.out_bytes, side == 1 && !hands_over(self.shape));
+        let (pitch, step) = (self.layout.pitch_c * out, if count > 1 { size * out } else { 0 });
+        let direct = if is_direct { slowdown(chip, used * out, pitch, step) } else { 1.0 };
+        let has_way_round = self.target.api == Api::Basic && may_go_through_ub(self.shape, &ASW);
         Axis {
             size,
             count,
             copy: bytes * charge.core / source.rate(chip),
             at_l2: matrix / count as f64 * charge.l2 * self.per_l2_byte,
-            fetch: cold * all * charge.gm / chip.gm_bytes_per_cycle(),
+            fetch: cold * all * charge.gm / chip.sustained_gm_bytes_per_cycle(),
             bytes,
             used: used as f64,
+            slowdown: if has_way_round { direct.min(THROUGH_UB) } else { direct },
         }
     }
 
@@ -159,7 +174,7 @@ impl<'a> Screen<'a> {
             }
         }
         let area = m.used * n.used;
-        let write = area * self.shape.out_bytes as f64 * self.store;
+        let write = area * self.shape.out_bytes as f64 * self.store * n.slowdown;
         let period = compute.max(kept.0).max(write);
         BlockSize {
             compute,
@@ -171,12 +186,13 @@ impl<'a> Screen<'a> {
             one_at_l2,
             fetch: m.fetch + n.fetch,
             fill: (copy * (128.0 / self.layout.k as f64).min(1.0)).min(period),
+            count: count as u64,
         }
     }
 
     /// Less than any way to deal `count` such blocks takes.
     pub fn least(&self, block: &BlockSize, count: u64) -> f64 {
-        self.overall(block, block.period * count as f64 / self.cores as f64, 0.0)
+        self.overall(block, block.period * count as f64 / self.cores as f64, 0.0, 1)
     }
 
     /// Cycles, if blocks are cut along M and N.
@@ -189,7 +205,8 @@ impl<'a> Screen<'a> {
         let busy = whole * block.period + part_rounds * piece;
         // A block's store overlaps the next block, and the last is part of `busy` if it sets the pace.
         let drain = block.write.min(block.compute.max(block.copy)) / parts;
-        self.overall(block, busy, copied_again) + drain
+        self.overall(block, busy, copied_again, block.count + rounds.cut * (rounds.parts - 1))
+            + drain
     }
 
     /// Cycles, if blocks are cut along K.
@@ -201,16 +218,17 @@ impl<'a> Screen<'a> {
         let busy = whole + part_rounds * slice + (part_rounds - 1.0) * block.partial;
         let workspace = 2.0 * slices as f64 * block.partial / self.store * self.per_l2_byte;
         if rounds.whole > 0 {
-            self.overall(block, busy + block.partial, workspace) + block.write
+            self.overall(block, busy + block.partial, workspace, self.cores) + block.write
         } else {
-            self.overall(block, busy, 0.0) + 2.0 * block.partial + self.handover
+            self.overall(block, busy, 0.0, slices) + 2.0 * block.partial + self.handover
         }
     }
 
-    fn overall(&self, block: &BlockSize, busy: f64, more_at_l2: f64) -> f64 {
+    fn overall(&self, block: &BlockSize, busy: f64, more_at_l2: f64, jobs: u64) -> f64 {
+        let lag = lag(self.target, jobs.min(self.cores) as f64);
         let at_l2 = block.at_l2 + more_at_l2;
         let shared = block.fetch.max(at_l2 + self.blocking * block.fetch);
         // Of two sizes that wait for the same thing, the one that moves less waits less.
-        (busy + block.fill).max(shared) + 0.02 * (busy + at_l2)
+        (lag + busy + block.fill).max(shared) + 0.02 * (busy + at_l2)
     }
 }

@@ -4,6 +4,7 @@ use cubesmith_verify::Chip;
 
 use super::copy::miss_latency;
 use super::estimate::{Estimate, Reduce};
+use super::start::{head_us, lag, ramp};
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::memory::{mmad_cols, stacked_products};
@@ -92,14 +93,15 @@ pub(crate) fn special(choice: &Choice, target: &Target) -> Estimate {
     let output = (layout.batches * layout.m * layout.n * shape.out_bytes) as f64;
     let inputs = input_bytes(shape, layout.batches * (layout.m + layout.n) * layout.k) as f64;
     let gm_bytes = inputs + (output - chip.l2_bytes as f64).max(0.0);
-    let shared =
-        (gm_bytes / chip.gm_bytes_per_cycle()).max((inputs + output) / chip.l2_bytes_per_cycle());
-    let cycles = pass
-        .repeated(chip, count, latency)
+    let shared = (gm_bytes / chip.sustained_gm_bytes_per_cycle())
+        .max((inputs + output) / chip.l2_bytes_per_cycle());
+    let pairs = (tiling.cores as f64 / CORES_PER_PATH).ceil();
+    let shared = shared + ramp(target, pairs, count * pass.write, shared);
+    let cycles = (lag(target, pairs) + pass.repeated(chip, count, latency))
         .max(pass.repeated(chip, 1.0, latency) - pass.write + shared);
     let us = |cycles: f64| cycles / chip.cycles_per_us();
     Estimate {
-        total_us: chip.launch_us + us(cycles),
+        total_us: head_us(choice, target) + us(cycles),
         mte2_us: us(count * pass.read),
         vector_us: us(count * pass.compute),
         gm_bytes,
@@ -122,7 +124,11 @@ pub(super) fn reduce(choice: &Choice, target: &Target, workspace_in_l2: bool) ->
     );
     let workspace = workspace_bytes(choice) as f64;
     let shared = workspace
-        / if workspace_in_l2 { chip.l2_bytes_per_cycle() } else { chip.gm_bytes_per_cycle() };
+        / if workspace_in_l2 {
+            chip.l2_bytes_per_cycle()
+        } else {
+            chip.sustained_gm_bytes_per_cycle()
+        };
     pass.read = pass.read.max(shared / count);
     let write_partials =
         (workspace / tiling.cores as f64 / chip.fixpipe_bytes_per_cycle).max(shared);

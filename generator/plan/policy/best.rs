@@ -1,5 +1,6 @@
-//! The lowest estimated time over all branches and tilings.
+//! The lowest estimated time over all branches and tilings, or a near tie that is safer.
 
+use super::near_ties::steadiest;
 use crate::plan::branch::kind::Branch;
 use crate::plan::branch::{Offer, offers};
 use crate::plan::outcome::Plan;
@@ -36,7 +37,7 @@ pub(crate) fn ranked(offers: &[Offer]) -> Vec<&Candidate> {
 
 pub(super) fn choose(request: &Request) -> Result<Plan, PlanError> {
     let offers = survey(request);
-    match ranked(&offers).first() {
+    match steadiest(request, &ranked(&offers)) {
         Some(best) => Ok(Plan::new(request, best.choice)),
         None => Err(refusal(request, &offers)),
     }

@@ -3,6 +3,7 @@
 pub(crate) mod analysis;
 pub(crate) mod best;
 mod listed;
+mod near_ties;
 #[cfg(test)]
 mod tests;
 pub(crate) mod vendor;

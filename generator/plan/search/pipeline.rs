@@ -28,8 +28,8 @@ use crate::rules::tiling::{
 };
 
 const MOST_L1_STAGES: u64 = 4;
-/// Shorter rows than this are copied at less than the full rate.
-const FULL_RATE_ROW_BYTES: u64 = 256;
+/// Shorter rows than this are known to be copied at much less than the full rate.
+const SHORTEST_ROW_BYTES: u64 = 256;
 
 pub(super) fn complete(
     request: &Request,
@@ -87,7 +87,13 @@ fn set_depths(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     } else {
         let bytes_per_k = input_bytes(&shape, rows + cols);
         let has_k_rows = !shape.trans_a || shape.trans_b;
-        let least = if has_k_rows { elements_in(&shape, FULL_RATE_ROW_BYTES) } else { grain };
+        let line = elements_in(&shape, request.target.chip.l2_line_bytes).next_power_of_two();
+        // Only whole lines are known to be copied at the full rate.
+        let least = match has_k_rows {
+            true if MOST_L1_STAGES * line * bytes_per_k <= resources.l1 => line,
+            true => elements_in(&shape, SHORTEST_ROW_BYTES),
+            false => grain,
+        };
         let depth = (USUAL_STAGE_BYTES / bytes_per_k).next_power_of_two().max(least);
         let depth = depth.min(k.next_power_of_two());
         let depth = if knobs.deeper >= 0 { depth << knobs.deeper } else { depth >> -knobs.deeper };
@@ -228,21 +234,25 @@ fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
     choice.tiling.db_l0c = pins.get(Pin::DbL0c).unwrap_or(1 + u64::from(fits_twice && !unit_flag));
 }
 
-/// An input that is read once gains nothing from L2, and would push out what does.
+/// An input that is read once gains nothing from L2, and would push out what does. The larger input
+/// bypasses it even where all fits: in a real model L2 is not empty, and making room costs write-backs.
 fn set_hints(request: &Request, choice: &mut Choice, knobs: &Knobs) {
-    let target = request.target;
+    let (target, tiling) = (request.target, &choice.tiling);
     let set = request.pins.get(Pin::L2Bypass).unwrap_or_else(|| {
         let all_fits = request.tensor_bytes <= request.resources.l2;
-        let usually = match target.l2 {
+        let larger = usize::from(request.input_bytes[1] >= request.input_bytes[0]);
+        let usually = |side: usize| match target.l2 {
             L2State::Warm => false,
             L2State::Dirty => true,
-            _ => !all_fits,
+            _ => !all_fits || side == larger,
         };
-        let once = if usually { reads_once(choice) } else { [false; 2] };
-        // Rows that share a sector with their neighbours would each fetch it again.
-        let sources = Source::of(&choice.shape, &choice.tiling.layout);
+        let once = reads_once(choice);
+        let sources = Source::of(&choice.shape, &tiling.layout);
+        let chunks = [(tiling.base_m, tiling.a.k), (tiling.base_n, tiling.b.k)];
         let [a, b] = [0, 1].map(|side| {
-            once[side] != knobs.other_input_hint[side] && sources[side].is_aligned(&target.chip)
+            // Chunks that share a sector would each fetch it again.
+            (usually(side) && once[side]) != knobs.other_input_hint[side]
+                && !sources[side].shares_sectors(&target.chip, chunks[side].0, chunks[side].1)
         });
         u64::from(a) + 2 * u64::from(b) + 4 * u64::from(knobs.bypass_output)
     });

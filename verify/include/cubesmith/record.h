@@ -40,10 +40,19 @@ void DeclareSchedule(int mode);
 
 void RunOnEveryCore(void (*call)(const void*), const void* kernel, uint32_t blocks);
 
+// The bytes that a launch passes, which a cold core must fetch. They are only named, never evaluated.
+template <size_t BYTES>
+struct Passed {};
+template <typename... Values>
+Passed<(sizeof(Values) + ... + 0)> PassedOf(const Values&...);
+
+void DeclareArgumentBytes(uint32_t bytes);
+
 // What `kernel<<<blocks, ...>>>(arguments)` is rewritten to.
-template <typename Kernel, typename... Rest>
-void Launch(const Kernel& kernel, uint32_t blocks, const Rest&...)
+template <typename Kernel, size_t BYTES, typename... Rest>
+void Launch(const Kernel& kernel, Passed<BYTES>, uint32_t blocks, const Rest&...)
 {
+    if constexpr (BYTES > 0) DeclareArgumentBytes(BYTES);
     RunOnEveryCore([](const void* erased) { (*static_cast<const Kernel*>(erased))(); }, &kernel, blocks);
 }
 
@@ -67,10 +76,10 @@ template <typename Bytes>
 uintptr_t StreamOf(const Bytes&, void* stream) { return reinterpret_cast<uintptr_t>(stream); }
 
 // The same in a bundle, where `arguments` hands the kernel's arguments to a function.
-template <typename Kernel, typename Arguments, typename... Rest>
-void NoteAndLaunch(const Kernel& kernel, const Arguments& arguments, uint32_t blocks, const Rest&... rest)
+template <typename Kernel, typename Arguments, typename Bytes, typename... Rest>
+void NoteAndLaunch(const Kernel& kernel, const Arguments& arguments, Bytes bytes, uint32_t blocks, const Rest&... rest)
 {
-    if (!isRehearsing) return Launch(kernel, blocks);
+    if (!isRehearsing) return Launch(kernel, bytes, blocks);
     static const char identity = 0;
     notedLaunch = {notedLaunch.count + 1, &identity, blocks, StreamOf(rest...), 0};
     // Padding holds anything, so a struct that has some cannot be compared.

@@ -145,9 +145,15 @@ chip! {
     /// each other in GM without a gap count as one row, except that a copy to L1 in fractal layout
     /// pays the core's own rate for at least one sector a row.
     sector_bytes: u64, Whole(32), 32..=4096;
+    /// A line of L2, and the shortest row that is known to be read at the full rate.
+    l2_line_bytes: u64, Whole(32), 32..=65536;
+    /// The unit in which a scalar unit fetches a launch's arguments and its group list.
+    scalar_line_bytes: u64, Whole(8), 8..=4096;
 
     /// GM bandwidth, shared by all cores' misses, bypassing accesses and write-backs.
     gm_tbps: f64, Timing, 0.01..=100;
+    /// The share of `gm_tbps` that GM keeps up.
+    gm_sustained_share: f64, Timing, 0.01..=1;
     /// L2 bandwidth, shared by every byte that any core reads or writes, hit or miss.
     l2_tbps: f64, Timing, 0.01..=1000;
     /// The share of a GM transfer's time, beyond what L2 would take for its bytes, in which L2
@@ -155,6 +161,15 @@ chip! {
     gm_blocking_share: f64, Timing, 0..=1;
     /// Time from the launch to the first instruction, added once to every kernel.
     launch_us: f64, Timing, 0..=1000;
+    /// What the first block of a launch that is not repeated waits for its code and for its first
+    /// translations of addresses.
+    cold_start_cycles: f64, Timing, 0..=1000000;
+    /// How much later than the one before it each further block of such a launch starts.
+    cold_block_cycles: f64, Timing, 0..=100000;
+    /// A scalar unit's wait for a line that it has not cached.
+    scalar_miss_cycles: f64, Timing, 0..=100000;
+    /// How many such lines it can wait for at once.
+    scalar_misses_in_flight: u64, Whole(1), 1..=64;
     /// The share of L2 that is dirty under [`L2State::Dirty`](super::L2State::Dirty): each of the
     /// first `l2_bytes` that a kernel allocates costs this many bytes of write-back.
     dirty_share: f64, Timing, 0..=1;
@@ -183,8 +198,9 @@ chip! {
     /// The least charge for one row of a read, at the core, at L2 and at GM. GM never charges a row
     /// more than its pitch.
     short_row_bytes: f64, Timing, 0..=65536;
+    /// Charge added to each row of a read that takes more than one sector and less than a line.
+    part_line_bytes: f64, Timing, 0..=65536;
     /// Charge added to each row of a read whose start or pitch is not a multiple of `sector_bytes`.
-    /// Writes pay nothing for misalignment.
     unaligned_row_bytes: f64, Timing, 0..=65536;
     /// How many cores can read the same tile into L1 at once at full rate. With n more than this,
     /// the reads are charged n over this times their bytes at L2 and, if they bypass it, at GM.
@@ -204,6 +220,9 @@ chip! {
     /// next block's first `Mmad` trails it likewise, so a block stalls the cube by
     /// `max(0, fixpipe + mmad_latency_cycles - last Mmad - first Mmad)`.
     fixpipe_bytes_per_cycle: f64, Timing, 1..=65536;
+    /// How many times longer Fixpipe takes for a row in GM that starts inside a sector and crosses
+    /// its end. Copies from UB pay nothing for that.
+    fixpipe_unaligned_factor: f64, Timing, 1..=100;
     /// The least occupancy of one Fixpipe to GM.
     fixpipe_min_cycles: f64, Timing, 0..=100000;
     /// Copies that stay on the chip: from L0C to L1 or UB, from UB to L1, and fills of L1. They land

@@ -1,6 +1,7 @@
 //! The chip that a kernel is planned for and timed on.
 
 mod constants;
+mod doubt;
 mod error;
 mod file;
 #[cfg(test)]
@@ -18,7 +19,8 @@ pub use file::toml_cause;
 
 use crate::problem::{CubeRate, Dtype};
 
-/// What L2 holds at launch.
+/// What L2 holds at launch. Only a warm launch, which repeats the one before it, finds its code and
+/// its arguments cached.
 #[derive(
     Clone,
     Copy,
@@ -110,6 +112,12 @@ impl Chip {
     /// GM bandwidth in bytes a cycle, for all cores together.
     pub fn gm_bytes_per_cycle(&self) -> f64 {
         self.gm_tbps * 1e3 / self.clock_ghz
+    }
+
+    /// What GM keeps up of that, which is what the timing model grants.
+    #[doc(hidden)]
+    pub fn sustained_gm_bytes_per_cycle(&self) -> f64 {
+        self.gm_bytes_per_cycle() * self.gm_sustained_share
     }
 
     /// L2 bandwidth in bytes a cycle, for all cores together.

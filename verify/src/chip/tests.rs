@@ -138,6 +138,22 @@ fn scaling_moves_the_assumed_constants_and_no_others() {
 }
 
 #[test]
+fn every_assumed_constant_is_doubted_and_no_documented_one() {
+    let chip = Chip::default();
+    let doubts = chip.doubts();
+    for constant in chip.timing_constants() {
+        match (constant.basis, doubts.iter().find(|doubt| doubt.name == constant.name)) {
+            (Basis::Documented, doubt) => assert_eq!(doubt, None),
+            (Basis::Measured, None) => {}
+            (_, doubt) => {
+                let [low, high] = doubt.expect(constant.name).limits;
+                assert!(low < high && (low..=high).contains(&constant.value), "{doubt:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_docs_name_every_constant_and_built_in_chip() {
     let docs =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/chips.md")).unwrap();

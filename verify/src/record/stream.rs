@@ -29,6 +29,7 @@ enum Tag {
     Stop,
     Done,
     Origin,
+    Arguments,
 }
 
 /// Why the program stopped early.
@@ -133,6 +134,10 @@ impl Recording {
                     (1, 2, 1) => KernelKind::Mix1To2,
                     _ => return None,
                 };
+            }
+            Tag::Arguments => {
+                let ([bytes], _) = split(body)?;
+                self.launch.argument_bytes = Some(bytes);
             }
             Tag::Core => {
                 let ([is_cube, index], _) = split(body)?;

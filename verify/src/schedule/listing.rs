@@ -47,7 +47,8 @@ impl Schedule {
     /// Writes the listing that [`Schedule::read_listing`] reads.
     pub fn write_listing(&self, out: impl Write) -> io::Result<()> {
         let mut out = io::BufWriter::new(out);
-        let Launch { kind, blocks, workspace_bytes, column_blocks } = self.launch;
+        let Launch { kind, blocks, workspace_bytes, argument_bytes, column_blocks } = self.launch;
+        let passed = fmt::from_fn(|f| write_field(f, "argument_bytes", &argument_bytes, 0));
         let blocked = fmt::from_fn(|f| write_field(f, "column_blocks", &column_blocks, 0));
         let problem = self.problem.canonical();
         let version = if problem.extensions().is_empty() { 1 } else { 2 };
@@ -55,7 +56,7 @@ impl Schedule {
         self.controls.lines().try_for_each(|line| writeln!(out, "control {line}"))?;
         writeln!(
             out,
-            "launch kind={kind} blocks={blocks} workspace_bytes={workspace_bytes}{blocked}"
+            "launch kind={kind} blocks={blocks} workspace_bytes={workspace_bytes}{passed}{blocked}"
         )?;
         self.write_raised(&mut out, None)?;
         // Each op is spelled once, cut where a step's GM offset goes.
@@ -237,12 +238,13 @@ impl Reader {
         let mut words = Words::new(fields.split_whitespace())?;
         let (kind, blocks) = (words.take("kind")?, words.take("blocks")?);
         let workspace_bytes = words.take("workspace_bytes")?;
+        let argument_bytes = words.take("argument_bytes")?;
         let column_blocks: ColumnBlocks = words.take("column_blocks")?;
         if let Some(problem) = &self.problem {
             column_blocks.check(problem)?;
             self.controls.check(problem)?;
         }
-        self.launch = Launch { kind, blocks, workspace_bytes, column_blocks };
+        self.launch = Launch { kind, blocks, workspace_bytes, argument_bytes, column_blocks };
         if blocks > MAX_BLOCKS {
             return Err(format!("a launch has at most {MAX_BLOCKS} blocks"));
         }

@@ -132,6 +132,8 @@ pub struct Launch {
     pub blocks: u32,
     /// The size of [`Buffer::Workspace`].
     pub workspace_bytes: u64,
+    /// What the launch passes by value, pointers included, if that is known.
+    pub argument_bytes: Option<u32>,
     /// The tensors that are not row-major.
     pub column_blocks: ColumnBlocks,
 }

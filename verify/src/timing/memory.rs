@@ -91,7 +91,7 @@ impl<'a> MemorySystem<'a> {
             reads: vec![Reads::default(); tiles.count()],
             tiles,
             l2_rate: chip.l2_bytes_per_cycle(),
-            gm_rate: chip.gm_bytes_per_cycle(),
+            gm_rate: chip.sustained_gm_bytes_per_cycle(),
             l2_server: Server::default(),
             gm_server: Server::default(),
             ub_ports: vec![Default::default(); chip.cube_cores as usize],
@@ -110,8 +110,7 @@ impl<'a> MemorySystem<'a> {
         now: f64,
     ) -> Served {
         let chip = self.chip;
-        let on_sector = (offset + copy.pattern.start) % chip.sector_bytes as i64 == 0;
-        let charge = copy.charges[usize::from(copy.strides_aligned && on_sector)];
+        let charge = copy.charge(offset, chip);
         let own_end = if copy.through_ub {
             let port = &mut self.ub_ports[by.pair][usize::from(copy.writes)];
             port.serve(now, charge.port_cycles).max(now + chip.ub_copy_min_cycles)

@@ -15,6 +15,7 @@ mod result;
 mod shared;
 mod signals;
 mod simulate;
+mod start;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -28,4 +29,5 @@ pub use bound::bound_us;
 pub use profiled_pipe::ProfiledPipe;
 pub use result::{Busy, Timing, TimingError};
 pub use simulate::simulate;
+pub use start::argument_wait_us;
 pub use timeline::{Lane, Slice, Timeline};

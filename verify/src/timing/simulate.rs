@@ -8,6 +8,7 @@ use super::cost::Costs;
 use super::memory::{MemorySystem, Requester, Traffic};
 use super::shared::Shared;
 use super::signals::Signals;
+use super::start::Start;
 use super::tally::{OpTally, Outcome};
 use super::timeline::Recorder;
 use super::trail::{Moment, Trail, Unit, Via};
@@ -51,7 +52,7 @@ pub(super) fn run(
         trail,
         tally: vec![OpTally::default(); schedule.ops.len()],
     };
-    let mut placement = Placement::new(schedule, &shared);
+    let mut placement = Placement::new(schedule, &shared, Start::of(schedule, chip, l2));
     if trace {
         let count = placement.cores.len();
         for core in &mut placement.cores {
@@ -82,7 +83,7 @@ struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    fn new(schedule: &'a Schedule, shared: &Shared) -> Self {
+    fn new(schedule: &'a Schedule, shared: &Shared, start: Start) -> Self {
         let launch = &schedule.launch;
         let mut programs = Vec::from_iter(&schedule.cores);
         programs.sort_by_key(|core| (launch.place_of(core.id).0, core.id));
@@ -92,7 +93,10 @@ impl<'a> Placement<'a> {
         let first_wave = programs.iter().take(shared.chip.cube_cores as usize * per_pair);
         let cores: Vec<_> = (first_wave.enumerate())
             .map(|(core, program)| {
-                PhysicalCore::new(program, Requester { core, pair: core / per_pair }, shared)
+                let pair = core / per_pair;
+                let mut core = PhysicalCore::new(program, Requester { core, pair }, shared);
+                core.restart(program, start.on(pair));
+                core
             })
             .collect();
         Self { running: (0..cores.len()).collect(), cores, programs, per_block }

@@ -1,7 +1,9 @@
 //! What a copy from or to GM is charged.
 
 use crate::Chip;
-use crate::schedule::{Access, AccessKind, Buffer, Fixpipe, Instruction, Memory, Pattern, Pipe};
+use crate::schedule::{
+    Access, AccessKind, Buffer, Fixpipe, Instruction, Memory, OutLayout, Pattern, Pipe,
+};
 
 /// Writes move whole blocks of this many bytes.
 const WRITE_UNIT: u64 = 32;
@@ -24,9 +26,42 @@ pub(super) struct Transfer {
     pub writes: bool,
     pub bypass: bool,
     pub through_ub: bool,
-    pub strides_aligned: bool,
+    strides_aligned: bool,
     /// Indexed by whether the rows start on sectors.
-    pub charges: [Charge; 2],
+    charges: [Charge; 2],
+    /// Only Fixpipe has them.
+    stored_rows: Option<StoredRows>,
+}
+
+/// The rows that Fixpipe writes one by one, even where they follow each other without a gap.
+#[derive(Clone, Copy)]
+struct StoredRows {
+    bytes: u64,
+    /// Their starts lie multiples of this apart. It divides a sector.
+    spacing: u64,
+}
+
+impl StoredRows {
+    fn of(p: &Fixpipe, sector: u64) -> Option<Self> {
+        let (length, rows) = match p.layout {
+            OutLayout::Nd => (p.n_size, p.m_size),
+            OutLayout::Dn => (p.m_size, p.n_size),
+            OutLayout::Nz => return None,
+        };
+        let size = p.dst.element.bytes();
+        let strides = [(rows, p.dst_stride), (p.nd_num, p.dst_nd_stride)];
+        let taken = strides.into_iter().filter(|&(count, _)| count > 1);
+        let all = taken.fold(sector, |all, (_, stride)| all | (u64::from(stride) * size));
+        Some(Self { bytes: u64::from(length) * size, spacing: 1 << all.trailing_zeros() })
+    }
+
+    /// The share of them that start inside a sector and cross its end, if one starts at `address`.
+    fn crossing(&self, address: u64, sector: u64) -> f64 {
+        let (places, first) = (sector / self.spacing, address % self.spacing);
+        let last_harmless = sector.saturating_sub(self.bytes);
+        let harmless = last_harmless.checked_sub(first).map_or(0, |room| room / self.spacing + 1);
+        1.0 - harmless.min(places) as f64 / places as f64
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -70,8 +105,10 @@ impl Transfer {
             let row = if writes {
                 run.next_multiple_of(WRITE_UNIT) as f64
             } else {
-                let sectors = run.next_multiple_of(chip.sector_bytes) as f64;
-                (sectors + misalignment).max(chip.short_row_bytes)
+                let sectors = run.next_multiple_of(chip.sector_bytes);
+                let is_part_line = sectors > chip.sector_bytes && sectors < chip.l2_line_bytes;
+                let part_line = if is_part_line { chip.part_line_bytes } else { 0.0 };
+                (sectors as f64 + part_line + misalignment).max(chip.short_row_bytes)
             };
             Charge {
                 port_cycles: (rows * row / rate).max(least_cycles),
@@ -93,7 +130,24 @@ impl Transfer {
             through_ub,
             strides_aligned: pattern.axes.iter().all(|it| it.stride % chip.sector_bytes == 0),
             charges,
+            stored_rows: match instruction {
+                Instruction::Fixpipe(fixpipe) => StoredRows::of(fixpipe, chip.sector_bytes),
+                _ => None,
+            },
         })
+    }
+
+    /// What the copy is charged at this offset in its buffer.
+    pub fn charge(&self, offset: i64, chip: &Chip) -> Charge {
+        let address = (offset + self.pattern.start).rem_euclid(chip.sector_bytes as i64) as u64;
+        let mut charge = self.charges[usize::from(self.strides_aligned && address == 0)];
+        if let Some(rows) = self.stored_rows {
+            let crossing = rows.crossing(address, chip.sector_bytes);
+            let slowed = 1.0 + crossing * (chip.fixpipe_unaligned_factor - 1.0);
+            let storing = charge.l2_bytes / chip.fixpipe_bytes_per_cycle * slowed;
+            charge.port_cycles = charge.port_cycles.max(storing);
+        }
+        charge
     }
 
     /// The occupancy of the copy on an otherwise idle chip, if it is aligned and hits L2.

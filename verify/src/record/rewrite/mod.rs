@@ -189,8 +189,19 @@ impl Tokens<'_> {
         };
         let mut edits = self.blank(open..close + 3);
         edits.push((start..start, [b" ::cubesmith_record::", call, b"([&] { "].concat()));
-        edits.push((end..end, [b"; }, ", &noted[..], &self.spell(open + 1..close), b")"].concat()));
+        let (passed, shape) = (self.passed(close + 3..last + 1), self.spell(open + 1..close));
+        edits.push((end..end, [b"; }, ", &noted[..], &passed, &shape, b")"].concat()));
         Some(edits)
+    }
+
+    /// A value whose type holds the size of a launch's `arguments`. A bare list in braces has no
+    /// type and a lambda may not go unevaluated, so with either the size is left at 0.
+    fn passed(&self, arguments: Range<usize>) -> Vec<u8> {
+        let is_unsized = arguments.clone().skip(1).any(|index| {
+            matches!((self.get(index - 1), self.get(index)), (b"(" | b",", b"{" | b"["))
+        });
+        let arguments = if is_unsized { b"()".to_vec() } else { self.spell(arguments) };
+        [b"decltype(::cubesmith_record::PassedOf", &arguments[..], b"){}, "].concat()
     }
 
     /// `declared` ends the name of the recorder's function.
@@ -299,7 +310,10 @@ mod tests {
         ] {
             assert_eq!(
                 rewritten(&format!("{before} {callee}<<<n >> 1, 0, s>>>(a, g(b));")),
-                format!("{before} Launch([&] {{ {callee} (a, g(b)); }}, n >> 1, 0, s);"),
+                format!(
+                    "{before} Launch([&] {{ {callee} (a, g(b)); }}, \
+                     decltype(PassedOf(a, g(b))){{}}, n >> 1, 0, s);"
+                ),
             );
         }
     }
@@ -308,7 +322,15 @@ mod tests {
     fn lines_and_markers_stay_in_place() {
         assert_eq!(
             rewritten("f<<<v<int>,\n# 9 \"k.asc\" 3\n0>>>(a,\nb);\nnext;"),
-            "Launch([&] { f \n# 9 \"k.asc\" 3\n (a,\nb); }, v<int>, 0);\nnext;",
+            "Launch([&] { f \n# 9 \"k.asc\" 3\n (a,\nb); }, decltype(PassedOf(a, b)){}, v<int>, 0);\nnext;",
+        );
+    }
+
+    #[test]
+    fn an_argument_without_a_type_is_not_sized() {
+        assert_eq!(
+            rewritten("f<<<1>>>(a, {1, 2});"),
+            "Launch([&] { f (a, {1, 2}); }, decltype(PassedOf()){}, 1);",
         );
     }
 
@@ -316,7 +338,7 @@ mod tests {
     fn what_only_looks_like_a_launch_is_kept() {
         let text = r#"s = "f<<<1>>>(a);"; r = R"x(")f<<<1>>>(a);)x"; operator<<<T>(a); g<<<1;"#;
         assert_eq!(rewritten(text), text);
-        assert!(rewritten("n = 1'000; c = '\"'; f<<<1>>>();").ends_with("{ f (); }, 1);"));
+        assert!(rewritten("n = 1'000; c = '\"'; f<<<1>>>();").contains("{ f (); }, "));
     }
 
     #[test]

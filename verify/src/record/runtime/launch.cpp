@@ -134,6 +134,8 @@ void DeclareWorkspace(uint64_t bytes)
 
 void DeclareOrigin(int32_t origin) { Send(Tag::ORIGIN, {static_cast<uint32_t>(origin)}); }
 
+void DeclareArgumentBytes(uint32_t bytes) { Send(Tag::ARGUMENTS, {bytes}); }
+
 void NoteArgument(const void* bytes, size_t size)
 {
     for (size_t i = 0; i < size; ++i) {

@@ -115,7 +115,7 @@ impl Loads {
 
         let traffic = &outcome.traffic;
         let missed = traffic.missed.iter().sum::<u64>() as f64;
-        let gm_rate = chip.gm_bytes_per_cycle();
+        let gm_rate = chip.sustained_gm_bytes_per_cycle();
         let gm_charged = traffic.gm_cycles * gm_rate;
         let gm = Load {
             cycles: gm_charged,

@@ -11,6 +11,7 @@ use super::result::CauseKind;
 use crate::problem::Work;
 use crate::schedule::{Op, Schedule};
 use crate::timing::simulate::run;
+use crate::timing::start::Start;
 use crate::timing::tally::Outcome;
 use crate::timing::trail::Trail;
 use crate::timing::{Timing, TimingError};
@@ -56,7 +57,7 @@ impl Setting<'_> {
         trace: bool,
     ) -> Result<(Timing, Simulated), TimingError> {
         let (timing, outcome) = run(schedule, chip, self.l2, trace, Trail::new(true))?;
-        let start = 0.0;
+        let start = Start::least(chip, self.l2).first;
         let beyond_start =
             |us: f64| ((us - chip.launch_us) * chip.cycles_per_us() - start).max(0.0);
         let cycles = beyond_start(timing.time_us);

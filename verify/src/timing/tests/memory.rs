@@ -30,6 +30,24 @@ fn short_and_unaligned_rows_cost_what_was_measured() {
 }
 
 #[test]
+fn fixpipe_slows_for_the_rows_that_start_inside_a_sector_and_cross_it() {
+    let chip = Chip::default();
+    let slowed_share = |offset: u64, columns: u64, pitch: u64| {
+        let copy = store(&format!("c[{offset}]:f32"), 0, [256, columns, pitch], 0);
+        let cycles = Kernel::cubes(1).push(0, &copy).cycles();
+        let storing = cycles - chip.issue_cycles - chip.write_latency_cycles;
+        let slowdown = storing * chip.fixpipe_bytes_per_cycle / (256 * columns * 4) as f64;
+        (16.0 * (slowdown - 1.0) / (chip.fixpipe_unaligned_factor - 1.0)).round() / 16.0
+    };
+    assert_eq!(slowed_share(0, 256, 2048), 0.0);
+    assert_eq!(slowed_share(0, 256, 2038), 15.0 / 16.0);
+    assert_eq!(slowed_share(0, 256, 2064), 0.5);
+    assert_eq!(slowed_share(64, 256, 2048), 1.0);
+    // Two such rows share a sector, and neither leaves it.
+    assert_eq!(slowed_share(0, 16, 16), 0.0);
+}
+
+#[test]
 fn a_second_pass_hits_only_if_the_first_fits_l2() {
     let whole = stream(SIDE, 1024, 1, 4).timing(L2State::Cold);
     assert_near(whole.time_us, 732.8, 0.04);
@@ -62,7 +80,8 @@ fn the_state_of_l2_at_launch_decides_the_gm_traffic() {
     assert_eq!(warm.gm_read_bytes, cold.gm_read_bytes - chip.l2_bytes);
     assert_eq!(cold.gm_write_bytes, 0);
     assert_near(dirty.gm_write_bytes as f64, chip.l2_bytes as f64 * chip.dirty_share, 1e-6);
-    let write_back_us = dirty.gm_write_bytes as f64 / chip.gm_tbps / 1e6;
+    let write_back_us =
+        dirty.gm_write_bytes as f64 / (chip.gm_tbps * chip.gm_sustained_share) / 1e6;
     assert_near(dirty.time_us - cold.time_us, write_back_us, 0.01);
 }
 
@@ -117,7 +136,9 @@ fn a_tile_that_another_core_is_fetching_is_no_sooner_there() {
     let alone = Kernel::cubes(1).push(0, &copy).timing(L2State::Cold);
     let shared = Kernel::cubes(2).push(0, &copy).push(1, &copy).timing(L2State::Cold);
     assert_eq!(shared.gm_read_bytes, alone.gm_read_bytes);
-    assert_near(shared.busy_us.mte2, alone.busy_us.mte2, 1e-9);
+    // Both copies end together, so the second is shorter only by its later start.
+    let lag_us = Chip::default().cold_block_cycles / Chip::default().cycles_per_us();
+    assert_near(shared.busy_us.mte2, alone.busy_us.mte2 - lag_us / 2.0, 1e-9);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod low_precision;
 mod memory;
 mod pipes;
+mod start;
 mod unit_flag;
 
 use super::{Timing, TimingError, simulate};
