@@ -28,7 +28,7 @@ pub(super) enum Format {
     Csv,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct PinArgs {
     /// Fix part of every case's plan, such as grid_k=1; repeatable
     #[arg(long, value_name = "KEY=VALUE", value_delimiter = ',')]
@@ -41,7 +41,7 @@ impl PinArgs {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct CatalogArgs {
     /// A CSV, TSV or TOML catalog, or a profiler's export; `-` is standard input
     #[arg(required_unless_present = "shape")]

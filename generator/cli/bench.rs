@@ -12,18 +12,27 @@ use super::files::InputFiles;
 use super::{Exit, output};
 use crate::plan::{Policy, Target};
 use crate::run::write_file;
+use crate::text::counted;
 use crate::text::table::Table;
-use crate::tools::bench::{self, Extras, Figures, Row, Summary};
+use crate::tools::bench::{self, Extras, Figures, Outcome, Row, Summary};
 
 /// Simulate a catalog under every policy, and compare with the vendor's plans and with the bound
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   cubesmith bench examples/llm.csv
-  cubesmith bench examples/llm.csv --tune --sensitivity --plot bench.svg")]
+  cubesmith bench examples/llm.csv --tune --sensitivity --plot bench.svg
+  cubesmith bench --random 500 --seed 7")]
+#[command(mut_arg("catalog", |arg| arg.required_unless_present("random")))]
 pub(super) struct Args {
     #[command(flatten)]
     catalog: CatalogArgs,
+    /// Add this many shapes drawn at random
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    random: Option<u32>,
+    /// Which shapes --random draws
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "random")]
+    seed: u64,
     /// A built-in chip, or a chip file
     #[arg(long, value_name = "NAME|FILE.toml", default_value = "950pr")]
     chip: PathBuf,
@@ -33,7 +42,7 @@ pub(super) struct Args {
     /// Also report what `generate --tune` would gain
     #[arg(long)]
     tune: bool,
-    /// Also time the same plans with the chip's assumed constants 30% lower, and 30% higher
+    /// Also time the same plans with each doubtful constant against `best`, then with all, and in the other states of L2
     #[arg(long)]
     sensitivity: bool,
     /// Draw every case against the bound
@@ -57,10 +66,11 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
     let target = Target { chip: Chip::load(&args.chip)?, l2: args.l2, ..Target::default() };
     let extras = Extras { tune: args.tune, sensitivity: args.sensitivity };
     let policies = [Policy::Best, Policy::Analysis, Policy::Vendor];
-    let listed = args.catalog.cases(&policies.map(|policy| Target { policy, ..target.clone() }))?;
-    let rows = bench::measure(listed, &target, &args.running.runner(), extras)?;
-    let summary = Summary::of(&rows)
-        .context("every case has an empty output, so there is nothing to time")?;
+    let mut catalog = args.catalog.clone();
+    catalog.shape.extend(bench::random::shapes(args.random.unwrap_or(0) as usize, args.seed));
+    let listed = catalog.cases(&policies.map(|policy| Target { policy, ..target.clone() }))?;
+    let (rows, summary) = bench::measure(listed, &target, &args.running.runner(), extras)?;
+    let summary = summary.context("every case has an empty output, so there is nothing to time")?;
     if let Some(path) = &args.plot {
         write_file(path, |file| file.write_all(bench::plot(&rows).as_bytes()))?;
     }
@@ -107,8 +117,12 @@ fn remarks(summary: &Summary) -> String {
     let mut lines = vec![
         "\nRatios of modelled times, as geometric means.".to_owned(),
         format!(
-            "vendor/best: {:.3} over the best quarter, {:.3} at the least",
-            summary.top_quarter_speedup, summary.least_speedup
+            "vendor/best: {:.3} over the best quarter, {:.3} at the least, {:.3} at the median; \
+             {} over 2% behind",
+            summary.top_quarter_speedup,
+            summary.least_speedup,
+            summary.median_speedup,
+            counted(summary.behind, "case")
         ),
         format!(
             "estimate against simulation: {:.1}% at the median, {:.1}% at the 95th percentile",
@@ -122,7 +136,26 @@ fn remarks(summary: &Summary) -> String {
             "vendor/best with the assumed constants at -30%: {lowered:.3}, at +30%: {raised:.3}"
         ));
     }
+    if !summary.sensitivity.is_empty() {
+        let table = outcomes(&summary.sensitivity).to_text();
+        lines.push(format!("\nThe same plans, if the model is wrong:\n{}", table.trim_end()));
+    }
     lines.join("\n") + "\n"
+}
+
+fn outcomes(outcomes: &[Outcome]) -> Table {
+    let mut table =
+        Table::new(["change", "vendor/best", "no broadcast", "at the least", "over 2% behind"]);
+    for it in outcomes {
+        table.push([
+            it.change.clone(),
+            three_places(it.speedup),
+            it.speedup_without_broadcast.map(three_places).unwrap_or_default(),
+            three_places(it.least_speedup),
+            it.behind.to_string(),
+        ]);
+    }
+    table
 }
 
 fn cases(rows: &[Row]) -> Table {

@@ -13,7 +13,9 @@ use crate::run::write_file;
 use crate::text::describe::microseconds;
 use crate::text::table::Table;
 use crate::text::{counted, printable};
-use crate::tools::calibrate::{self, Calibration, Options, RowResult, Spread, measurement};
+use crate::tools::calibrate::{
+    self, Calibration, DurationResult, Options, RowResult, Spread, measurement,
+};
 
 /// Fit a chip file's timing constants to measured times
 #[derive(clap::Args)]
@@ -26,8 +28,9 @@ Examples:
   cubesmith calibrate timings.csv --out lab.toml --chip 950pr_957b --fit gm_tbps,launch_us
   cubesmith verify kernels --chip lab.toml --timing-only")]
 pub(super) struct Args {
-    /// A catalog with a time_us column, such as a bundle's runner writes; `-` is standard input
-    measurements: PathBuf,
+    /// Catalogs with a time_us column, such as a bundle's runner writes; `-` is standard input
+    #[arg(required = true)]
+    measurements: Vec<PathBuf>,
     /// The chip file to write
     #[arg(long, short, value_name = "CHIP.toml", required_unless_present = "compare")]
     out: Option<PathBuf>,
@@ -55,9 +58,13 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
         check_destination(out, args)?;
     }
     let target = args.target.target()?;
-    let catalog = measurement::reader().read(Some(&args.measurements), &[])?;
-    catalog.warnings.iter().for_each(|warning| output::warn(warning));
-    let rows = measurement::read(catalog.cases, &target, output::warn)?;
+    let mut listed = Vec::new();
+    for path in &args.measurements {
+        let catalog = measurement::reader().read(Some(path), &[])?;
+        catalog.warnings.iter().for_each(|warning| output::warn(warning));
+        listed.extend(catalog.cases);
+    }
+    let rows = measurement::read(listed, &target, output::warn)?;
 
     let calibration = match &args.out {
         Some(out) => {
@@ -85,8 +92,7 @@ pub(super) fn run(args: &Args) -> Result<Exit> {
 }
 
 fn check_destination(out: &Path, args: &Args) -> Result<()> {
-    let inputs =
-        InputFiles::default().with([&args.measurements]).with_chip(Some(&args.target.chip));
+    let inputs = InputFiles::default().with(&args.measurements).with_chip(Some(&args.target.chip));
     inputs.refuse_to_replace([("--out", Some(out))])?;
     if out.is_dir() {
         bail!("--out {} is a folder; name a file, such as lab.toml", out.display());
@@ -124,6 +130,22 @@ fn offsets(calibration: &Calibration) -> String {
     calibration.offsets_us.clone().into_iter().map(line).collect()
 }
 
+fn durations(results: &[DurationResult]) -> String {
+    let mut table = Table::new(["measured", "rows", "median", "worst", "with sign", "too fast"]);
+    for it in results {
+        table.push([
+            it.name.to_owned(),
+            it.rows.to_string(),
+            percent(it.held_out.median),
+            percent(it.held_out.worst),
+            format!("{:+.1}%", 100.0 * it.bias),
+            it.too_fast.to_string(),
+        ]);
+    }
+    let title = "By duration, of short rows only those with the task clock:";
+    if results.is_empty() { String::new() } else { format!("\n{title}\n{}", table.to_text()) }
+}
+
 fn comparison(calibration: &Calibration) -> String {
     let mut families = Table::new(["family", "rows", "median", "worst"]);
     for it in &calibration.families {
@@ -131,7 +153,8 @@ fn comparison(calibration: &Calibration) -> String {
         families.push([it.name.clone(), it.rows.to_string(), percent(median), percent(worst)]);
     }
     let (chip, offsets) = (printable(&calibration.chip.name), offsets(calibration));
-    format!("Error of the modelled time on {chip}:\n{}{offsets}", families.to_text())
+    let durations = durations(&calibration.durations);
+    format!("Error of the modelled time on {chip}:\n{}{offsets}{durations}", families.to_text())
 }
 
 fn summary(calibration: &Calibration) -> String {
@@ -156,12 +179,13 @@ fn summary(calibration: &Calibration) -> String {
     }
     let fitted = calibration.cases.iter().filter(|row| row.fitted).count();
     format!(
-        "{}\n{}{offsets}\nMedian error of the modelled time, with {} of {} in the fit:\n{}",
+        "{}\n{}{offsets}\nMedian error of the modelled time, with {} of {} in the fit:\n{}{}",
         constants.to_text(),
         kept(calibration),
         counted(fitted, "row"),
         calibration.cases.len(),
         families.to_text(),
+        durations(&calibration.durations),
     )
 }
 
@@ -188,10 +212,16 @@ fn cases(rows: &[RowResult]) -> Table {
         "mac_error",
         "mte1_error",
         "mte2_error",
+        "scalar_error",
     ]);
     for row in rows {
         let times = [row.measured_us, row.before_us, row.after_us, row.held_out_us].map(Some);
-        let numbers = times.into_iter().chain([row.mac_error, row.mte1_error, row.mte2_error]);
+        let numbers = times.into_iter().chain([
+            row.mac_error,
+            row.mte1_error,
+            row.mte2_error,
+            row.scalar_error,
+        ]);
         let numbers = numbers.map(|number| number.map(|it| format!("{it:.3}")).unwrap_or_default());
         let labels = [row.name.clone(), row.clock.to_string(), row.fitted.to_string()];
         table.push(labels.into_iter().chain(numbers));

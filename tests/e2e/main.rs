@@ -1,5 +1,6 @@
 //! End-to-end tests through the `cubesmith` binary, one module a topic.
 
+mod bench;
 mod builtins;
 mod bundle_pins;
 mod calibrate;

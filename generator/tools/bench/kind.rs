@@ -23,6 +23,9 @@ pub(crate) enum Kind {
     Ragged,
     /// The bound is that of writing the output.
     WriteBound,
+    /// A matrix of A or of B serves several of C.
+    Broadcast,
+    NoBroadcast,
 }
 
 impl Kind {
@@ -30,18 +33,22 @@ impl Kind {
         Self::VARIANTS.iter().copied().filter(|kind| kind.includes(problem, target)).collect()
     }
 
-    fn includes(self, problem: &Problem, target: &Target) -> bool {
+    pub fn includes(self, problem: &Problem, target: &Target) -> bool {
         let Problem { m, n, k, .. } = *problem;
         let chip = &target.chip;
         let is_the_bound = |us: f64| us >= 0.999 * bound_us(problem, chip, target.l2);
         match self {
             Self::Large => {
-                let flop_per_us = 2.0
-                    * chip.cube_cores as f64
-                    * chip.macs_per_cycle(problem.dtype)
-                    * chip.cycles_per_us();
-                problem.flop() > 1e11 && is_the_bound(chip.launch_us + problem.flop() / flop_per_us)
+                let mut faster = chip.clone();
+                faster.fp16_macs_per_cycle *= 2.0;
+                faster.hf32_macs_per_cycle *= 2.0;
+                faster.fp32_macs_per_cycle *= 2.0;
+                problem.flop() > 1e11 && !is_the_bound(bound_us(problem, &faster, target.l2))
             }
+            Self::Broadcast => {
+                problem.batch_a.count().min(problem.batch_b.count()) < problem.batch().count()
+            }
+            Self::NoBroadcast => !Self::Broadcast.includes(problem, target),
             Self::Decode => m <= FRACTAL,
             Self::SmallBatched => problem.batch().count() > 1 && m.max(n) <= 256,
             Self::HugeK => k >= 8192 && k >= 4 * m.max(n),

@@ -2,13 +2,17 @@
 
 mod kind;
 mod plot;
+pub(crate) mod random;
+mod ratios;
+mod sensitivity;
 mod summary;
 
 use anyhow::{Context, Result};
-use cubesmith_verify::{Chip, timing};
+use cubesmith_verify::timing;
 use serde::Serialize;
 
 pub(crate) use plot::plot;
+pub(crate) use sensitivity::Outcome;
 pub(crate) use summary::{Figures, Summary};
 
 use crate::catalog::Case;
@@ -17,9 +21,7 @@ use crate::plan::{Branch, Policy, Target};
 use crate::run::Runner;
 use crate::tools::tune::tune;
 use kind::Kind;
-
-/// How far the assumed constants are moved, to see whether a gain rests on them.
-const ASSUMED_FACTORS: [f64; 2] = [0.7, 1.3];
+use sensitivity::Study;
 
 /// One case's modelled times.
 #[derive(Debug, Clone, Serialize)]
@@ -46,47 +48,41 @@ pub(crate) struct Extras {
     pub sensitivity: bool,
 }
 
-/// A row for each case that launches a kernel.
+/// A row for each case that launches a kernel, and their summary if there are any.
 pub(crate) fn measure(
     mut cases: Vec<Case>,
     target: &Target,
     runner: &Runner,
     extras: Extras,
-) -> Result<Vec<Row>> {
+) -> Result<(Vec<Row>, Option<Summary>)> {
     cases.retain(|case| !case.problem.is_empty());
     let under = |policy| plan_all(cases.clone(), &Target { policy, ..target.clone() });
-    let best = under(Policy::Best)?;
+    let (best, vendor) = (under(Policy::Best)?, under(Policy::Vendor)?);
     let tuned = if extras.tune { tune(&best, target, runner)?.cases } else { Vec::new() };
-    let all = [best, under(Policy::Analysis)?, under(Policy::Vendor)?, tuned].concat();
-
-    let factors = ASSUMED_FACTORS.iter().filter(|_| extras.sensitivity);
-    let moved = factors.map(|&factor| target.chip.with_assumed_scaled(factor));
-    let chips: Vec<Chip> = std::iter::once(target.chip.clone()).chain(moved).collect();
-    let times: Vec<Vec<f64>> = runner.record_plans(&all, target, |at, recorded| {
+    let all = [&best[..], &under(Policy::Analysis)?, &vendor, &tuned].concat();
+    let times = runner.record_plans(&all, target, |at, recorded| {
         let schedule = recorded.with_context(|| format!("case `{}`", all[at].case.name))?;
-        let time = |chip| Ok(timing::simulate(&schedule, chip, target.l2, false)?.time_us);
-        chips.iter().map(time).collect()
+        Ok(timing::simulate(&schedule, &target.chip, target.l2, false)?.time_us)
     })?;
+    let study = Study { best: &best, vendor: &vendor, target, runner };
+    let sensitivity = if extras.sensitivity { study.run()? } else { Default::default() };
 
     let row = |(at, Planned { case, plan }): (usize, &Planned)| {
-        let [best, analysis, vendor] = [0, 1, 2].map(|policy| &times[policy * cases.len() + at]);
+        let [best_us, analysis_us, vendor_us] = [0, 1, 2].map(|nth| times[nth * cases.len() + at]);
         Row {
             name: case.name.clone(),
             kinds: Kind::of(&case.problem, target),
             branch: plan.branch(),
             bound_us: plan.bound_us(),
             estimate_us: plan.estimate_us(),
-            best_us: best[0],
-            analysis_us: analysis[0],
-            vendor_us: vendor[0],
-            tuned_us: times.get(3 * cases.len() + at).map(|tuned| tuned[0]),
-            moved_speedups: vendor
-                .iter()
-                .zip(best)
-                .skip(1)
-                .map(|(vendor, best)| vendor / best)
-                .collect(),
+            best_us,
+            analysis_us,
+            vendor_us,
+            tuned_us: times.get(3 * cases.len() + at).copied(),
+            moved_speedups: sensitivity.with_assumed_moved.iter().map(|all| all[at]).collect(),
         }
     };
-    Ok(all.iter().take(cases.len()).enumerate().map(row).collect())
+    let rows = Vec::from_iter(best.iter().enumerate().map(row));
+    let summary = Summary::of(&rows, sensitivity.outcomes);
+    Ok((rows, summary))
 }

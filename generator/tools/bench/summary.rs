@@ -5,6 +5,8 @@ use strum::VariantArray;
 
 use super::Row;
 use super::kind::Kind;
+use super::ratios::{BEHIND, geometric_mean};
+use super::sensitivity::Outcome;
 
 /// The ratios of one group of cases.
 #[derive(Debug, Clone, Serialize)]
@@ -27,6 +29,9 @@ pub(crate) struct Summary {
     /// `best`'s speed-up over the quarter of the cases where it is greatest, and at its least.
     pub top_quarter_speedup: f64,
     pub least_speedup: f64,
+    pub median_speedup: f64,
+    /// The cases in which `best` is over 2% slower than `vendor`.
+    pub behind: usize,
     /// How far the closed form is from the simulator, as a share of the simulated time.
     pub median_estimate_error: f64,
     pub p95_estimate_error: f64,
@@ -34,12 +39,8 @@ pub(crate) struct Summary {
     pub tuning_speedup: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moved_speedups: Vec<f64>,
-}
-
-fn geometric_mean(ratios: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) =
-        ratios.into_iter().fold((0.0, 0.0), |(sum, count), ratio| (sum + ratio.ln(), count + 1.0));
-    f64::exp(sum / count)
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sensitivity: Vec<Outcome>,
 }
 
 fn ascending(values: impl Iterator<Item = f64>) -> Vec<f64> {
@@ -65,7 +66,7 @@ impl Figures {
 
 impl Summary {
     /// `None` if there are no rows.
-    pub fn of(rows: &[Row]) -> Option<Self> {
+    pub fn of(rows: &[Row], sensitivity: Vec<Outcome>) -> Option<Self> {
         let first = rows.first()?;
         let of_kind = Kind::VARIANTS.iter().map(|kind| {
             let members: Vec<&Row> = rows.iter().filter(|row| row.kinds.contains(kind)).collect();
@@ -83,6 +84,9 @@ impl Summary {
                 speedups.iter().rev().take(rows.len().div_ceil(4)).copied(),
             ),
             least_speedup: speedups[0],
+            median_speedup: (speedups[(rows.len() - 1) / 2] * speedups[rows.len() / 2]).sqrt(),
+            behind: speedups.partition_point(|&speedup| speedup < BEHIND),
+            sensitivity,
             median_estimate_error: percentile(50),
             p95_estimate_error: percentile(95),
             tuning_speedup: first.tuned_us.map(|_| geometric_mean(tuning)),
@@ -113,7 +117,9 @@ mod tests {
 
     #[test]
     fn ratios_are_geometric_means_of_each_group() {
-        let summary = Summary::of(&[row(&[Kind::Decode], 2.0, 16.0), row(&[], 8.0, 4.0)]).unwrap();
+        let summary =
+            Summary::of(&[row(&[Kind::Decode], 2.0, 16.0), row(&[], 8.0, 4.0)], Vec::new())
+                .unwrap();
         let [all, decode] = &summary.groups[..] else { panic!("{summary:?}") };
         let found = [
             all.best_speedup,
@@ -121,10 +127,14 @@ mod tests {
             decode.best_speedup,
             summary.top_quarter_speedup,
             summary.least_speedup,
+            summary.median_speedup,
+            summary.behind as f64,
             summary.median_estimate_error,
             summary.p95_estimate_error,
         ];
-        for (found, expected) in found.into_iter().zip([2.0, 4.0, 8.0, 8.0, 0.5, 0.0, 0.75]) {
+        for (found, expected) in
+            found.into_iter().zip([2.0, 4.0, 8.0, 8.0, 0.5, 2.0, 1.0, 0.0, 0.75])
+        {
             assert!((found - expected).abs() < 1e-12, "{summary:?}");
         }
     }

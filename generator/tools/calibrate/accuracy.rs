@@ -1,4 +1,4 @@
-//! How far the model is from the measurements, row by row and by family.
+//! How far the model is from the measurements, row by row, by family and by duration.
 
 use serde::Serialize;
 
@@ -6,6 +6,13 @@ use super::clock::Clock;
 
 /// Families smaller than this are pooled: names that share no prefix would each be one.
 const MIN_FAMILY: usize = 2;
+/// From here on, no clock's offset is much of a time.
+const LONG_US: f64 = 100.0;
+const DURATIONS: [(&str, f64, f64); 3] = [
+    ("under 10 us", 0.0, 10.0),
+    ("10 to 100 us", 10.0, LONG_US),
+    ("over 100 us", LONG_US, f64::MAX),
+];
 
 /// One row's measured and modelled times. The modelled ones include the clock's offset.
 #[derive(Debug, Clone, Serialize)]
@@ -27,6 +34,7 @@ pub(crate) struct RowResult {
     pub mac_error: Option<f64>,
     pub mte1_error: Option<f64>,
     pub mte2_error: Option<f64>,
+    pub scalar_error: Option<f64>,
 }
 
 /// Sizes of relative errors.
@@ -43,6 +51,37 @@ pub(crate) struct FamilyResult {
     pub before: Spread,
     pub after: Spread,
     pub held_out: Spread,
+}
+
+/// The held-out errors of the rows whose measured times lie in one range.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct DurationResult {
+    pub name: &'static str,
+    pub rows: usize,
+    pub held_out: Spread,
+    /// The median with signs: negative if the model is too fast.
+    pub bias: f64,
+    pub too_fast: usize,
+}
+
+/// Short rows count only with the profiler's clock: another's fitted offset would hide their error.
+pub(super) fn by_duration(rows: &[RowResult]) -> Vec<DurationResult> {
+    let summarise = |(name, from, to): (&'static str, f64, f64)| {
+        let is_in = |row: &&RowResult| {
+            (from..to).contains(&row.measured_us) && (row.clock == Clock::Task || from >= LONG_US)
+        };
+        let errors = rows.iter().filter(is_in).map(|row| row.held_out_us / row.measured_us - 1.0);
+        let sizes = errors.clone().map(f64::abs);
+        let worst = sizes.clone().reduce(f64::max)?;
+        Some(DurationResult {
+            name,
+            rows: errors.clone().count(),
+            held_out: Spread { median: median(sizes), worst },
+            bias: median(errors.clone()),
+            too_fast: errors.filter(|&error| error < 0.0).count(),
+        })
+    };
+    DURATIONS.into_iter().filter_map(summarise).collect()
 }
 
 /// The families in order of appearance, then `all`.

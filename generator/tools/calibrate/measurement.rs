@@ -48,7 +48,7 @@ const IDLE_US: f64 = 1e-3;
 
 /// A row that gives a block size and no branch describes a kernel from elsewhere. Unless the row
 /// says otherwise, the planner may not improve on it in these ways.
-const PLAIN_KERNEL: [(&str, &str); 7] = [
+const PLAIN_KERNEL: [(&str, &str); 8] = [
     ("grid_m", "1"),
     ("grid_n", "1"),
     ("grid_k", "1"),
@@ -56,7 +56,12 @@ const PLAIN_KERNEL: [(&str, &str); 7] = [
     ("stagger", "1"),
     ("resident", "none"),
     ("l2_bypass", "none"),
+    ("out_path", "direct"),
 ];
+
+/// What a kernel from elsewhere is taken to be passed: the vendor's has six pointers and a tiling of
+/// under 100 bytes.
+const FOREIGN_ARGUMENT_BYTES: u32 = 6 * 8 + 96;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Measurement {
@@ -66,6 +71,9 @@ pub(crate) struct Measurement {
     pub(super) observed: Observation,
     /// In the order of [`COMPARED_PIPES`].
     pub busy_us: [Option<f64>; 3],
+    pub scalar_us: Option<f64>,
+    /// What the timed kernel was passed, if it was not one of ours.
+    pub argument_bytes: Option<u32>,
 }
 
 impl Measurement {
@@ -199,7 +207,11 @@ fn measurement(mut case: Case, defaults: &Target) -> Result<Measurement, Unusabl
     })?;
     let busy_us = COMPARED_PIPES.map(|(_, column)| microseconds(&case, column));
     let busy_us = busy_us.map(|busy| busy.filter(|&us| us > 0.0));
+    let scalar_us = microseconds(&case, "scalar_us").filter(|&us| us > 0.0);
+    let is_ours = !is_foreign && !is_the_vendors(&case);
     Ok(Measurement {
+        scalar_us,
+        argument_bytes: (!is_ours).then_some(FOREIGN_ARGUMENT_BYTES),
         planned: Planned { case, plan },
         l2: target.l2,
         api: target.api,
@@ -217,8 +229,12 @@ fn policy(case: &Case) -> Result<Option<Policy>, Issue> {
     if let Some(policy) = option(case, "policy")? {
         return Ok(Some(policy));
     }
+    Ok(is_the_vendors(case).then_some(Policy::Vendor))
+}
+
+fn is_the_vendors(case: &Case) -> bool {
     let remark = case.extra.get("remark").map(|it| it.to_lowercase()).unwrap_or_default();
-    Ok((remark.contains("vendor") && !is_pinned(case, "base_m")).then_some(Policy::Vendor))
+    remark.contains("vendor") && !is_pinned(case, "base_m")
 }
 
 fn word<T: FromStr + VariantNames>(case: &Case, column: &str) -> Result<Option<T>, Issue> {

@@ -23,7 +23,7 @@ use cubesmith_verify::timing::{self, Timing};
 use cubesmith_verify::{Basis, Chip, TimingConstant};
 use rayon::prelude::*;
 
-pub(crate) use accuracy::{RowResult, Spread};
+pub(crate) use accuracy::{DurationResult, RowResult, Spread};
 use fit::{Fit, Model, Rows};
 use measurement::Measurement;
 pub(crate) use report::Calibration;
@@ -109,14 +109,20 @@ fn record<R: Send>(
         let target = Target { api, ..target.clone() };
         results.extend(Runner::default().record_plans(&planned, &target, |at, recorded| {
             let row = indices[own[at]];
-            Ok((own[at], then(row, recorded.with_context(|| rows[row].describe())?)?))
+            let mut schedule = recorded.with_context(|| rows[row].describe())?;
+            let passed = &mut schedule.launch.argument_bytes;
+            *passed = rows[row].argument_bytes.or(*passed);
+            Ok((own[at], then(row, schedule)?))
         })?);
     }
     Ok(results.into_values().collect())
 }
 
 fn simulate(row: &Measurement, schedule: &Schedule, chip: &Chip) -> Result<Timing> {
-    timing::simulate(schedule, chip, row.l2, false).with_context(|| row.describe())
+    let mut timing =
+        timing::simulate(schedule, chip, row.l2, false).with_context(|| row.describe())?;
+    timing.busy_us.scalar += timing::argument_wait_us(schedule, chip, row.l2);
+    Ok(timing)
 }
 
 fn candidates(chip: &Chip, names: &[String]) -> Result<Vec<TimingConstant>> {

@@ -6,7 +6,7 @@ use cubesmith_verify::timing::Timing;
 use cubesmith_verify::{Chip, TimingConstant};
 use serde::Serialize;
 
-use super::accuracy::{self, FamilyResult, RowResult};
+use super::accuracy::{self, DurationResult, FamilyResult, RowResult};
 use super::clock::{Clock, Offsets};
 use super::fit::{Fit, Model, value_of};
 use super::measurement::{COMPARED_PIPES, Measurement};
@@ -20,6 +20,7 @@ pub(crate) struct Calibration {
     /// What each kind of clock adds. It is no part of the chip.
     pub offsets_us: BTreeMap<Clock, f64>,
     pub families: Vec<FamilyResult>,
+    pub durations: Vec<DurationResult>,
     pub cases: Vec<RowResult>,
 }
 
@@ -113,6 +114,7 @@ impl Calibration {
                 mac_error,
                 mte1_error,
                 mte2_error,
+                scalar_error: row.scalar_us.map(|us| times.held_out.busy_us.scalar / us - 1.0),
             }
         };
         let cases: Vec<RowResult> = rows.iter().zip(simulated).enumerate().map(result).collect();
@@ -123,6 +125,7 @@ impl Calibration {
             kept: Vec::new(),
             offsets_us: clocks.map(|clock| (clock, offset(model, clock, None))).collect(),
             families: accuracy::by_family(&cases),
+            durations: accuracy::by_duration(&cases),
             cases,
         }
     }

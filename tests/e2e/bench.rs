@@ -1,0 +1,43 @@
+//! `bench`, and the properties of `best` that it measures.
+
+use crate::support::{Scratch, number};
+
+#[test]
+fn sensitivity_moves_each_doubtful_constant_and_then_all_against_best() {
+    let bench = "bench --shape m=16,n=1024,k=1024 --shape m=200,n=300,k=64 --sensitivity";
+    let report = Scratch::new().run(&format!("{bench} --format json")).exits(0).json();
+    let outcomes = report["summary"]["sensitivity"].as_array().unwrap();
+    let speedup = |change: &str| {
+        let found = outcomes.iter().find(|it| it["change"].as_str().unwrap().starts_with(change));
+        number(found.unwrap_or_else(|| panic!("no {change} in {outcomes:?}")), "speedup")
+    };
+    let as_modelled = number(&report["summary"]["groups"][0], "best_speedup");
+    for change in ["cold_start_cycles=", "launch_us=", "all against best"] {
+        assert!(speedup(change) < as_modelled, "{change} in {outcomes:?}");
+    }
+    assert!(speedup("all against best") < speedup("cold_start_cycles="));
+    assert_ne!(speedup("l2=warm"), as_modelled);
+}
+
+#[test]
+fn a_decode_plan_for_a_cold_l2_loses_little_on_a_dirty_one() {
+    let scratch = Scratch::new();
+    scratch.write("c.csv", "m,n,k,trans_b\n1,4096,4096,1\n16,2560,3584,1\n8,1024,8192,1\n");
+    scratch.run("generate c.csv --out kernels").exits(0);
+    let [cold, dirty] = ["cold", "dirty"].map(|l2| {
+        scratch.run(&format!("verify kernels --timing-only --l2 {l2} --format json")).cases()
+    });
+    assert_eq!(cold.len(), 3);
+    for (cold, dirty) in cold.iter().zip(&dirty) {
+        assert!(number(dirty, "time_us") < 1.1 * number(cold, "time_us"), "{cold}\n{dirty}");
+    }
+}
+
+#[test]
+fn slices_past_l2_are_estimated_as_they_run_and_keep_up_with_the_vendors() {
+    let bench = "bench --shape m=715,n=768,k=63680,dtype=bf16,trans_a=1 --format json";
+    let case = &Scratch::new().run(bench).exits(0).cases()[0];
+    let best = number(case, "best_us");
+    assert!((number(case, "estimate_us") / best - 1.0).abs() < 0.08, "{case}");
+    assert!(best < 1.02 * number(case, "vendor_us"), "{case}");
+}
