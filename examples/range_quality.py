@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what ranges of M cost: in modelled time, in generating, and in the look-up.
+"""Measures what ranges and undeclared sizes cost: in modelled time, generating and the look-up.
 
     cargo build --release && python3 examples/range_quality.py target/release/cubesmith
 
@@ -73,17 +73,31 @@ def quality(binary: str, chosen: list[str], samples: int, folder: Path) -> None:
         for weight in chosen
         for _ in range(samples)
     ]
-    ranges = [f"m=1..8192,{weight}" for weight in chosen]
-    run(binary, "generate", *shapes(ranges), "--out", folder / "ranged")
-    ranged = modelled(binary, "verify", folder / "ranged", *shapes(sizes))
-    listed = modelled(binary, "generate", *shapes(sizes), "--out", folder / "listed")
-    ratios = [ours / own for ours, own in zip(ranged, listed, strict=True)]
-    worst, size = max(zip(ratios, sizes, strict=True))
-    mean = statistics.geometric_mean(ratios)
-    print(
-        f"ranged / listed, modelled at {len(sizes)} sizes: {mean:.3f} by geometric mean"
+
+    def listed(name: str, keys: list[str], *flags: str) -> list[float]:
+        return modelled(binary, "generate", *shapes(keys), "-o", folder / name, *flags)
+
+    def served(name: str, m: str) -> list[float]:
+        declared = shapes([f"m={m},{weight}" for weight in chosen])
+        run(binary, "generate", *declared, "--out", folder / name)
+        return modelled(binary, "verify", folder / name, *shapes(sizes))
+
+    def compare(what: str, times: list[float], others: list[float]) -> None:
+        ratios = [ours / other for ours, other in zip(times, others, strict=True)]
+        worst, size = max(zip(ratios, sizes, strict=True))
+        mean = statistics.geometric_mean(ratios)
+        print(f"  {what}: {mean:.3f} by geometric mean; {worst:.3f} at {size}")
+
+    print(f"modelled at {len(sizes)} sizes:")
+    own, undeclared = listed("listed", sizes), served("undeclared", "16384")
+    compare("ranged / listed", served("ranged", "1..8192"), own)
+    compare("undeclared / listed", undeclared, own)
+    invariant = [f"{size},batch_invariant=1" for size in sizes]
+    compare("batch_invariant / listed", listed("invariant", invariant), own)
+    # Last, since the vendor has no plan for some forms.
+    compare(
+        "undeclared / vendor", undeclared, listed("vendor", sizes, "--policy=vendor")
     )
-    print(f"  {worst:.3f} at worst, at {size}")
 
 
 def generating(binary: str, folder: Path) -> None:
