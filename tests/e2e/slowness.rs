@@ -66,6 +66,11 @@ fn half_the_cores_is_the_first_cause() {
 }
 
 #[test]
+fn a_last_wave_of_few_blocks_is_the_first_cause() {
+    slowed(48, "", "idle-cores");
+}
+
+#[test]
 fn a_cached_pass_names_the_lines_of_the_file_as_it_is_now() {
     let scratch = with_kernel();
     timed(&scratch, 32, "-D BARRIER");

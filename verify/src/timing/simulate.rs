@@ -154,7 +154,11 @@ fn outcome(cores: &[PhysicalCore], shared: Shared) -> Outcome {
         full_rate: shared.costs.transfer(op).map(|it| (it.pattern.moved, it.full_rate_cycles)),
         ..tally
     };
+    let cubes = cores.iter().filter(|core| core.program.id.kind == CoreKind::Cube);
+    let done = cubes.map(|core| core.queues.iter().map(|it| it.landed.time).fold(0.0, f64::max));
+    let idle = Vec::from_iter(done.filter(|&time| time > 0.0).map(|time| end.time - time));
     Outcome {
+        idle_at_end: idle.iter().sum::<f64>() / idle.len().max(1) as f64,
         path: shared.trail.path_to(end),
         end,
         loads: loads.filter(|load| load.2 > 0.0).collect(),

@@ -9,6 +9,8 @@ pub(super) struct Outcome {
     pub path: Vec<Hop>,
     /// When the last result lands.
     pub end: Moment,
+    /// How long before that the cube cores with work are done, on average.
+    pub idle_at_end: f64,
     /// The cycles of work of each pipe of each core that has any.
     pub loads: Vec<(Unit, Requester, f64)>,
     pub ops: Vec<OpTally>,

@@ -101,6 +101,7 @@ impl Describer<'_> {
                 (message.into(), at(op, &op.and_then(rows).unwrap_or_default()))
             }
             CauseKind::SameTile => ("many cores read the same tile at once".into(), loading()),
+            CauseKind::Contention => ("copies queue for L2 or GM in bursts".into(), loading()),
             CauseKind::GmRereads => {
                 let (a, b) = (timing.gm_reads_of_a, timing.gm_reads_of_b);
                 (format!("A comes from GM {a:.2} times, and B {b:.2} times"), loading())
@@ -115,7 +116,7 @@ impl Describer<'_> {
                 let padded =
                     at(self.most(&[Pipe::M], waste), "this is rounded up to whole fractals");
                 let message = format!(
-                    "the cube does {:.2} times the work that the problem needs",
+                    "the cube is busy {:.3} times as long as the problem needs",
                     loads.cube_overwork
                 );
                 (message, padded.or_else(|| longest(&[Pipe::M])))

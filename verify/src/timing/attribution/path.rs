@@ -37,6 +37,8 @@ pub(super) struct Blame {
     pub fill_and_drain: Shares,
     /// The cycles before any pipe had an instruction.
     pub start_up: f64,
+    /// The cycles that no wait explains: copies on the path shared L2 or GM with other cores.
+    pub contention: f64,
 }
 
 /// A pipe's place in the flow of data.

@@ -98,6 +98,8 @@ pub enum CauseKind {
     Rows,
     /// Many cores read one tile at once.
     SameTile,
+    /// Copies queue for L2 or GM in bursts.
+    Contention,
     /// Bytes come from GM more than once.
     GmRereads,
     /// The cube does more than the problem's work.
@@ -128,10 +130,11 @@ impl CauseKind {
             Self::StartUp => "pass fewer bytes of arguments, and issue the first copy early",
             Self::FillAndDrain => "make the first loads and the last stores smaller",
             Self::IdleCores => {
-                "give every core an equal share: more blocks, smaller ones, or split K"
+                "launch one block for each core, with equal shares: smaller tiles, or a split K"
             }
             Self::Rows => "copy longer rows, and start each on a multiple of 128 bytes",
             Self::SameTile => "start the cores at different places along K",
+            Self::Contention => "keep more loads in flight, or load fewer bytes",
             Self::GmRereads => "order the blocks so that those which share inputs run together",
             Self::Padding => "cut blocks into whole fractals of 16, and shorten the last one",
             Self::Scalar => "issue fewer, larger instructions",

@@ -92,7 +92,7 @@ impl Setting<'_> {
             holds.push((hold, scaled(shares, last.cycles - next.cycles)));
             last = next;
         }
-        let Blame { holds: untried, mut fill_and_drain, start_up } =
+        let Blame { holds: untried, mut fill_and_drain, start_up, contention } =
             std::mem::take(&mut last.blame);
         for (hold, shares) in untried {
             // What a mended hold still costs is the wait for data that no buffer hides.
@@ -102,13 +102,33 @@ impl Setting<'_> {
                 holds.push((hold, shares));
             }
         }
-        let mut split = Split { holds, fill_and_drain, start_up, work: last.loads.gains(), last };
+        let mut work = last.loads.gains();
+        work.push((CauseKind::Contention, contention));
+        let mut split = Split { holds, fill_and_drain, start_up, work, last };
+        split.charge_an_uneven_end();
         split.share_waits_among_idle_cores();
         split
     }
 }
 
 impl Split {
+    /// Cores that finish early crowd L2 while they run, and then leave the others at their own limit.
+    /// The loads miss that, and the path takes it for contention or for a long drain.
+    fn charge_an_uneven_end(&mut self) {
+        let of = |kind| self.work.iter().position(|it| it.0 == kind);
+        let Some((idle, contention)) = of(CauseKind::IdleCores).zip(of(CauseKind::Contention))
+        else {
+            return;
+        };
+        let vague = self.work[contention].1 + sum(&self.fill_and_drain);
+        let moved = (self.last.outcome.idle_at_end - self.work[idle].1).min(vague);
+        if moved > 0.0 {
+            self.work[idle].1 += moved;
+            let parts = self.fill_and_drain.values_mut().chain([&mut self.work[contention].1]);
+            parts.for_each(|cycles| *cycles *= 1.0 - moved / vague);
+        }
+    }
+
     /// More cores would take their share of the waits too. Where that gains more than mending all
     /// the waits, it is the first thing to do, and the waits cost only what it leaves of them.
     fn share_waits_among_idle_cores(&mut self) {
@@ -139,7 +159,7 @@ fn scaled(shares: &Shares, total: f64) -> Shares {
 fn fit(blame: &mut Blame, slack: f64) {
     let total = blame.total();
     if total <= slack {
-        *blame.fill_and_drain.entry(None).or_default() += slack - total;
+        blame.contention = slack - total;
         return;
     }
     let shares = blame.holds.values_mut().chain([&mut blame.fill_and_drain]);
