@@ -90,3 +90,28 @@ def test_a_swapped_model_compiles_to_one_graph():
     swap_linears(model)
     compiled = torch.compile(model, fullgraph=True, dynamic=True, backend="aot_eager")
     torch.testing.assert_close([compiled(x) for x in xs], expected)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda layer, x: torch.func.jvp(layer, (x,), (torch.ones_like(x),))[1],
+        lambda layer, x: torch.func.grad(lambda it: layer(it).square().sum())(x),
+        lambda layer, x: torch.fx.symbolic_trace(nn.Sequential(layer))(x),
+        lambda layer, x: layer(
+            torch.nested.nested_tensor([x, x[:2]], layout=torch.jagged)
+        ).values(),
+    ],
+)
+def test_what_the_operators_lack_is_left_to_torch(use):
+    layer, x = nn.Linear(3, 4), torch.randn(5, 3)
+    expected = use(layer, x)
+    assert swap_linears(layer).swapped == [""]
+    torch.testing.assert_close(use(layer, x), expected)
+
+
+def test_a_weight_that_has_left_the_device_is_refused():
+    layer = nn.Linear(3, 4)
+    swap_linears(layer)
+    with pytest.raises(RuntimeError, match="different devices"):
+        layer.to("meta")(torch.ones(5, 3))
