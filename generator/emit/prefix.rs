@@ -16,13 +16,8 @@ const LONGEST: usize = 32;
 /// Splits the word where it is part of a user's text. No source file holds this character.
 const GUARD: &str = "\0";
 
-/// Names that a system's header or library, a package that the bundle imports, or Python has taken.
-const TAKEN: &str = "acl aclnn alloca and as ascendcl assert async at aten await break c c10 class \
-    complex continue ctype ctypes dataclasses def del dl dlfcn elif else endian errno except \
-    features fenv finally float for from global if import in inttypes is json lambda limits locale \
-    m math memory nonlocal not numpy ops or os pass prim prims pthread raise re return rt runtime \
-    sched signal stdarg stdbool stddef stdint stdio stdlib string strings sys time torch torch_npu \
-    try types typing unistd wchar while with yield z";
+/// Names that a system's header or library, CMake, torch's operators or Python has taken.
+const TAKEN: &str = include_str!("taken_prefixes.txt");
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -51,9 +46,11 @@ impl FromStr for Prefix {
                  with a letter first, such as `qwen3_mlp`"
             ));
         }
-        if TAKEN.split(' ').any(|taken| taken == name) || name.starts_with("cubesmith_record") {
+        if TAKEN.split_whitespace().any(|taken| taken == name)
+            || name.starts_with("cubesmith_record")
+        {
             return Err(format!(
-                "`{name}` already names a header, a library, a package or a keyword"
+                "`{name}` already names a header, a library, a package, a build target or a keyword"
             ));
         }
         Ok(Self(name.to_owned()))
@@ -139,7 +136,10 @@ mod tests {
 
     #[test]
     fn a_prefix_is_a_name_in_every_language() {
-        for name in ["", "3x", "My", "a-b", "a__b", "a_", "../a", "é", "math", "class", "a\n"] {
+        for name in [
+            "", "3x", "My", "a-b", "a__b", "a_", "../a", "é", "math", "class", "all", "random",
+            "a\n",
+        ] {
             assert!(name.parse::<Prefix>().is_err(), "{name:?}");
         }
     }
