@@ -67,6 +67,12 @@ pub fn stored_layout(shape: &Shape, storage: &Storage) -> Layout {
         axis2: unused_axis(),
         axis3: unused_axis(),
     };
+    // The usual call has no batch, and copies of the layout would be a tenth of its look-up.
+    let has_one_axis =
+        storage.axis1.count == 1 && storage.axis2.count == 1 && storage.axis3.count == 1;
+    if has_one_axis && storage.axis0.count == 1 {
+        return layout;
+    }
     layout = with_inner_axis(&layout, &storage.axis3);
     layout = with_inner_axis(&layout, &storage.axis2);
     layout = with_inner_axis(&layout, &storage.axis1);
