@@ -96,7 +96,8 @@ impl SourceArgs {
 pub(super) fn open_bundle(path: &Path) -> Result<Subject> {
     if path.is_file() && !is_bundle(path) {
         bail!(
-            "{} is not a bundle. For a kernel's source, add --launch and --shape",
+            "{} is not a bundle. Of a catalog or a profile, generate one first. For a kernel's \
+             source, add --launch and --shape",
             path.display()
         );
     }

@@ -153,7 +153,7 @@ pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
     let (source, problems) = (&table.place.source, share.ranked());
     if problems.is_empty() && collector.is_untouched() {
         let remarks: String = remarks.lines().map(|line| format!("\n{line}")).collect();
-        bail!("{source} has no matmul rows that can be planned{remarks}");
+        bail!("{source} has no matmul rows that can be planned{remarks}\n{}", share.figures());
     }
     let used: u64 = problems.iter().map(|(_, launches)| launches.count).sum();
     if used > 0 {
