@@ -25,6 +25,7 @@ pub use contents::Project;
 pub(crate) use contents::{Case, Entry};
 pub(crate) use limits::Limits;
 pub(crate) use prefix::Prefix;
+pub(crate) use rules::tiling_field;
 
 use crate::plan::{Api, Target};
 use contents::Contents;

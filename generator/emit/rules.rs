@@ -106,6 +106,19 @@ pub(super) fn tiling_layouts() -> Result<&'static [Layout], Refusal> {
     Ok(&printed()?.layouts)
 }
 
+/// The number at `path`, such as `split.grid_k`, in tiling data of this release's layout.
+pub(crate) fn tiling_field(words: &[u64], path: &str) -> Option<u64> {
+    let layouts = tiling_layouts().ok()?;
+    let mut layout = layouts.last().filter(|tiling| tiling.bytes == size_of_val(words));
+    let mut offset = 0;
+    for name in path.split('.') {
+        let field = layout?.fields.iter().find(|field| field.name == name)?;
+        offset += field.offset;
+        layout = layouts.iter().find(|inner| inner.name == field.rust_type);
+    }
+    words.get(offset / size_of::<u64>()).copied()
+}
+
 #[derive(Template)]
 #[template(path = "host/rules.h", escape = "none")]
 struct Header<'a> {

@@ -86,7 +86,8 @@ impl Judge {
             &self.chip,
             numerics_bytes,
             |at, recorded| {
-                let launched = recorded.as_ref().ok().map(|it| self.edits.launched(it));
+                let launched =
+                    recorded.as_ref().ok().map(|it| self.edits.launched(&launches[at], it));
                 let case = (at < cases).then(|| &launches[at]);
                 let summation = case.and(recorded.as_ref().ok()).and_then(invariance::summation);
                 let (verdict, cached) = match recorded {
@@ -128,7 +129,8 @@ impl Judge {
             Some(refusal) => (refusal, false),
             None => self.verdict(Some(&job), schedule, self.cache().as_ref())?,
         };
-        Ok(Judged { job, verdict, cached, launched: Some(self.edits.launched(schedule)) })
+        let launched = Some(self.edits.launched(&job, schedule));
+        Ok(Judged { job, verdict, cached, launched })
     }
 
     /// The user's group list and per-tensor scales steer the kernel, so they are read before it runs.

@@ -26,7 +26,7 @@ use cubesmith_verify::timing::{self, Timing};
 pub(crate) use digest::digest;
 pub(crate) use job::Job;
 pub(crate) use judge::{Judge, Judged, write_file};
-pub(crate) use launched::{Edits, Launched, not_judged};
+pub(crate) use launched::{Edits, Launched, chosen_plan, not_judged};
 pub(crate) use shard::Shard;
 pub(crate) use subject::Subject;
 pub(crate) use values::ValueLimits;

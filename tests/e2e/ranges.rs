@@ -76,6 +76,35 @@ fn fitted_plans_of_each_family_and_form_pass() {
 }
 
 #[test]
+fn a_range_of_batches_serves_its_product_in_any_spelling_and_verify_shows_the_plan() {
+    let scratch = Scratch::new();
+    let weight = "n=96,k=160,trans_b=1";
+    scratch.run(&format!("generate --out out --shape batch_a=4,m=1..50,{weight}")).exits(0);
+    let sizes = ["batch_a=4,m=25", "m=100", "batch_a=2,m=50", "m=101"];
+    let shapes = sizes.map(|size| format!("--shape {size},{weight}")).join(" ");
+    let cases = scratch.run(&format!("verify out {shapes} --format json")).exits(0).cases();
+    assert_eq!(cases[0]["origin"], "range");
+    assert!(cases[..3].iter().all(|case| case["plan"] == cases[0]["plan"]), "{cases:#?}");
+    assert_eq!(cases[3]["origin"], "rules");
+}
+
+#[test]
+fn the_plan_that_verify_and_diff_show_is_the_host_codes() {
+    let scratch = Scratch::new();
+    let shape = "--shape m=17,n=96,k=4096";
+    let pinned = "--pin branch=stream_k,base_m=32,base_n=48,grid_k=4 --format json";
+    let planned = &scratch.run(&format!("generate --out old {shape} {pinned}")).exits(0).cases()[0];
+    let verify = format!("verify old {shape} --timing-only");
+    let shown = &scratch.run(&format!("{verify} --format json")).exits(0).cases()[0]["plan"];
+    for field in ["kernel", "blocks", "workspace_bytes", "base_m", "base_n", "base_k", "grid_k"] {
+        assert_eq!(shown[field], planned[field], "{field}");
+    }
+    scratch.run(&verify).says("stream_k_fp16_nn").says(" /4");
+    scratch.run(&format!("generate --out new {shape} --pin grid_k=1")).exits(0);
+    scratch.run(&format!("diff old new {shape} --timing-only")).exits(1).says("grid_k 4 -> 1");
+}
+
+#[test]
 fn diff_and_report_go_along_m() {
     let scratch = Scratch::new();
     scratch.run(&format!("generate {SMALL} --out new")).exits(0);

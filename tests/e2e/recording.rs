@@ -19,7 +19,7 @@ fn each_case_has_the_origin_of_its_plan_and_its_blocks() {
     assert_eq!(origins, ["catalog", "rules", "rules"]);
     let table = scratch.run(&verify).says("origin").stdout;
     let row: Vec<_> = table.lines().nth(2).unwrap().split_whitespace().collect();
-    assert_eq!(row[1..3], ["rules", &cases[1]["blocks"].to_string()]);
+    assert_eq!(row[3..5], ["rules", &cases[1]["blocks"].to_string()]);
 
     // The analysis would split so deep a K, and its bundle has no kernel for that.
     scratch.run("generate --shape m=2048,n=2048,k=64 --policy analysis --out plain").exits(0);

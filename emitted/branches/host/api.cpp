@@ -28,9 +28,9 @@ bool LooksUnset(const int64_t (&batch)[BATCH_AXES])
 
 Outcome Planned(const Problem& problem)
 {
-    const Outcome outcome = MakePlan(problem);
+    Outcome outcome = MakePlan(problem);
     if (outcome.origin != CUBESMITH_ORIGIN_CATALOG && (LooksUnset(problem.batch_a) || LooksUnset(problem.batch_b))) {
-        return {{CUBESMITH_INVALID_PROBLEM, "batch_a and batch_b need four axes each, padded on the left with 1"}};
+        outcome = {{CUBESMITH_INVALID_PROBLEM, "batch_a and batch_b need four axes each, padded on the left with 1"}};
     }
     return outcome;
 }

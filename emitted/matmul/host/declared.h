@@ -74,14 +74,14 @@ public:
         });
     }
 
-    // The first case under this key that `isWanted`, or null.
+    // The first case under this key that `isWanted`, with its own key; or null.
     template <typename Predicate>
     const Case* Find(const Problem& key, Predicate isWanted) const
     {
         auto entry = std::partition_point(
             entries_.begin(), entries_.end(), [&](const Entry& it) { return compare_(it.key, key).IsLess(); });
         for (; entry != entries_.end() && compare_(entry->key, key).IsEqual(); ++entry) {
-            if (isWanted(*entry->listed)) {
+            if (isWanted(*entry->listed, entry->key)) {
                 return entry->listed;
             }
         }
@@ -103,6 +103,17 @@ inline Ordering CompareWeights(const Problem& l, const Problem& r)
     return CompareForms(l, r).Then(l.n, r.n).Then(l.k, r.k).Then(l.groups, r.groups);
 }
 
+// Whether a canonical problem is a size of `range`, whose top is `top`.
+inline bool IsSizeOf(const Case& range, const Problem& top, const Problem& problem)
+{
+    if (problem.m < LowestM(range) || problem.m > top.m) {
+        return false;
+    }
+    // Only a transposed A's pitch and the strides between matrices can follow M.
+    const bool followsM = top.trans_a == 1 || layout::OutputBatch(top).Count() != 1;
+    return (followsM ? Compare(AtSize(range, problem.m), problem) : CompareLayouts(top, problem)).IsEqual();
+}
+
 // The first range that holds this canonical problem, or null.
 inline const Case* FindRange(const Problem& problem)
 {
@@ -110,10 +121,7 @@ inline const Case* FindRange(const Problem& problem)
         key = Canonical(listed.problem);
         return listed.intervalCount > 0;
     });
-    return ranges.Find(problem, [&](const Case& range) {
-        return LowestM(range) <= problem.m && problem.m <= range.problem.m &&
-            Compare(AtSize(range, problem.m), problem).IsEqual();
-    });
+    return ranges.Find(problem, [&](const Case& range, const Problem& top) { return IsSizeOf(range, top, problem); });
 }
 
 // The first case whose plan folds its batches into this canonical problem, or null.
@@ -129,7 +137,7 @@ inline const Case* FindFoldedCase(const Problem& problem)
         key = sized.Unbatched();
         return sized.FoldsIntoM();
     });
-    return folded.Find(problem, [](const Case&) { return true; });
+    return folded.Find(problem, [](const Case&, const Problem&) { return true; });
 }
 
 // The plan of the interval that holds the problem's M, fitted to it.
@@ -142,6 +150,28 @@ inline Plan FittedPlan(const Case& range, const Sized& sized)
     top.shape.transA = interval.transA;
     top.shape.transB = interval.transB;
     return ToPlan(Fitted(top, interval.keepsHeight, sized.shape, sized.stored, RESOURCES));
+}
+
+// Sets `plan` from the first range of batches that fold into this canonical problem, and returns it; or null.
+inline const Case* FindFoldedRange(const Problem& tall, const Form& form, Plan& plan)
+{
+    static const CaseIndex batched(CompareWeights, [](const Case& listed, Problem& key) {
+        key = Canonical(listed.problem);
+        return listed.intervalCount > 0 && layout::OutputBatch(key).Count() > 1;
+    });
+    return batched.Find(tall, [&](const Case& range, const Problem& top) {
+        const int64_t m = tall.m / static_cast<int64_t>(layout::OutputBatch(top).Count());
+        if (m < LowestM(range) || m > top.m) {
+            return false;
+        }
+        const Problem canonical = AtSize(range, m);
+        const Sized sized(canonical, MatricesOf(canonical), form);
+        if (!sized.FoldsIntoM() || !Compare(sized.Unbatched(), tall).IsEqual()) {
+            return false;
+        }
+        plan = FittedPlan(range, sized);
+        return true;
+    });
 }
 
 // Sets `plan` and returns the case that it is from, for a problem that FindCase does not know; or null.
@@ -159,11 +189,11 @@ inline const Case* FindDeclared(const Sized& sized, const Form& form, Plan& plan
         plan = listed->plan;
         return listed;
     }
-    const Case* range = folds ? FindRange(tall) : nullptr;
-    if (range != nullptr) {
+    if (const Case* range = folds ? FindRange(tall) : nullptr) {
         plan = FittedPlan(*range, Sized(tall, MatricesOf(tall), form));
+        return range;
     }
-    return range;
+    return FindFoldedRange(tall, form, plan);
 }
 
 // Over a case's sizes. Where another case has one of them too, a look-up may find that one's plan.

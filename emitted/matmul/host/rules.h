@@ -1215,6 +1215,11 @@ inline Layout StoredLayout(const Shape& shape, const Storage& storage)
     layout.axis1 = UnusedAxis();
     layout.axis2 = UnusedAxis();
     layout.axis3 = UnusedAxis();
+    // The usual call has no batch, and copies of the layout would be a tenth of its look-up.
+    const bool hasOneAxis = storage.axis1.count == 1 && storage.axis2.count == 1 && storage.axis3.count == 1;
+    if (hasOneAxis && storage.axis0.count == 1) {
+        return layout;
+    }
     layout = WithInnerAxis(layout, storage.axis3);
     layout = WithInnerAxis(layout, storage.axis2);
     layout = WithInnerAxis(layout, storage.axis1);

@@ -122,14 +122,18 @@ inline Ordering CompareForms(const Problem& l, const Problem& r)
     return order.Then(l.batch_invariant, r.batch_invariant);
 }
 
-// Orders canonical problems by their form, and then by what is chosen at run time.
-inline Ordering Compare(const Problem& l, const Problem& r)
+// Orders canonical problems by their batches, pitches and strides, unless `order` has already.
+inline Ordering CompareLayouts(const Problem& l, const Problem& r, Ordering order = {})
 {
-    Ordering order = CompareForms(l, r);
-    order.Then(l.m, r.m).Then(l.n, r.n).Then(l.k, r.k).Then(l.groups, r.groups);
     order.Then(l.batch_a, r.batch_a).Then(l.batch_b, r.batch_b);
     order.Then(l.lda, r.lda).Then(l.ldb, r.ldb).Then(l.ldc, r.ldc);
     return order.Then(l.stride_a, r.stride_a).Then(l.stride_b, r.stride_b).Then(l.stride_c, r.stride_c);
+}
+
+// Orders canonical problems by their form, and then by what is chosen at run time.
+inline Ordering Compare(const Problem& l, const Problem& r)
+{
+    return CompareLayouts(l, r, CompareForms(l, r).Then(l.m, r.m).Then(l.n, r.n).Then(l.k, r.k).Then(l.groups, r.groups));
 }
 
 }  // namespace cubesmith::host

@@ -168,12 +168,12 @@ bool Fits(const Tensor& tensor)
 {
     const auto atLeastOne = [](uint64_t extent) { return extent > 0 ? extent : 1; };
     uint64_t elements = atLeastOne(tensor.rows) * atLeastOne(tensor.columns);
-    bool stridesFit = true;
+    uint64_t largestStride = 0;
     for (int axis = 0; axis < BATCH_AXES; ++axis) {
         elements = Product(elements, atLeastOne(tensor.batch.at[axis]));
-        stridesFit = stridesFit && BytesOf(tensor.type, tensor.strides.at[axis]) <= MAX_TENSOR_BYTES;
+        largestStride = Max(largestStride, tensor.strides.at[axis]);
     }
-    return stridesFit && BytesOf(tensor.type, elements) <= MAX_TENSOR_BYTES && tensor.SpanBytes() <= MAX_TENSOR_BYTES;
+    return Max(BytesOf(tensor.type, Max(elements, largestStride)), tensor.SpanBytes()) <= MAX_TENSOR_BYTES;
 }
 
 Refusal CheckExtents(const Problem& p)

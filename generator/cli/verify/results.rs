@@ -12,7 +12,7 @@ use crate::catalog::savings::Profile;
 use crate::cli::args::Format;
 use crate::cli::{Exit, output};
 use crate::run::{Judge, Judged, not_judged};
-use crate::text::describe::{self, microseconds, percent};
+use crate::text::describe::{self, PlanFields, microseconds, percent};
 use crate::text::table::Table;
 use crate::text::{self, counted};
 use crate::tools::slowness::Slowness;
@@ -30,6 +30,8 @@ struct CaseResult<'a> {
     origin: Option<Origin>,
     #[serde(skip_serializing_if = "Option::is_none")]
     blocks: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'a PlanFields>,
     #[serde(flatten)]
     problem: serde_json::Map<String, serde_json::Value>,
     group_rows: &'a Option<Vec<u64>>,
@@ -80,6 +82,7 @@ pub(super) fn print(
         branch: job.plan.get("branch"),
         origin: launched.as_ref().and_then(|it| it.origin),
         blocks: launched.as_ref().map(|it| it.blocks),
+        plan: launched.as_ref().map(|it| &it.plan).filter(|plan| !plan.is_empty()),
         problem: job.problem.spelled_out(),
         group_rows: &job.group_rows,
         count: job.count,
@@ -130,6 +133,7 @@ fn table(judged: &[Judged], cases: &[CaseResult], judge: &Judge) -> String {
     let mut table = Table::new([
         "case",
         "branch",
+        "kernel",
         "tiling",
         "origin",
         "blocks",
@@ -154,7 +158,11 @@ fn table(judged: &[Judged], cases: &[CaseResult], judge: &Judge) -> String {
         table.push([
             job.name.clone(),
             describe::field(&job.plan, "branch"),
-            if is_as_planned { describe::tiling(&job.plan) } else { String::new() },
+            case.plan.map(|plan| describe::field(plan, "kernel")).unwrap_or_default(),
+            case.plan
+                .or(is_as_planned.then_some(&job.plan))
+                .map(describe::tiling)
+                .unwrap_or_default(),
             origin.map(|origin| origin.to_string()).unwrap_or_default(),
             origin.and(case.blocks).map(|blocks| blocks.to_string()).unwrap_or_default(),
             verdict.status.to_string(),

@@ -143,7 +143,8 @@ fn other_fields(job: &Job) -> PlanFields {
         .map(|rows| rows.iter().map(u64::to_string).collect::<Vec<_>>().join(" "));
     let mut fields = PlanFields::new();
     fields.insert("group_rows".into(), routing.into());
-    fields.insert("count".into(), job.count.into());
+    // The sizes below the top of a range have no count.
+    fields.extend(job.index.map(|_| ("count".into(), job.count.into())));
     let plan = job.plan.iter().filter(|(key, _)| !MODEL_FIELDS.contains(&key.as_str()));
     fields.extend(plan.map(|(key, value)| (key.clone(), value.clone())));
     fields

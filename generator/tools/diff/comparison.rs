@@ -12,7 +12,7 @@ use super::files;
 use super::model::Diff;
 use super::outline::Outline;
 use crate::bundle::Manifest;
-use crate::run::{Job, Recorded, Runner, Subject, ValueLimits};
+use crate::run::{Job, Recorded, Runner, Subject, ValueLimits, chosen_plan};
 
 pub(crate) struct Comparison<'a> {
     pub chip: &'a Chip,
@@ -88,13 +88,16 @@ impl Comparison<'_> {
         let known: HashMap<_, _> =
             known.iter().filter_map(|run| Some((run.digest()?, &run.outcome))).collect();
         let run = |position: usize, recorded: Recorded| {
-            let job = jobs[position].clone();
+            let mut job = jobs[position].clone();
             let schedule = match recorded {
                 Ok(schedule) => schedule,
                 Err(error) => {
                     return Ok(Run { job, outline: None, outcome: Outcome::unrecorded(&error) });
                 }
             };
+            if job.plan.is_empty() {
+                job.plan = chosen_plan(&schedule);
+            }
             let outline = Outline::of(&schedule);
             let outcome = match known.get(&outline.digest) {
                 Some(&outcome) => Outcome { obstacle: None, ..outcome.clone() },

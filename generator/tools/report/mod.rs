@@ -162,7 +162,7 @@ impl Report<'_> {
             Ok(schedule) => judge(schedule, self.chip, &options)?,
             Err(error) => Verdict::from_record_error(error.clone(), &options),
         };
-        let launched = schedule.map(|schedule| edits.launched(schedule));
+        let launched = schedule.map(|schedule| edits.launched(job, schedule));
         let is_as_planned = !edits.outdate_plan(launched.as_ref());
         let timeline =
             verdict.timing.as_mut().and_then(|it| Some((it.timeline.take()?, it.time_us)));

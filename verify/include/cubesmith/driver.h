@@ -50,8 +50,8 @@ void Start(const Request& request);
 
 void DeclareWorkspace(uint64_t bytes);
 
-// States where a bundle's plan came from, as a `cubesmith_origin`.
-void DeclareOrigin(int32_t origin);
+// States where a bundle's plan came from, as a `cubesmith_origin`, and the words of its tiling.
+void DeclarePlan(int32_t origin, const uint64_t* tiling, size_t words);
 
 // Ends the recording because the host code will not launch the problem.
 [[noreturn]] void Refuse(const char* format, ...) __attribute__((format(printf, 1, 2)));

@@ -50,7 +50,7 @@ pub(super) fn record(
         stacks.push((vector, std::mem::take(&mut rest.stacks)));
         whole.append(rest, whole.stacks.len());
     }
-    let Recording { launch, ops, cores, mut raised, origin, stacks: first, .. } = whole;
+    let Recording { launch, ops, cores, mut raised, origin, tiling, stacks: first, .. } = whole;
     if !cores.iter().map(|core| core.id).eq(launch.core_ids()) {
         let message = "the program did not run each core of its launch".into();
         return Err(RecordError::Crash { message, frames: Vec::new() });
@@ -72,6 +72,6 @@ pub(super) fn record(
         cores,
         raised,
         sites: Executable::sites(stacks),
-        provenance: Provenance { origin, units: Arc::clone(&cube.units) },
+        provenance: Provenance { origin, tiling, units: Arc::clone(&cube.units) },
     })
 }

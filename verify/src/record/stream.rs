@@ -30,6 +30,7 @@ enum Tag {
     Done,
     Origin,
     Arguments,
+    TilingWord,
 }
 
 /// Why the program stopped early.
@@ -56,6 +57,7 @@ pub(super) struct Recording {
     /// The sites that the last core kept returning to, if that ended the recording.
     pub endless: Option<BTreeSet<SiteId>>,
     pub origin: Option<Origin>,
+    pub tiling: Vec<u64>,
     raised_at: FxHashMap<(SiteId, String), usize>,
 }
 
@@ -168,6 +170,7 @@ impl Recording {
                 self.launch.workspace_bytes = bytemuck::try_pod_read_unaligned(body).ok()?
             }
             Tag::Origin => self.origin = Origin::from_repr(split::<1>(body)?.0[0]),
+            Tag::TilingWord => self.tiling.push(bytemuck::try_pod_read_unaligned(body).ok()?),
             Tag::Stop => {
                 let ([ending], message) = split(body)?;
                 self.stopped = Some((Ending::from_repr(ending)?, message));

@@ -111,8 +111,13 @@ impl Schedule {
     /// The sources whose code this recording ran, some more than once. It reads debug information.
     #[doc(hidden)]
     pub fn files_run(&self) -> impl Iterator<Item = &str> {
-        let launch = self.ops.first().and_then(|op| self.sites.frames(op.site).last());
-        self.provenance.files_run(launch.map(|frame| frame.file.as_str()))
+        self.provenance.files_run(self.launch_file())
+    }
+
+    /// The source that launches the kernel. It reads debug information.
+    #[doc(hidden)]
+    pub fn launch_file(&self) -> Option<&str> {
+        Some(&self.sites.frames(self.ops.first()?.site).last()?.file)
     }
 
     /// The op that `step` issues.

@@ -37,6 +37,8 @@ pub(crate) struct UnitFiles {
 pub struct Provenance {
     /// `None` unless a bundle's host code said.
     pub origin: Option<Origin>,
+    /// The tiling data that it reports, which means nothing to the verifier.
+    pub tiling: Vec<u64>,
     pub(crate) units: Arc<[UnitFiles]>,
 }
 

@@ -9,6 +9,7 @@
 #include "cubesmith/driver.h"
 
 // Host code that is written by hand need not have these. A problem that needs one then crashes at its call.
+#pragma weak cubesmith_tiling_size
 #pragma weak cubesmith_get_plan
 #pragma weak cubesmith_case_get_plan
 #ifdef CUBESMITH_PROBLEM_EX_INIT
@@ -38,11 +39,25 @@ constexpr Argument STREAM = {0x5000};
 constexpr Argument a = ArgumentFor(A), b = ArgumentFor(B), bias = ArgumentFor(BIAS), c = ArgumentFor(C);
 constexpr Argument workspace = ArgumentFor(WORKSPACE);
 
+// What the host code says of its plan.
+struct Report {
+    Report() : bytes(cubesmith_tiling_size != nullptr ? cubesmith_tiling_size() : 0)
+    {
+        if (bytes > sizeof words) bytes = 0;
+    }
+
+    void* Tiling() { return bytes > 0 ? words : nullptr; }
+
+    cubesmith_plan plan = {};
+    size_t bytes;
+    uint64_t words[256] = {};
+};
+
 // One way for a caller to size the workspace, ask for the plan and launch.
 struct Route {
     const char* name;
     int (*size)(const Request&, uint64_t*);
-    int (*plan)(const Request&, cubesmith_plan*);
+    int (*plan)(const Request&, Report&);
     int (*launch)(const Request&);
 };
 
@@ -80,12 +95,12 @@ struct Plain : cubesmith_problem {
 };
 
 int CaseSize(const Request& request, uint64_t* bytes) { return cubesmith_case_workspace_size(request.index, bytes); }
-int CasePlan(const Request& request, cubesmith_plan* plan) { return cubesmith_case_get_plan(request.index, plan, nullptr, 0); }
+int CasePlan(const Request& request, Report& it) { return cubesmith_case_get_plan(request.index, &it.plan, it.Tiling(), it.bytes); }
 
 const Route BY_PROBLEM = {
     "cubesmith_launch",
     [](const Request& request, uint64_t* bytes) { return cubesmith_workspace_size(Plain(request).Get(), bytes); },
-    [](const Request& request, cubesmith_plan* plan) { return cubesmith_get_plan(Plain(request).Get(), plan, nullptr, 0); },
+    [](const Request& request, Report& it) { return cubesmith_get_plan(Plain(request).Get(), &it.plan, it.Tiling(), it.bytes); },
     [](const Request& request) { return cubesmith_launch(Plain(request).Get(), a, b, bias, c, workspace, STREAM); },
 };
 
@@ -126,7 +141,7 @@ struct Extended {
 const Route BY_PROBLEM_EX = {
     "cubesmith_launch_ex",
     [](const Request& request, uint64_t* bytes) { return cubesmith_workspace_size_ex(Extended(request).Get(), bytes); },
-    [](const Request& request, cubesmith_plan* plan) { return cubesmith_get_plan_ex(Extended(request).Get(), plan, nullptr, 0); },
+    [](const Request& request, Report& it) { return cubesmith_get_plan_ex(Extended(request).Get(), &it.plan, it.Tiling(), it.bytes); },
     [](const Request& request) { return cubesmith_launch_ex(Extended(request).Get(), Extended(request).Tensors(), STREAM); },
 };
 
@@ -167,7 +182,7 @@ struct Rehearsal {
     {
         notedLaunch = {};
         isRehearsing = true;
-        isRefused = route.size(request, &workspaceBytes) != 0 || route.plan(request, &plan) != 0 || route.launch(request) != 0;
+        isRefused = route.size(request, &workspaceBytes) != 0 || route.plan(request, report) != 0 || route.launch(request) != 0;
         isRehearsing = false;
         launch = notedLaunch;
     }
@@ -180,12 +195,12 @@ struct Rehearsal {
         if (launch.arguments != other.launch.arguments) return "the kernel's tensors or its tiling differ";
         if (launch.stream != other.launch.stream) return "the stream differs";
         if (workspaceBytes != other.workspaceBytes) return "the workspace's size differs";
-        return memcmp(&plan, &other.plan, sizeof plan) != 0 ? "the plan that is reported differs" : nullptr;
+        return memcmp(&report, &other.report, sizeof report) != 0 ? "the plan that is reported differs" : nullptr;
     }
 
     bool isRefused;
     uint64_t workspaceBytes = 0;
-    cubesmith_plan plan = {};
+    Report report;
     LaunchNote launch;
 };
 
@@ -202,11 +217,12 @@ void CheckRoutes(const Request& request, const Route& main)
 {
     const Rehearsal recorded(main, request);
     if (recorded.isRefused) return;
-    DeclareOrigin(recorded.plan.origin);
+    const cubesmith_plan& plan = recorded.report.plan;
+    DeclarePlan(plan.origin, recorded.report.words, recorded.report.bytes / sizeof(uint64_t));
     if (recorded.launch.count > 0 && recorded.launch.stream != STREAM.address) {
         RaiseError("launch", "`%s` launches on another stream than the caller's", main.name);
     }
-    if (recorded.plan.workspace_bytes != recorded.workspaceBytes || recorded.plan.blocks != recorded.launch.blocks) {
+    if (plan.workspace_bytes != recorded.workspaceBytes || plan.blocks != recorded.launch.blocks) {
         RaiseError("launch", "the plan that is reported has other blocks or another workspace than `%s` uses", main.name);
     }
     if (request.index < 0) return CompareRoutes(request, false, main, recorded);

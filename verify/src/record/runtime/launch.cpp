@@ -132,7 +132,13 @@ void DeclareWorkspace(uint64_t bytes)
     Send(Tag::WORKSPACE, {static_cast<uint32_t>(bytes), static_cast<uint32_t>(bytes >> 32)});
 }
 
-void DeclareOrigin(int32_t origin) { Send(Tag::ORIGIN, {static_cast<uint32_t>(origin)}); }
+void DeclarePlan(int32_t origin, const uint64_t* tiling, size_t words)
+{
+    Send(Tag::ORIGIN, {static_cast<uint32_t>(origin)});
+    for (const uint64_t* word = tiling; word != tiling + words; ++word) {
+        Send(Tag::TILING_WORD, {static_cast<uint32_t>(*word), static_cast<uint32_t>(*word >> 32)});
+    }
+}
 
 void DeclareArgumentBytes(uint32_t bytes) { Send(Tag::ARGUMENTS, {bytes}); }
 

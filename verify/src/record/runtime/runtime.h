@@ -9,7 +9,7 @@
 
 namespace cubesmith_record {
 
-enum class Tag : uint32_t { SITE, OP, LAUNCH, CORE, STEPS, RAISED, WORKSPACE, STOP, DONE, ORIGIN, ARGUMENTS };
+enum class Tag : uint32_t { SITE, OP, LAUNCH, CORE, STEPS, RAISED, WORKSPACE, STOP, DONE, ORIGIN, ARGUMENTS, TILING_WORD };
 enum class Ending : uint32_t { UNSUPPORTED, CRASH, LIMIT, REFUSED };
 
 // Which cores can execute an instruction.

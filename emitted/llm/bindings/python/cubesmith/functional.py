@@ -10,7 +10,7 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
-from ._library import RUNNING_TOTALS, SPLIT_M, ops
+from ._library import RUNNING_TOTALS, SPLIT_M, is_in_forward_mode, ops
 
 Epilogue = Literal["none", "relu", "swiglu"]
 
@@ -23,6 +23,8 @@ def _call(
     *inputs: Tensor | None,
     **options: Any,
 ) -> Tensor:
+    if is_in_forward_mode():
+        raise NotImplementedError("cubesmith: the operators have no forward-mode derivative")
     if out is None:
         if accumulate:
             raise ValueError("cubesmith: accumulate needs out")

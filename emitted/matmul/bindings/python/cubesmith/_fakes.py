@@ -33,6 +33,7 @@ def _shape(
     b_type: str | None = None,
     batch: list[int] | None = None,
 ) -> list[int]:
+    _require(a.device == b.device, "the tensors are on different devices")
     _require(a.dim() >= 2 and b.dim() >= 2, "a and b need 2 to 6 axes")
     (m, k), (k_of_b, n) = _matrix_sizes(a, a_type), _matrix_sizes(b, b_type)
     _require(k == k_of_b, "a and b need the same K")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from ._library import DEVICE_TYPE, ops
+from ._library import DEVICE_TYPE, is_in_forward_mode, ops
 
 
 def _autocast(tensor: Tensor) -> Tensor:
@@ -25,6 +25,13 @@ def _parameters(layer: nn.Linear, fp32_bias: bool) -> tuple[Tensor, Tensor | Non
     return _autocast(layer.weight), bias
 
 
+def _needs_torch(input: object) -> bool:
+    """Whether this is a tracer's stand-in, a nested tensor, or under a transform of torch.func."""
+    if not isinstance(input, Tensor) or input.is_nested:
+        return True
+    return is_in_forward_mode() or torch._C._are_functorch_transforms_active()
+
+
 class Linear(nn.Linear):
     """`nn.Linear`, with the same parameters and state dict."""
 
@@ -34,6 +41,8 @@ class Linear(nn.Linear):
     fp32_bias = False
 
     def forward(self, input: Tensor) -> Tensor:
+        if _needs_torch(input):
+            return super().forward(input)
         weight, bias = _parameters(self, self.fp32_bias)
         *outer, k = input.shape
         rows = _autocast(input).reshape(math.prod(outer), k)

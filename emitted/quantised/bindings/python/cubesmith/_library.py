@@ -47,6 +47,11 @@ def _load() -> None:
     torch.ops.load_library(str(library))  # type: ignore[no-untyped-call]
 
 
+def is_in_forward_mode() -> bool:
+    """Whether tangents are being carried, which torch would drop in silence at our operators."""
+    return torch.autograd.forward_ad._current_level >= 0
+
+
 def to_nz(weight: torch.Tensor) -> torch.Tensor:
     """A copy of `weight` in FRACTAL_NZ, which selects the kernels of `format_b=nz`."""
     if weight.dim() < 2:
