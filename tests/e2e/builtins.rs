@@ -182,6 +182,8 @@ fn a_name_that_a_library_expects_is_unsupported_and_one_of_the_users_a_mistake()
 fn arrays_are_placed_and_the_scalar_builtins_compute() {
     let scratch = with_kernel(
         "__cbuf__ half first[17]; __cbuf__ half second[SIDE][SIDE]; \
+         extern __cbuf__ half rest[]; if ((uint64_t)&rest[0] != 64 + sizeof second) trap(); \
+         constexpr static uint8_t two[] = {1, 2}; static_assert(convert_from_bytes<uint16_t>(two) == 0x201); \
          set_mte2_nz_para(OneMatrix(SIDE)); \
          copy_gm_to_cbuf_multi_nd2nz(second[1], Gm<half>(a), 0, 128, 0, 1, SIDE, 0, false); Drain<PIPE_MTE2>(); \
          if (sff0(0b1011) != 2 || sff1(0b1000) != 3 || sff1(0) != -1 || bcnt1(0b1011) != 3 || bcnt0(1) != 63 || \
@@ -213,10 +215,47 @@ fn a_library_keeps_its_own_names_and_its_choice_of_overload() {
         __host_aicore__ inline char Pick(int64_t) { return 'b'; }
         __aicore__ inline char Pick(uint64_t) { return 'c'; }
         INLINE void SetHF32Mode(bool) {}
-        }";
+        }
+        #include <assert.h>
+        namespace __asc_aicore { INLINE void __assert_fail(const char*, const char*, unsigned, const char*) {} }";
     scratch.write("kit/kernels.h", scratch.read("kit/kernels.h") + library);
     scratch.edit("k.asc", "Entry entry;", "Entry entry; first = a; AscendC::SetHF32Mode(true);");
     verify(&scratch, "-I kit --deny-warnings").exits(0);
+    scratch.edit("k.asc", "first = a;", "assert(a == b);");
+    verify(&scratch, "-I kit").exits(1).says("the assertion `a == b` fails");
+}
+
+#[test]
+#[ignore = "needs clang++"]
+fn a_variable_that_was_never_set_does_not_pass_as_zero() {
+    let scratch = with_kernel("int id; Set<PIPE_M, PIPE_FIX>(id), Wait<PIPE_M, PIPE_FIX>(id);");
+    verify(&scratch, "-I kit").exits(1).says("event id -1431655766").says("--> k.asc:6");
+}
+
+#[test]
+#[ignore = "needs clang++"]
+fn saving_and_restoring_ctrl_keeps_the_atomic_mode_and_is_no_start_up() {
+    let prints = "const auto saved = get_ctrl(); set_atomic_none(); set_ctrl(saved);";
+    let scratch = with_kernel(&format!("AddAs(float{{}}); {prints}"));
+    scratch.edit("k.asc", "StoreNd<float>(c, ROWS);", "StoreNd<float>(c, ROWS), StopAdding();");
+    let adding = format!("--launch 'kernel<<<1>>>(a, b, c)' --shape {SHAPE},accumulate=1");
+    scratch.run(&format!("verify k.asc --builtins -I kit {adding}")).exits(0);
+    let scratch = with_kernel(prints);
+    scratch.edit("k.asc", "Entry entry;", "");
+    verify(&scratch, "-I kit --schedule k.schedule");
+    assert!(!scratch.read("k.schedule").contains("InitSocState"));
+}
+
+#[test]
+#[ignore = "needs clang++"]
+fn a_mutex_is_recorded_in_its_mode_and_explain_takes_the_flag() {
+    let scratch = with_kernel("get_buf(PIPE_M, 2, true), rls_buf(PIPE_M, 2, true);");
+    verify(&scratch, "-I kit --schedule k.schedule").exits(0);
+    assert!(scratch.read("k.schedule").contains("Unlock pipe=M id=2 non_blocking=true"));
+    let kernel = format!("--launch 'kernel<<<1>>>(a, b, c)' --shape {SHAPE}");
+    scratch.run(&format!("explain k.asc --builtins -I kit {kernel}")).exits(0);
+    scratch.run(&format!("explain k.asc -I kit {kernel}")).says("does not compile");
+    scratch.run("report . --builtins").exits(2).says("--launch");
 }
 
 #[test]

@@ -27,9 +27,11 @@ void load_cbuf_to_ca_mx(uint64_t dst, InL1 src, Wide xStart, Wide yStart, Wide x
 void load_cbuf_to_cb_mx(uint64_t dst, InL1 src, Wide xStart, Wide yStart, Wide xStep, Wide yStep, Wide srcStride,
                         Wide dstStride);
 
-#define CUBESMITH_WINDOW                                                                                              \
-    Wide width, Wide height, Wide left, Wide top, Wide strideW, Wide strideH, Wide filterW, Wide filterH, Wide dilationW, \
-        Wide dilationH, bool wideFilter, bool tallFilter, bool transposes, bool rightMap, Wide channels
+// These have the device's widths, since a library passes a shifted word and counts on its truncation.
+#define CUBESMITH_WINDOW                                                                                          \
+    uint16_t width, uint16_t height, uint16_t left, uint16_t top, uint8_t strideW, uint8_t strideH, uint8_t filterW, \
+        uint8_t filterH, uint8_t dilationW, uint8_t dilationH, bool wideFilter, bool tallFilter, bool transposes, \
+        bool rightMap, uint16_t channels
 
 void img2colv2_cbuf_to_ca(InL0A dst, InL1 src, CUBESMITH_WINDOW);
 void img2colv2_cbuf_to_cb(InL0B dst, InL1 src, CUBESMITH_WINDOW);

@@ -50,6 +50,22 @@ void mark_stamp() {}
 
 [[noreturn]] inline void trap() { cubesmith_record::Crash("the kernel traps"); }
 
+// A library declares its own beside the C library's, for the other side. This one wins over both.
+__attribute__((noreturn, enable_if(true, "")))
+inline void __assert_fail(const char* condition, const char*, unsigned, const char*)
+{
+    cubesmith_record::Crash("the assertion `%s` fails", condition);
+}
+
+// Makes a constant of a tiling's bytes.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes)
+{
+    struct { uint8_t bytes[sizeof(T)]; } copy{};
+    for (size_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
+
 namespace cubesmith_record {
 inline uint8_t* systemWorkspace = nullptr;
 }

@@ -41,6 +41,11 @@ GIVES(get_ar) GIVES(get_arch_ver) GIVES(get_coreid) GIVES(get_icache_prl_st) GIV
 GIVES(get_smmu_tag_ver) GIVES(get_st_atomic_cfg) GIVES(get_stack_phy_base) GIVES(get_status) GIVES(get_sys_cnt)
 GIVES(conv_f322f16o) GIVES(get_shmem_sz) GIVES(get_sys_va_base) GIVES(get_vms4_sr)
 
+namespace cce {
+template <auto function, typename... Arguments>
+void async_invoke(Arguments&&...) { ::cubesmith_record::Unsupported("SIMT code"); }
+}  // namespace cce
+
 #undef GIVES
 #undef ACTS
 #undef CUBESMITH_UNMODELLED

@@ -29,8 +29,9 @@ const SANITIZE: &str = "-fsanitize=signed-integer-overflow,integer-divide-by-zer
                         return,unreachable,float-cast-overflow";
 
 /// A library's warnings are not the user's, and would bury an error. A guess at a misspelt name
-/// would hide that the name is missing.
-const LIBRARY_DIALECT: [&str; 2] = ["-w", "-fno-spell-checking"];
+/// would hide that the name is missing. The pattern keeps a variable that was never set from
+/// passing as 0.
+const LIBRARY_DIALECT: [&str; 3] = ["-w", "-fno-spell-checking", "-ftrivial-auto-var-init=pattern"];
 
 #[derive(Debug)]
 pub(super) struct Compiler {

@@ -55,8 +55,9 @@ impl Tokens<'_> {
 
     /// After the marker come `__attribute__((address_space(N)))`, a type, a name and its sizes.
     fn array(&self, marker: usize) -> Option<Vec<Edit>> {
-        let is_static = self.get(marker.checked_sub(1)?) == b"static";
-        if !self.begins_statement(marker - usize::from(is_static)) {
+        let has_storage = matches!(self.get(marker.checked_sub(1)?), b"static" | b"extern");
+        let start = marker - usize::from(has_storage);
+        if !self.begins_statement(start) {
             return None;
         }
         let first_of_type = self.closing_parenthesis(marker + 2)? + 1;
@@ -69,10 +70,9 @@ impl Tokens<'_> {
         if !has_sizes || self.get(end) != b";" || !is_word(name[0]) {
             return None;
         }
-        let storage: &[u8] = if is_static { b"" } else { b"static " };
-        let head = [storage, b"auto& ", name, b" = ::cubesmith_record::PlaceArray<"].concat();
+        let head = [b"static auto& ", name, b" = ::cubesmith_record::PlaceArray<"].concat();
         let space = self.spell(marker + 5..first_of_type - 2);
-        let mut edits = self.blank(bracket - 1..bracket);
+        let mut edits = [self.blank(start..marker), self.blank(bracket - 1..bracket)].concat();
         edits.push((self.spans[marker].clone(), head));
         edits.push((self.spans[end].clone(), [b">", &space[..], b";"].concat()));
         Some(edits)
