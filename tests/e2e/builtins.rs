@@ -264,6 +264,11 @@ fn a_bundle_is_judged_on_the_users_headers() {
     let scratch = with_kernel("");
     let kernels = "#include \"on_builtins.h\"\n#include \"kernels.h\"";
     driver::write_bundle(&scratch, kernels, &cases().0[..1]);
+    // A real library has an `acl.h` of its own, and defines a variable in every kernel file.
+    scratch.write("kit/acl/acl.h", "static const int ACL_SUCCESS = 0;");
+    scratch.edit("kit/steps.h", "#define INLINE", "int tilingKey;\n#define INLINE");
+    scratch.write("second.asc", "#include \"steps.h\"");
+    scratch.edit("manifest.json", "\"driver.asc\"", "\"driver.asc\", \"second.asc\"");
     scratch.run("verify . --builtins -I kit").exits(0).says("compiler's built-ins");
     scratch.edit("kit/on_builtins.h", "it.m, it.k, it.n,", "it.m, it.k - 16, it.n,");
     scratch.run("verify . --builtins -I kit").exits(1).says("error[mismatch]");

@@ -296,11 +296,11 @@ impl Job {
         let (stand_in, device) = (own.join("include"), own.join("include/device"));
         let has_kernel = self.launch.is_some() || unit.is_kernel();
         let (before, after, prelude) = match self.libraries {
-            None => (Some(&stand_in), None, stand_in.join("cubesmith/builtins.h")),
             Some(_) if has_kernel => {
                 (None, Some(device.join("fallback")), device.join("prelude.h"))
             }
-            Some(_) => (None, Some(stand_in), PathBuf::new()),
+            // A bundle's host code always calls the recorder's runtime, so it gets that `acl.h`.
+            _ => (Some(&stand_in), None, stand_in.join("cubesmith/builtins.h")),
         };
         let mut arguments = Vec::from_iter(before.map(|dir| option("-I", dir)));
         arguments.extend(self.options.iter().cloned().chain(after.map(|dir| option("-I", dir))));

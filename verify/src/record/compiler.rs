@@ -33,12 +33,17 @@ const SANITIZE: &str = "-fsanitize=signed-integer-overflow,integer-divide-by-zer
 /// passing as 0.
 const LIBRARY_DIALECT: [&str; 3] = ["-w", "-fno-spell-checking", "-ftrivial-auto-var-init=pattern"];
 
+/// The device compiler links each kernel file alone, so a library's header may define a variable.
+const LIBRARY_LINKING: [&str; 1] = ["-Wl,--allow-multiple-definition"];
+
 #[derive(Debug)]
 pub(super) struct Compiler {
     command: Vec<OsString>,
     version: Vec<u8>,
     /// Further flags for a kernel's text.
     dialect: &'static [&'static str],
+    /// And for the link.
+    linking: &'static [&'static str],
 }
 
 impl Compiler {
@@ -56,7 +61,7 @@ impl Compiler {
             let names = chosen().into_iter().chain(["clang++".into()]);
             let mut found = names.filter_map(|name| Self::probe(name).ok());
             let clang = found.find(|it| String::from_utf8_lossy(&it.version).contains("clang"))?;
-            Some(Self { dialect: &LIBRARY_DIALECT, ..clang })
+            Some(Self { dialect: &LIBRARY_DIALECT, linking: &LIBRARY_LINKING, ..clang })
         };
         FOUND.get_or_init(probe).as_ref().ok_or_else(|| {
             RecordError::Input(
@@ -76,7 +81,7 @@ impl Compiler {
             command[0] =
                 std::path::absolute(&command[0]).map_err(RecordError::system("find CXX"))?.into();
         }
-        let mut compiler = Self { command, version: Vec::new(), dialect: &[] };
+        let mut compiler = Self { command, version: Vec::new(), dialect: &[], linking: &[] };
         match compiler.command().arg("--version").output() {
             Ok(output) if output.status.success() => compiler.version = output.stdout,
             failed => {
@@ -169,10 +174,10 @@ impl Compiler {
 
     /// Code that nothing reaches is dropped, so a sample's `main` needs no runtime library.
     pub fn link(&self, cache: &Cache, objects: &[PathBuf]) -> Result<PathBuf, RecordError> {
-        let flags = ["-no-pie", "-Wl,--gc-sections,--wrap=main"];
+        let flags = [&["-no-pie", "-Wl,--gc-sections,--wrap=main"], self.linking].concat();
         let names = objects.iter().filter_map(|path| path.file_name()).map(OsStr::as_encoded_bytes);
         cache.entry(&self.key(&flags, names), |program| {
-            self.build(self.command().args(flags).args(objects), program)
+            self.build(self.command().args(&flags).args(objects), program)
         })
     }
 
