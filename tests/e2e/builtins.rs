@@ -187,7 +187,7 @@ fn arrays_are_placed_and_the_scalar_builtins_compute() {
          set_mte2_nz_para(OneMatrix(SIDE)); \
          copy_gm_to_cbuf_multi_nd2nz(second[1], Gm<half>(a), 0, 128, 0, 1, SIDE, 0, false); Drain<PIPE_MTE2>(); \
          if (sff0(0b1011) != 2 || sff1(0b1000) != 3 || sff1(0) != -1 || bcnt1(0b1011) != 3 || bcnt0(1) != 63 || \
-             clz(2) != 62 || get_repeat_ceiling(7, 3) != 3 || Twice(block_num) != 2) trap();",
+             clz(2) != 62 || ((fp8_e5m2_t)uint8_t{60}).bits != 60 || get_repeat_ceiling(7, 3) != 3 || Twice(block_num) != 2) trap();",
     );
     scratch.edit(
         "k.asc",

@@ -86,9 +86,21 @@ using half = cubesmith_record::Float16<10>;
 using bfloat16_t = cubesmith_record::Float16<7>;
 
 // The 8-bit floats, and pairs of 4-bit ones. Only tensors hold their values.
-struct hifloat8_t { uint8_t bits; };
-struct fp8_e4m3fn_t { uint8_t bits; };
-struct fp8_e5m2_t { uint8_t bits; };
-struct fp8_e8m0_t { uint8_t bits; };
-struct fp4x2_e2m1_t { uint8_t bits; };
-struct fp4x2_e1m2_t { uint8_t bits; };
+#ifdef CUBESMITH_PLAYS_COMPILER
+// The vendor's `DataCopyPad` keeps a padding value as its bits, and casts those back.
+#define CUBESMITH_BYTE(Name)                                    \
+    struct Name {                                               \
+        Name() = default;                                       \
+        constexpr explicit Name(uint8_t value) : bits(value) {} \
+        uint8_t bits;                                           \
+    }
+#else
+#define CUBESMITH_BYTE(Name) struct Name { uint8_t bits; }
+#endif
+CUBESMITH_BYTE(hifloat8_t);
+CUBESMITH_BYTE(fp8_e4m3fn_t);
+CUBESMITH_BYTE(fp8_e5m2_t);
+CUBESMITH_BYTE(fp8_e8m0_t);
+CUBESMITH_BYTE(fp4x2_e2m1_t);
+CUBESMITH_BYTE(fp4x2_e1m2_t);
+#undef CUBESMITH_BYTE

@@ -2,6 +2,8 @@
 // own is compiled on top, and each built-in that it calls appends an instruction to a schedule.
 #pragma once
 
+#define CUBESMITH_PLAYS_COMPILER
+
 #include "../cubesmith/driver.h"
 #include "arrays.h"
 #include "copy.h"

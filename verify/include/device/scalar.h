@@ -35,7 +35,8 @@ constexpr T min(T a, T b) { return b < a ? b : a; }
 template <typename T>
 constexpr T max(T a, T b) { return a < b ? b : a; }
 
-// Prefetches and the profiler's marks change no result.
+// Prefetches and the profiler's marks change no result. `get_pc` tells a prefetch where to begin.
+inline int64_t get_pc() { return 0; }
 template <typename... Arguments>
 void preload(const Arguments&...) {}
 template <typename... Arguments>

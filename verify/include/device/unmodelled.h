@@ -37,7 +37,7 @@ GIVES(atomicMax) GIVES(atomicMin) GIVES(atomicOr) GIVES(atomicSub) GIVES(atomicX
 
 // Scalar arithmetic, and the state of the device.
 GIVES(conv_f322s32a) GIVES(conv_f322s32c) GIVES(conv_f322s32f) GIVES(conv_f322s32r) GIVES(sflbits) GIVES(get_acc_val)
-GIVES(get_ar) GIVES(get_arch_ver) GIVES(get_coreid) GIVES(get_icache_prl_st) GIVES(get_pc) GIVES(get_rsvd_cnt)
+GIVES(get_ar) GIVES(get_arch_ver) GIVES(get_coreid) GIVES(get_icache_prl_st) GIVES(get_rsvd_cnt)
 GIVES(get_smmu_tag_ver) GIVES(get_st_atomic_cfg) GIVES(get_stack_phy_base) GIVES(get_status) GIVES(get_sys_cnt)
 GIVES(conv_f322f16o) GIVES(get_shmem_sz) GIVES(get_sys_va_base) GIVES(get_vms4_sr)
 
