@@ -36,7 +36,6 @@ set(sources
     kernel/special_bf16.asc
     kernel/stream_k_bf16_nn.asc
     kernel/stream_k_bf16_nt.asc
-    kernel/stream_k_bf16_nt_events.asc
 )
 
 if(CUBESMITH_CPU_REFERENCE)

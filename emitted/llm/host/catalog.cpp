@@ -32,7 +32,6 @@ Cores CoresOf(uint64_t tilingKey)
         case KEY_ASW_BF16_NT: return Cores::CUBE;
         case KEY_ASW_BF16_NT_THROUGH_UB: return Cores::MIXED;
         case KEY_STREAM_K_BF16_NN: return Cores::MIXED;
-        case KEY_STREAM_K_BF16_NT_EVENTS: return Cores::MIXED;
         case KEY_STREAM_K_BF16_NT: return Cores::MIXED;
         case KEY_MERGE_BATCH_BF16_NN: return Cores::CUBE;
         case KEY_SPECIAL_BF16: return Cores::VECTOR;
@@ -255,20 +254,20 @@ static const Case TABLE[] = {
     {"decode_out",
      {.m = 16, .n = 3584, .k = 3584, .batch_a = {1, 1, 1, 1}, .batch_b = {1, 1, 1, 1},
       .dtype = CUBESMITH_TYPE_BF16, .out_dtype = CUBESMITH_TYPE_BF16, .trans_b = 1},
-     // stream_k
-     {.tilingKey = KEY_STREAM_K_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 270336, .tiling =
+     // asw
+     {.tilingKey = KEY_ASW_BF16_NT_EVENTS, .blocks = 32, .workspaceBytes = 0, .tiling =
       {.layout = {.m = 16, .n = 3584, .k = 3584, .pitchA = 3584, .pitchB = 3584, .pitchC = 3584, .batches = 1,
            .axis0 = {1, 0, 0, 0, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 16, .baseN = 48, .baseK = 256, .batchL1 = 1, .batchL0 = 1,
+       .cores = 32, .baseM = 16, .baseN = 64, .baseK = 256, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 2,
        .a = {.k = 256, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 8192},
-       .b = {.k = 256, .slots = 4, .whole = 0, .address = 16384, .oddOffset = 262144, .pairStride = 24576},
-       .biasAddress = 65536, .biasStride = 0,
+       .b = {.k = 256, .slots = 4, .whole = 0, .address = 16384, .oddOffset = 262144, .pairStride = 32768},
+       .biasAddress = 81920, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
        .stagger = 4,
-       .split = {.blocks = 11, .gridM = 1, .gridN = 1, .gridK = 8, .sliceK = 448},
-       .reduceRows = 4,
+       .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 3584},
+       .reduceRows = 0,
        .bypass = {.a = 0, .b = 1, .c = 0},
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},

@@ -11,7 +11,6 @@ Launcher LaunchAswBf16NtEvents;
 Launcher LaunchAswBf16Nt;
 Launcher LaunchAswBf16NtThroughUb;
 Launcher LaunchStreamKBf16Nn;
-Launcher LaunchStreamKBf16NtEvents;
 Launcher LaunchStreamKBf16Nt;
 Launcher LaunchMergeBatchBf16Nn;
 Launcher LaunchSpecialBf16;
@@ -24,7 +23,6 @@ Launcher* FindLauncher(uint64_t tilingKey)
         case KEY_ASW_BF16_NT: return LaunchAswBf16Nt;
         case KEY_ASW_BF16_NT_THROUGH_UB: return LaunchAswBf16NtThroughUb;
         case KEY_STREAM_K_BF16_NN: return LaunchStreamKBf16Nn;
-        case KEY_STREAM_K_BF16_NT_EVENTS: return LaunchStreamKBf16NtEvents;
         case KEY_STREAM_K_BF16_NT: return LaunchStreamKBf16Nt;
         case KEY_MERGE_BATCH_BF16_NN: return LaunchMergeBatchBf16Nn;
         case KEY_SPECIAL_BF16: return LaunchSpecialBf16;

@@ -11,7 +11,6 @@ constexpr uint64_t KEY_ASW_BF16_NT_EVENTS = 1100100;
 constexpr uint64_t KEY_ASW_BF16_NT = 1100101;
 constexpr uint64_t KEY_ASW_BF16_NT_THROUGH_UB = 1100103;
 constexpr uint64_t KEY_STREAM_K_BF16_NN = 2100001;
-constexpr uint64_t KEY_STREAM_K_BF16_NT_EVENTS = 2100100;
 constexpr uint64_t KEY_STREAM_K_BF16_NT = 2100101;
 constexpr uint64_t KEY_MERGE_BATCH_BF16_NN = 5100000;
 constexpr uint64_t KEY_SPECIAL_BF16 = 6100000;

@@ -12,8 +12,8 @@ use crate::rules::order::block_count;
 use crate::rules::shape::{hands_over, input_bytes};
 use crate::rules::split::{may_split_k, slice_length, split_along_k};
 
-const SHORTLIST: usize = 5;
 const ONE_ROUND_SHORTLIST: usize = 4;
+const SEVERAL_ROUNDS_SHORTLIST: usize = 2;
 /// A shorter slice is not copied at the full rate.
 const LEAST_SLICE_BYTES: u64 = 256;
 /// Slices may take this many rounds, so that 20 blocks can fill 32 cores in thirds.
@@ -23,9 +23,9 @@ pub(super) fn offer(request: &Request, blocks: &Blocks) -> Result<Vec<Candidate>
     candidates(request, blocks, Branch::StreamK)
 }
 
-pub(super) fn candidates<'a>(
+pub(super) fn candidates(
     request: &Request,
-    blocks: &'a Blocks,
+    blocks: &Blocks,
     branch: Branch,
 ) -> Result<Vec<Candidate>, Rejection> {
     let (pins, cores, k) = (request.pins, request.resources.cores, request.problem.k);
@@ -47,17 +47,16 @@ pub(super) fn candidates<'a>(
     let usual = |count: u64| if cuts_all { count } else { (count - 1) % cores + 1 };
     let last_wave = |count: u64| pins.get(Pin::SplitBlocks).unwrap_or(usual(count)).min(count);
 
-    let mut shortlist = Shortlist::new(request, blocks, SHORTLIST);
-    // Past L2, each round of slices fetches again what it shares with the one before. The rough
-    // cost does not see that, so slices that all run at once get a list of their own.
+    // Two lists, because the rough cost is too kind to further rounds: it misses their restarts, and
+    // that past L2 each fetches again what it shares with the one before.
     let mut one_round = Shortlist::new(request, blocks, ONE_ROUND_SHORTLIST);
-    let is_past_l2 = request.tensor_bytes > request.resources.l2;
+    let mut several = Shortlist::new(request, blocks, SEVERAL_ROUNDS_SHORTLIST);
     for size in &blocks.sizes {
         let cut = last_wave(size.count);
         let is_free = cut < cores
             && (cut == size.count || pins.leave_last_wave_free() && !hands_over(&request.shape));
         if !required
-            && (!is_free || !shortlist.has_room_for(blocks.screen.least(&size.cost, size.count)))
+            && (!is_free || !one_round.has_room_for(blocks.screen.least(&size.cost, size.count)))
         {
             continue;
         }
@@ -70,16 +69,11 @@ pub(super) fn candidates<'a>(
         let cost = |parts: u64| {
             (blocks.screen.with_slices(&size.cost, Rounds { whole, cut, parts }), parts)
         };
-        let costs = grids.map(cost);
-        let offer_cheapest = |list: &mut Shortlist<'a>, apart: bool| {
-            let own = costs.clone().filter(|it| apart == (is_past_l2 && cut * it.1 <= cores));
-            if let Some((cycles, grid_k)) = own.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        for (list, is_one_round) in [(&mut one_round, true), (&mut several, false)] {
+            let own = grids.clone().filter(|grid| (cut * grid <= cores) == is_one_round);
+            if let Some((cycles, grid_k)) = own.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)) {
                 list.offer(cycles, size, grid_k);
             }
-        };
-        offer_cheapest(&mut shortlist, false);
-        if is_past_l2 {
-            offer_cheapest(&mut one_round, true);
         }
     }
     let skeleton = |size: &Size, grid_k| {
@@ -97,10 +91,10 @@ pub(super) fn candidates<'a>(
         choice.branch = branch as u64;
         Ok(choice)
     };
-    let [usual, at_once] =
-        [shortlist, one_round].map(|list| list.build(request, Rejection::WavesFull, skeleton));
-    match (usual, at_once) {
-        (Ok(usual), Ok(at_once)) => Ok([usual, at_once].concat()),
+    let [first, second] =
+        [one_round, several].map(|list| list.build(request, Rejection::WavesFull, skeleton));
+    match (first, second) {
+        (Ok(first), Ok(second)) => Ok([first, second].concat()),
         (Ok(only), Err(_)) | (Err(_), Ok(only)) => Ok(only),
         (Err(Rejection::WavesFull), Err(why)) | (Err(why), Err(_)) => Err(why),
     }

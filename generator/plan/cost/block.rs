@@ -63,7 +63,8 @@ pub(super) struct Work {
 impl Work {
     /// The largest block of `choice` over `k`, written to C.
     pub fn largest(choice: &Choice, chip: &Chip, k: u64) -> Self {
-        // Sums go to the two UBs at once, each at the rate of a store to GM.
+        // Sums go to the two UBs at once, each at the rate of a store to GM. The simulator allows
+        // more, but no device has shown a gain from that on aligned rows.
         if hands_over(&choice.shape) && !choice.family.splits_k {
             return Self {
                 is_handed_over: true,

@@ -1,6 +1,8 @@
 //! The time of a cube kernel: its phases pass through a pipeline of copies, Mmads and Fixpipe, and
 //! in each the slowest of those sets the pace.
 
+use cubesmith_verify::L2State;
+
 use super::copy::miss_latency;
 use super::estimate::Estimate;
 use super::gm::{GmTraffic, Traffic};
@@ -51,6 +53,23 @@ impl Pipeline<'_> {
         (self.copied, self.computed) = (self.copied - ahead, self.computed - ahead);
     }
 
+    /// What a core waits for GM beyond its own pace while a resident matrix gives way to the next
+    /// batch's. All cores fetch theirs at once, and no later block can make up for it.
+    fn renewals(&self, phase: &Phase, rounds: f64) -> f64 {
+        let family = &self.choice.family;
+        if !family.deals_batches || !family.keeps_operands || self.target.l2 == L2State::Warm {
+            return 0.0;
+        }
+        let rate = self.target.chip.sustained_gm_bytes_per_cycle();
+        let wait = |side: usize| {
+            let panel = &phase.job.panels[side];
+            let fetching = phase.cores * panel.bytes * panel.gm_charge / rate;
+            rounds * phase.copying[side] * (fetching - panel.cycles).max(0.0)
+        };
+        let is_renewed = |&side: &usize| self.operands[side].is_renewed_whole();
+        (0..2).filter(is_renewed).filter(|&side| phase.copying[side] < 1.0).map(wait).sum()
+    }
+
     /// Runs `rounds` of a phase, during which `from_gm` crosses GM.
     fn run(&mut self, phase: &Phase, rounds: f64, from_gm: Traffic) {
         let (chip, job, block) = (&self.target.chip, &phase.job, &phase.job.block);
@@ -84,8 +103,10 @@ impl Pipeline<'_> {
 
         // A stage is refilled only once it is drained, so few or small stages expose the latency.
         let waiting = (stages - self.unused_stages).max(0.0);
-        let round_trip = own / stages + latency + last_stage - block.drain_lead;
-        let paced = own + waiting * (round_trip / depth - own / stages).max(0.0);
+        let draining = (last_stage - block.drain_lead).max(0.0);
+        let round_trip = own / stages + latency + draining;
+        let renewals = self.renewals(phase, rounds);
+        let paced = own + waiting * (round_trip / depth - own / stages).max(0.0) + renewals;
 
         // Waiting for L2 and GM evens out the cores' starts, so the lag adds only to their own pace.
         let late = std::mem::take(&mut self.lag);
@@ -94,7 +115,7 @@ impl Pipeline<'_> {
 
         let first_read = (from_gm.cycles(chip, read_at_l2) / stages).max(late + own / stages);
         let begins = (self.computed + self.stall).max(self.copied + first_read + latency);
-        let by_cube = begins + work - block.stall;
+        let by_cube = begins + work + renewals - block.stall;
         let by_copies = self.copied + copying + latency + last_stage;
         let contention = queueing(paced.max(work), shared) * waiting / stages;
         let slack = SLACK_COST * (own + work + shared - own.max(work).max(shared));

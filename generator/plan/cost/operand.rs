@@ -227,6 +227,11 @@ impl<'a> Operand<'a> {
         if self.side.is_outer { 1.0 } else { gcd(walks, tiling.cores) as f64 / walks as f64 }
     }
 
+    /// Whether L1 holds one whole matrix of it at a time, and each batch has its own.
+    pub fn is_renewed_whole(&self) -> bool {
+        self.spans_matrix && self.side.matrices == self.choice.tiling.layout.batches
+    }
+
     /// The panel of a job that takes `extent` of its rows, and `k` of K.
     pub fn part(&self, chip: &Chip, extent: u64, k: u64) -> Panel {
         let (side, choice) = (&self.side, self.choice);
