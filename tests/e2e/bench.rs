@@ -20,6 +20,12 @@ fn sensitivity_moves_each_doubtful_constant_and_then_all_against_best() {
 }
 
 #[test]
+fn a_shape_whose_output_sets_the_bound_is_write_bound() {
+    let cases = Scratch::new().run("bench --shape m=2048,n=2048,k=16 --format json").cases();
+    assert_eq!(cases[0]["kinds"], serde_json::json!(["write_bound", "no_broadcast"]));
+}
+
+#[test]
 fn a_decode_plan_for_a_cold_l2_loses_little_on_a_dirty_one() {
     let scratch = Scratch::new();
     scratch.write("c.csv", "m,n,k,trans_b\n1,4096,4096,1\n16,2560,3584,1\n8,1024,8192,1\n");

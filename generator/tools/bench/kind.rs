@@ -35,7 +35,10 @@ impl Kind {
 
     pub fn includes(self, problem: &Problem, target: &Target) -> bool {
         let Problem { m, n, k, .. } = *problem;
-        let chip = &target.chip;
+        // Without the first read's latency, which a problem with nothing to read would not pay.
+        let mut chip = target.chip.clone();
+        (chip.read_latency_cycles, chip.gm_latency_cycles) = (0.0, 0.0);
+        let chip = &chip;
         let is_the_bound = |us: f64| us >= 0.999 * bound_us(problem, chip, target.l2);
         match self {
             Self::Large => {
