@@ -126,7 +126,7 @@ fn a_pin_that_cannot_hold_says_why() {
         ("base_m=256,base_n=256,db_l0c=2", overflow(Buffer::L0C, 512, 256)),
         ("base_m=256,base_n=256,base_k=256", overflow(Buffer::L0A, 128, 64)),
         (
-            "base_m=256,base_n=256,k_l1_a=512,k_l1_b=512,l1_stages=2",
+            "base_m=256,base_n=256,k_l1_a=512,k_l1_b=512,l1_stages=2,grid_k=1",
             overflow(Buffer::L1, 1024, 512),
         ),
     ];
