@@ -102,7 +102,7 @@ fn check_fails_where_there_is_no_bundle_and_makes_none() {
 fn tuning_is_never_slower_and_the_bundle_remembers_it() {
     let scratch = Scratch::new();
     // The closed form misjudges the first.
-    scratch.write("a.csv", "batch,m,n,k,trans_b\n40,197,197,64,1\n1,64,64,256,0\n");
+    scratch.write("a.csv", "batch,m,n,k,trans_b\n1,333,777,555,0\n1,64,64,256,0\n");
     scratch.run("generate a.csv --out plain").exits(0);
     scratch.run("generate a.csv --out tuned --tune").exits(0).says("tuning changed 1 of 2 plans");
     let diff = scratch.run("diff plain tuned --fail-slower 0 --format json").exits(0).json();
