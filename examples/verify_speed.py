@@ -159,7 +159,7 @@ def check_dumps(tool: Tool) -> None:
     tool.verify("dumped", "--dump=dump")
     for name, (shape, rounded) in cases.items():
         tensors = {
-            it.stem: np.load(it) for it in (tool.folder / "dump" / name).iterdir()
+            it.stem: np.load(it) for it in (tool.folder / "dump" / name).glob("*.npy")
         }
         a, b = (
             tensors[side].swapaxes(-1, -2)
