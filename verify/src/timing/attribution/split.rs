@@ -19,6 +19,8 @@ use crate::{Chip, L2State};
 
 /// A hold that seems to cost less of the whole time is not tried.
 const WORTH_A_TRIAL: f64 = 0.03;
+/// Cores whose work is this even finish apart for other reasons.
+const EVEN_ENOUGH: f64 = 0.95;
 const MAX_TRIALS: u64 = 3;
 /// Trials after the first stop at this many instructions in all.
 const MAX_TRIED_INSTRUCTIONS: u64 = 1 << 21;
@@ -115,6 +117,9 @@ impl Split {
     /// Cores that finish early crowd L2 while they run, and then leave the others at their own limit.
     /// The loads miss that, and the path takes it for contention or for a long drain.
     fn charge_an_uneven_end(&mut self) {
+        if self.last.loads.fullest().is_none_or(|it| it.balance >= EVEN_ENOUGH) {
+            return;
+        }
         let of = |kind| self.work.iter().position(|it| it.0 == kind);
         let Some((idle, contention)) = of(CauseKind::IdleCores).zip(of(CauseKind::Contention))
         else {
