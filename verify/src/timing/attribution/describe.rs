@@ -1,6 +1,6 @@
 //! A split in words, microseconds and source lines.
 
-use super::load::{copied_bytes, padded_share, row_surcharge};
+use super::load::{EVEN_ENOUGH, copied_bytes, padded_share, row_surcharge};
 use super::path::{Hold, Shares, sum};
 use super::result::{Attribution, Cause, CauseKind, Stall};
 use super::split::Split;
@@ -145,7 +145,7 @@ impl Describer<'_> {
         let ([in_use, all], kind) = (fullest.cores, fullest.unit.kind);
         let share = fullest.balance * all as f64 / in_use as f64;
         let uneven = format!("the busiest has {:.2} times the mean", 1.0 / share);
-        let message = match (in_use < all, share < 0.95) {
+        let message = match (in_use < all, share < EVEN_ENOUGH) {
             (true, false) => format!("only {in_use} of {all} {kind} cores have work"),
             (true, true) => format!("only {in_use} of {all} {kind} cores have work, and {uneven}"),
             (false, _) => format!("the {kind} cores share the work unevenly: {uneven}"),

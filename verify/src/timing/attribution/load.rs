@@ -12,6 +12,9 @@ use crate::schedule::{CoreKind, Instruction, Op, Pipe};
 use crate::timing::tally::{OpTally, Outcome};
 use crate::timing::trail::Unit;
 
+/// The mean load over the busiest core's, from which cores count as sharing the work evenly.
+pub(super) const EVEN_ENOUGH: f64 = 0.95;
+
 /// What can go entirely comes before what can only shrink, and so gets the gain that both offer.
 const ORDER: [CauseKind; 11] = [
     CauseKind::IdleCores,

@@ -4,7 +4,7 @@
 //! be the limit. So the schedule is simulated again with the costliest hold mended, and again with
 //! the next, while that is worth its time. Smaller holds share what is left by their time on the path.
 
-use super::load::Loads;
+use super::load::{EVEN_ENOUGH, Loads};
 use super::mend::Mended;
 use super::path::{Blame, Hold, Shares, sum};
 use super::result::CauseKind;
@@ -19,8 +19,6 @@ use crate::{Chip, L2State};
 
 /// A hold that seems to cost less of the whole time is not tried.
 const WORTH_A_TRIAL: f64 = 0.03;
-/// Cores whose work is this even finish apart for other reasons.
-const EVEN_ENOUGH: f64 = 0.95;
 const MAX_TRIALS: u64 = 3;
 /// Trials after the first stop at this many instructions in all.
 const MAX_TRIED_INSTRUCTIONS: u64 = 1 << 21;
