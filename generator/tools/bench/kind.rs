@@ -28,12 +28,17 @@ pub(crate) enum Kind {
     NoBroadcast,
 }
 
+/// Whether a matrix of A or of B serves several of C.
+pub(super) fn broadcasts(problem: &Problem) -> bool {
+    problem.batch_a.count().min(problem.batch_b.count()) < problem.batch().count()
+}
+
 impl Kind {
     pub fn of(problem: &Problem, target: &Target) -> Vec<Self> {
         Self::VARIANTS.iter().copied().filter(|kind| kind.includes(problem, target)).collect()
     }
 
-    pub fn includes(self, problem: &Problem, target: &Target) -> bool {
+    fn includes(self, problem: &Problem, target: &Target) -> bool {
         let Problem { m, n, k, .. } = *problem;
         // Without the first read's latency, which a problem with nothing to read would not pay.
         let mut chip = target.chip.clone();
@@ -48,10 +53,8 @@ impl Kind {
                 faster.fp32_macs_per_cycle *= 2.0;
                 problem.flop() > 1e11 && !is_the_bound(bound_us(problem, &faster, target.l2))
             }
-            Self::Broadcast => {
-                problem.batch_a.count().min(problem.batch_b.count()) < problem.batch().count()
-            }
-            Self::NoBroadcast => !Self::Broadcast.includes(problem, target),
+            Self::Broadcast => broadcasts(problem),
+            Self::NoBroadcast => !broadcasts(problem),
             Self::Decode => m <= FRACTAL,
             Self::SmallBatched => problem.batch().count() > 1 && m.max(n) <= 256,
             Self::HugeK => k >= 8192 && k >= 4 * m.max(n),

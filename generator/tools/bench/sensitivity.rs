@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use cubesmith_verify::{Basis, Chip, L2State, timing};
 use serde::Serialize;
 
-use super::kind::Kind;
+use super::kind::broadcasts;
 use super::ratios::{BEHIND, geometric_mean};
 use crate::catalog::planned::Planned;
 use crate::plan::Target;
@@ -109,7 +109,7 @@ impl Study<'_> {
     }
 
     fn outcome(&self, change: String, speedups: &[f64]) -> Outcome {
-        let is_plain = |it: &Planned| Kind::NoBroadcast.includes(&it.case.problem, self.target);
+        let is_plain = |it: &Planned| !broadcasts(&it.case.problem);
         let plain = self.best.iter().zip(speedups).filter(|(planned, _)| is_plain(planned));
         let plain = Vec::from_iter(plain.map(|(_, &speedup)| speedup));
         Outcome {
