@@ -15,6 +15,7 @@ const NZ_AS_ND: &str = "A or C is FRACTAL_NZ, which only weights can be here; it
 const PADDED: &str = "FRACTAL_NZ padding hides a true size, so the padded one is used";
 const EVEN_ROUTING: &str = "a profile holds no group list, so an even routing of the whole \
     capacity is assumed, and a list of counts";
+const PLAIN_SWIGLU: &str = "a profile holds no attributes, so swiglu is taken to have no clamp";
 const FUSED: &str = "a fused operator has tensors other than A, B, their scales, a bias and C";
 
 pub(super) struct Launch {
@@ -23,7 +24,7 @@ pub(super) struct Launch {
     pub caveats: Vec<&'static str>,
 }
 
-/// The inputs after A and B that are present, each with what it is taken for.
+/// The inputs other than A and B that are present, each with what it is taken for.
 type Assignment<'a> = Vec<(Input, &'a Recorded<'a>)>;
 
 /// The launch that these tensors make, or why they make none.
@@ -33,9 +34,12 @@ pub(super) fn read(
     outputs: &[Recorded],
     is_hf32: bool,
 ) -> Result<Launch, String> {
-    let ([a, b, rest @ ..], [c, more_outputs @ ..]) = (inputs, outputs) else {
-        return Err("only one input was recorded".into());
+    let (Some(([a, before @ ..], [b, after @ ..])), [c, more_outputs @ ..]) =
+        (inputs.split_at_checked(1 + operator.before_b), outputs)
+    else {
+        return Err("too few inputs were recorded".into());
     };
+    let rest = Vec::from_iter(before.iter().chain(after));
     let is_requantised = operator.epilogue == Epilogue::SwigluQuant;
     if more_outputs.len() > usize::from(is_requantised) {
         return Err(FUSED.into());
@@ -51,7 +55,7 @@ pub(super) fn read(
     let c = c.widened(if is_requantised { 2 } else { 1 });
 
     let (mut readings, mut reason) = (Vec::<Vec<Fit>>::new(), None);
-    for assignment in assignments(operator.inputs, rest)? {
+    for assignment in assignments(operator.inputs, &rest)? {
         let bias = assignment.iter().find(|it| it.0 == Input::Bias);
         let c = bias.and_then(|it| it.1.shape.last()).map_or(c, |&length| c.with_columns(length));
         let fits = (operator.geometry)([a, b, c]).into_iter().filter_map(|fit| {
@@ -75,6 +79,7 @@ pub(super) fn read(
         (a.format == Format::Nz || c.format == Format::Nz, NZ_AS_ND),
         (padded, PADDED),
         (problem.groups.is_some(), EVEN_ROUTING),
+        (is_requantised, PLAIN_SWIGLU),
     ];
     Ok(Launch { problem, caveats: caveats.iter().filter(|it| it.0).map(|it| it.1).collect() })
 }
@@ -83,12 +88,13 @@ pub(super) fn read(
 /// any may have been.
 fn assignments<'a>(
     places: &[Input],
-    tensors: &'a [Recorded],
+    tensors: &[&'a Recorded],
 ) -> Result<Vec<Assignment<'a>>, String> {
     if tensors.len() > places.len() {
         return Err(FUSED.into());
     }
-    let in_place = places.iter().copied().zip(tensors).filter(|it| it.1.is_present());
+    let in_place =
+        places.iter().copied().zip(tensors.iter().copied()).filter(|it| it.1.is_present());
     let in_place = Vec::from_iter(in_place);
     if in_place.len() < tensors.len() {
         return Ok(vec![in_place]);
@@ -97,7 +103,7 @@ fn assignments<'a>(
         (0..1_u32 << places.len()).filter(|set| set.count_ones() as usize == tensors.len());
     let assign = |set: u32| {
         let chosen = places.iter().enumerate().filter(|(at, _)| set >> at & 1 == 1);
-        chosen.map(|(_, &place)| place).zip(tensors).collect()
+        chosen.map(|(_, &place)| place).zip(tensors.iter().copied()).collect()
     };
     Ok(subsets.map(assign).collect())
 }

@@ -6,7 +6,7 @@ use super::geometry::{self, Geometry};
 use crate::catalog::spelling::fold;
 use crate::catalog::word::NO_WEIGHT_ONLY;
 
-/// What an input after A and B is.
+/// What an input other than A and B is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Input {
     Bias,
@@ -21,10 +21,13 @@ pub(super) struct Operator {
     types: &'static [&'static str],
     pub geometry: Geometry,
     pub inputs: &'static [Input],
+    /// How many of `inputs` come between A and B.
+    pub before_b: usize,
     pub epilogue: Epilogue,
 }
 
 const OFFSET: Input = Input::Other("an offset");
+const ASSISTANCE: Input = Input::Other("int4 weights' assistance matrix");
 const OUTPUT_SCALE: Input = Input::Other("a scale of the output");
 
 const OPERATORS: &[Operator] = {
@@ -34,7 +37,7 @@ const OPERATORS: &[Operator] = {
         geometry: Geometry,
         inputs: &'static [Input],
     ) -> Operator {
-        Operator { types, geometry, inputs, epilogue: Epilogue::None }
+        Operator { types, geometry, inputs, before_b: 0, epilogue: Epilogue::None }
     }
     &[
         // A graph may fuse Fixpipe's scale into these, before or after the bias.
@@ -59,7 +62,15 @@ const OPERATORS: &[Operator] = {
         Operator {
             types: &["GroupedMatmulSwigluQuant"],
             geometry: geometry::grouped,
-            inputs: &[ScaleB, ScaleA, Other("int4 weights' assistance matrix"), GroupList],
+            inputs: &[ScaleB, ScaleA, ASSISTANCE, GroupList],
+            before_b: 0,
+            epilogue: Epilogue::SwigluQuant,
+        },
+        Operator {
+            types: &["GroupedMatmulSwigluQuantV2"],
+            geometry: geometry::grouped,
+            inputs: &[ScaleA, GroupList, ScaleB, ASSISTANCE, Bias, Other("a smoothing scale")],
+            before_b: 2,
             epilogue: Epilogue::SwigluQuant,
         },
     ]

@@ -72,9 +72,10 @@ fn launch(row: &str) -> String {
     let [op, inputs, dtypes, outputs, out_dtypes] = Vec::from_iter(row.split(" | "))[..] else {
         panic!("{row} does not have five parts");
     };
-    let formats = if inputs.contains('*') { "ND;FRACTAL_NZ;ND" } else { "ND" };
+    let formats = inputs.split(';').map(|it| if it.contains('*') { "FRACTAL_NZ" } else { "ND" });
+    let formats = Vec::from_iter(formats).join(";");
     let dtypes = dtypes.replace("F8", "DT_FLOAT8_E4M3FN").replace("MX", "DT_FLOAT8_E8M0");
-    profile(&[[op, "1", &inputs.replace('*', ""), &dtypes, formats, outputs, out_dtypes]])
+    profile(&[[op, "1", &inputs.replace('*', ""), &dtypes, &formats, outputs, out_dtypes]])
 }
 
 #[test]
@@ -148,6 +149,14 @@ fn each_operator_is_taken_as_what_it_is() {
         (
             "GroupedMatmulSwigluQuant | 64,128;3,3,8,16,32*;3,96;64;3 | INT8;INT8;FLOAT;FLOAT;INT64 | 64,48;64 | INT8;FLOAT",
             &format!("{int8},groups=3,format_b=nz,epilogue=swiglu_quant"),
+        ),
+        (
+            "GroupedMatmulSwigluQuantV2 | 64,128;64;3;3,3,8,16,32*;3,96;;; | INT8;FLOAT;INT64;INT8;FLOAT;FLOAT;FLOAT;FLOAT | 64,48;64 | INT8;FLOAT",
+            &format!("{int8},groups=3,format_b=nz,epilogue=swiglu_quant"),
+        ),
+        (
+            "GroupedMatmulSwigluQuantV2 | 64,128;64,2,2;3;3,128,256;3,2,256,2 | F8;MX;INT64;F8;MX | 64,128;64,2,2 | DT_FLOAT8_E4M3FN;DT_FLOAT8_E8M0",
+            "m=64,n=256,k=128,dtype=fp8_e4m3,scale_a=mx,scale_b=mx,groups=3,epilogue=swiglu_quant",
         ),
     ] {
         let catalog = read(launch(row));
