@@ -234,6 +234,23 @@ fn a_variable_that_was_never_set_does_not_pass_as_zero() {
 
 #[test]
 #[ignore = "needs clang++"]
+fn an_l2_mode_that_the_chip_lacks_is_a_bad_operand() {
+    let copy = |mode| {
+        format!(
+            "copy_gm_to_cbuf_align_v2(L1<half>(1 << 18), (half*)a, 0, 1, 32, 0, 0, 0, {mode}, 32, 32);"
+        )
+    };
+    let scratch = with_kernel(&[2, 6].map(copy).join(" Drain<PIPE_MTE2>(); "));
+    verify(&scratch, "-I kit").exits(0);
+    for mode in [3, 7] {
+        verify(&with_kernel(&copy(mode)), "-I kit")
+            .exits(1)
+            .says(&format!("L2 mode {mode} is none of"));
+    }
+}
+
+#[test]
+#[ignore = "needs clang++"]
 fn saving_and_restoring_ctrl_keeps_the_atomic_mode_and_is_no_start_up() {
     let prints = "const auto saved = get_ctrl(); set_atomic_none(); set_ctrl(saved);";
     let scratch = with_kernel(&format!("AddAs(float{{}}); {prints}"));

@@ -14,7 +14,10 @@ inline Tensor TensorAt(const Pointer& pointer, Wide l2Mode = 0)
     constexpr TPosition POSITIONS[] = {TPosition::GM,  TPosition::VECCALC, TPosition::A1, TPosition::A2,
                                        TPosition::B2,  TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
     // A library keeps its cache hint in the top bits of a GM address. Modes from 4 up allocate nothing in L2.
-    constexpr Wide FIRST_BYPASS = 4;
+    constexpr Wide LAST_CACHED = 2, FIRST_BYPASS = 4, LAST_BYPASS = 6;
+    if (l2Mode < 0 || (l2Mode > LAST_CACHED && l2Mode < FIRST_BYPASS) || l2Mode > LAST_BYPASS) {
+        RaiseError("bad-operand", "L2 mode %lld is none of 0, 1, 2, 4, 5 and 6", static_cast<long long>(l2Mode));
+    }
     const bool inGm = pointer.space == Space::GM;
     const uint64_t address = Bits(pointer.address, 0, inGm ? 60 : 32);
     return {address, address, POSITIONS[static_cast<int>(pointer.space)], pointer.element, true, inGm && l2Mode >= FIRST_BYPASS};
