@@ -98,6 +98,7 @@ def test_a_swapped_model_compiles_to_one_graph():
         lambda layer, x: torch.func.jvp(layer, (x,), (torch.ones_like(x),))[1],
         lambda layer, x: torch.func.grad(lambda it: layer(it).square().sum())(x),
         lambda layer, x: torch.fx.symbolic_trace(nn.Sequential(layer))(x),
+        lambda layer, x: torch.jit.script(layer)(x),
         lambda layer, x: layer(
             torch.nested.nested_tensor([x, x[:2]], layout=torch.jagged)
         ).values(),

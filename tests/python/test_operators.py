@@ -1,5 +1,7 @@
 """Views, `out=`, NZ and bad arguments."""
 
+import random
+
 import every_form
 import pytest
 import torch
@@ -42,6 +44,26 @@ def test_out_is_written_in_place_and_its_gaps_are_kept():
     assert matmul(a, b, out=out) is out
     assert torch.equal(out, a @ b)
     assert whole[..., 4:].eq(7).all()
+
+
+def test_out_is_refused_just_where_it_shares_a_byte_with_a_strided_input():
+    draw, b, refusals = random.Random(7), exact(6, 4), 0
+    for _ in range(300):
+        whole, places = exact(200), torch.arange(200)
+        views = [([5, width], [draw.randint(10, 14), 1], draw.randint(0, 70)) for width in (6, 4)]
+        a, out = (whole.as_strided(*view) for view in views)
+        if torch.isin(*(places.as_strided(*view) for view in views)).any():
+            refusals += 1
+            with pytest.raises(RuntimeError, match="memory location"):
+                matmul(a, b, out=out)
+        else:
+            assert torch.equal(matmul(a, b, out=out), a @ b)
+    assert 50 < refusals < 280
+
+
+def test_out_may_be_other_columns_of_an_inputs_buffer():
+    whole, b = exact(70_000, 10), exact(6, 4)
+    assert torch.equal(matmul(whole[:, :6], b, out=whole[:, 6:]), whole[:, :6] @ b)
 
 
 def test_autograd_learns_that_out_has_changed():

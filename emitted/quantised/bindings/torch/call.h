@@ -2,13 +2,13 @@
 // One product of PyTorch tensors, from their shapes to the launch.
 #pragma once
 
-#include <ATen/MemoryOverlap.h>
 #include <ATen/ops/empty.h>
 #include <c10/core/DeviceGuard.h>
 
 #include <optional>
 #include <tuple>
 
+#include "../../host/overlap.h"
 #include "../../include/cubesmith.h"
 #include "dtypes.h"
 #include "operand.h"
@@ -18,6 +18,26 @@ namespace cubesmith::binding {
 inline void CheckStatus(int status)
 {
     TORCH_CHECK(status == CUBESMITH_OK, "cubesmith: ", cubesmith_status_text(status));
+}
+
+// torch's own check passes any two views with gaps. Both tensors have the axes of a product's.
+inline bool MayShareBytes(const at::Tensor& out, const at::Tensor& input)
+{
+    if (!input.defined() || input.numel() == 0 || out.numel() == 0) {
+        return false;
+    }
+    if (IsNz(input)) {
+        return input.is_alias_of(out);
+    }
+    host::OverlapSearch search;
+    for (int64_t axis = 0; axis < out.dim(); ++axis) {
+        search.Add(0, out.size(axis) - 1, out.stride(axis) * out.element_size());
+    }
+    for (int64_t axis = 0; axis < input.dim(); ++axis) {
+        search.Add(input.size(axis) - 1, 0, input.stride(axis) * input.element_size());
+    }
+    search.Add(input.element_size() - 1, out.element_size() - 1, 1);
+    return search.Covers(reinterpret_cast<intptr_t>(input.data_ptr()) - reinterpret_cast<intptr_t>(out.data_ptr()));
 }
 
 // Set the members, and Run. Tensors that are absent stay undefined.
@@ -97,9 +117,6 @@ private:
             TORCH_CHECK(device::IsRowMajor(*tensor) || (tensor == &b.values && IsNz(*tensor)),
                 "cubesmith: only the second input may be in FRACTAL_NZ, and none in another private format; "
                 "convert the tensor to ND with torch_npu.npu_format_cast");
-            if (out.defined() && tensor != &out) {
-                at::assert_no_overlap(out, *tensor);
-            }
         }
         TORCH_CHECK(!out.defined() || !outType || outType == out.scalar_type(), "cubesmith: out must be of type ", *outType);
     }
@@ -203,6 +220,9 @@ private:
         const auto empty = [&](const host::Sizes& sizes, at::ScalarType type) {
             return at::empty(sizes, a.values.options().dtype(type));
         };
+        for (const at::Tensor* input : {&a.values, &b.values, &a.scales, &b.scales, &bias, &groupList}) {
+            TORCH_CHECK(!out.defined() || !MayShareBytes(out, *input), "cubesmith: out shares a memory location with an input");
+        }
         const at::Tensor c = out.defined() ? out : empty(r.outputs.c, *outType);
         const bool quantises = form.epilogue == CUBESMITH_EPILOGUE_SWIGLU_QUANT;
         const at::Tensor scaleC = quantises ? empty(r.outputs.scaleC, a.hasMxScales ? at::kByte : at::kFloat) : at::Tensor();

@@ -41,6 +41,12 @@ class Linear(nn.Linear):
     fp32_bias = False
 
     def forward(self, input: Tensor) -> Tensor:
+        # TorchScript compiles only the branch that it takes.
+        if torch.jit.is_scripting():  # type: ignore[attr-defined]
+            return nn.functional.linear(input, self.weight, self.bias)
+        return self._multiply(input)
+
+    def _multiply(self, input: Tensor) -> Tensor:
         if _needs_torch(input):
             return super().forward(input)
         weight, bias = _parameters(self, self.fp32_bias)
