@@ -2,8 +2,8 @@
 
 use super::family::Family;
 use super::shape::{
-    STEP_ADD_TO_OUTPUT, STEP_RELAY, STEP_SCALE_BY_B, STEP_SCALE_IN_FIXPIPE, STEP_THROUGH_UB,
-    STEPS_ON_VECTOR_CORES, Shape, goes_through_ub, hands_over, has_step,
+    STEP_ADD_TO_OUTPUT, STEP_RELAY, STEP_SCALE_BY_B, STEP_THROUGH_UB, STEPS_ON_VECTOR_CORES, Shape,
+    goes_through_ub, hands_over, has_step,
 };
 
 /// A vector instruction repeats at most 255 times, and Brcb takes rows in eights.
@@ -37,20 +37,20 @@ pub fn uses_vector_cores(shape: &Shape, family: &Family) -> bool {
 }
 
 /// Whether a plan may choose to send its output through UB. A split K does so anyway, and the two
-/// ways need not round an overflow alike, which `one_order` promises.
+/// ways need not round an overflow alike, which `one_order` promises. A row in UB is whole data blocks,
+/// which 16 columns of 8 bits are not.
 pub fn may_go_through_ub(shape: &Shape, family: &Family) -> bool {
     (family.keeps_operands || family.holds_batches)
         && !has_step(shape, STEPS_ON_VECTOR_CORES)
-        && !shape.needs_fixpipe
+        && shape.out_bytes > 1
         && !shape.one_order
 }
 
 /// The step by which a kernel of `family` sends `shape`'s output through UB. A relayed block goes whole
-/// to one UB, which a streamed block of 4-byte values could overflow, and its Fixpipe applies no scale.
+/// to one UB, which a streamed block of 4-byte values could overflow, and where widening needs room.
 pub fn step_through_ub(shape: &Shape, family: &Family) -> u64 {
-    let is_plain = !has_step(shape, STEP_SCALE_IN_FIXPIPE) && !shape.widens_b;
-    let fits = family.holds_batches || shape.out_bytes == 2;
-    if is_plain && fits { STEP_RELAY } else { STEP_THROUGH_UB }
+    let fits = (family.holds_batches || shape.out_bytes == 2) && !shape.widens_b;
+    if fits || shape.needs_fixpipe { STEP_RELAY } else { STEP_THROUGH_UB }
 }
 
 /// Whether the vector cores take whole blocks in turns, and only store them.

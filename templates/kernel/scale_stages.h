@@ -109,7 +109,12 @@ public:
     {
         // Refill this stage only once Fixpipe has taken its scales.
         AscendC::WaitFlag<AscendC::HardEvent::FIX_MTE2>(stage_);
-        CopyRowToL1(Address(), scales, cols);
+        if constexpr (Config::RELAYS) {
+            // Fixpipe writes UB in whole fractals, and a stale word may be no valid scale.
+            CopyPaddedRowToL1(Address(), scales, cols);
+        } else {
+            CopyRowToL1(Address(), scales, cols);
+        }
         AscendC::SetFlag<AscendC::HardEvent::MTE2_FIX>(stage_);
     }
 

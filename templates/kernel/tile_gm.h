@@ -168,13 +168,26 @@ __aicore__ inline void CopyScalesToL1(const ScalesInL1& dst, const AscendC::Glob
 
 // A row of bias, or of Fixpipe's scales.
 template <class T>
-__aicore__ inline void CopyRowToL1(uint64_t address, const AscendC::GlobalTensor<T>& src, uint64_t cols)
+__aicore__ inline void CopyRowToL1(uint64_t address, const AscendC::GlobalTensor<T>& src, uint64_t cols,
+                                   const AscendC::DataCopyPadParams& padding = {})
 {
     AscendC::DataCopyParams params;
     params.blockCount = 1;
     params.blockLen = static_cast<uint16_t>(cols * sizeof(T));
     const AscendC::LocalTensor<T> l1(AscendC::TPosition::C1, address, Padded(cols));
-    AscendC::DataCopyPad(l1, src, params, AscendC::DataCopyPadParams());
+    AscendC::DataCopyPad(l1, src, params, padding);
+}
+
+// The same, with zeros in the rest of its last fractal's columns.
+template <class T>
+__aicore__ inline void CopyPaddedRowToL1(uint64_t address, const AscendC::GlobalTensor<T>& src, uint64_t cols)
+{
+    const uint64_t copied = Aligned(cols, C0<T>);
+    CopyRowToL1(address, src, cols, AscendC::DataCopyPadParams(true, 0, static_cast<uint8_t>(copied - cols), 0));
+    if (const auto blocks = static_cast<uint16_t>((Padded(cols) - copied) / C0<T>); blocks > 0) {
+        const AscendC::LocalTensor<uint16_t> l1(AscendC::TPosition::A1, address + copied * sizeof(T), blocks * C0<uint16_t>);
+        AscendC::Fill(l1, AscendC::InitConstValueParams<uint16_t>(1, blocks, 0, 0));
+    }
 }
 
 }  // namespace cubesmith

@@ -247,10 +247,16 @@ fn output_through_ub_passes() {
     }
     for form in [
         "dtype=int8,out_dtype=fp16,scale_b=tensor",
+        "dtype=int8,out_dtype=bf16,scale_b=channel,scale_dtype=packed,bias=1,epilogue=relu",
+        "dtype=fp8_e4m3,out_dtype=fp32,scale_b=channel,scale_dtype=packed",
+        "dtype=fp8_e4m3,out_dtype=fp32,scale_b=tensor",
         "dtype=fp8_e4m3,scale_a=mx,scale_b=mx",
         "dtype=fp8_e4m3,dtype_b=fp4_e2m1,scale_a=mx,scale_b=mx",
     ] {
-        shapes.push(format!("{form},m=150,n=203,k=256,trans_b=1,base_m=64,cores=2,out_path=ub"));
+        for n in [192, 197, 203, 206] {
+            shapes
+                .push(format!("{form},m=150,n={n},k=256,trans_b=1,base_m=64,cores=2,out_path=ub"));
+        }
     }
     assert_all_pass(&shapes, "");
 }

@@ -55,22 +55,18 @@ public:
             SignalVectorCores<PIPE_FIX>(SUMS_IN_UB);
             isUbInUse_ = true;
         } else if constexpr (Config::RELAYS) {
-            relay_.Send(sums, results, unitFlag);
+            relay_.Send(sums, results, AwaitScale(block), unitFlag);
         } else {
             BeginOutput<Config>();
-            if constexpr (BY_COLUMN) {
-                ScaleL0CToGm<RELU, true>(gm_.c[offsetC], sums, results, columnScales_.Await(), unitFlag);
-                columnScales_.Release();
-            } else if constexpr (SCALES) {
-                ScaleL0CToGm<RELU, false>(gm_.c[offsetC], sums, results, FixpipeWord(gm_, block), unitFlag);
-            } else if constexpr (Config::B::WIDENED) {
-                FloatBits factor;
-                factor.value = WIDENING_FACTOR;
-                ScaleL0CToGm<RELU, false>(gm_.c[offsetC], sums, results, factor.bits, unitFlag);
+            if constexpr (SCALES || Config::B::WIDENED) {
+                ScaleL0CToGm<RELU, BY_COLUMN>(gm_.c[offsetC], sums, results, AwaitScale(block), unitFlag);
             } else {
                 CopyL0CToGm<RELU>(gm_.c[offsetC], sums, results, unitFlag);
             }
             EndOutput<Config>();
+        }
+        if constexpr (BY_COLUMN) {
+            columnScales_.Release();
         }
     }
 
@@ -78,6 +74,22 @@ private:
     static constexpr bool RELU = Config::template HAS<STEP_RELU>;
     static constexpr bool SCALES = Config::template HAS<STEP_SCALE_IN_FIXPIPE>;
     static constexpr bool BY_COLUMN = SCALES && Config::B::SCALE == Scale::CHANNEL;
+
+    // The scale as ScaledFixpipe takes it, or 0 if there is none.
+    __aicore__ inline uint64_t AwaitScale([[maybe_unused]] const Block& block)
+    {
+        if constexpr (BY_COLUMN) {
+            return columnScales_.Await();
+        } else if constexpr (SCALES) {
+            return FixpipeWord(gm_, block);
+        } else if constexpr (Config::B::WIDENED) {
+            FloatBits factor;
+            factor.value = WIDENING_FACTOR;
+            return factor.bits;
+        } else {
+            return 0;
+        }
+    }
 
     // Overwrite UB only once the vector cores have finished the last block.
     __aicore__ inline void AwaitFreeUb()

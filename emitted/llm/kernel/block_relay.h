@@ -15,13 +15,13 @@ template <class Config>
 class RelaySender {
 public:
     __aicore__ inline void Send(const AscendC::LocalTensor<typename Config::Sum>& sums, const Results& results,
-                                uint8_t unitFlag)
+                                uint64_t scale, uint8_t unitFlag)
     {
         const auto turn = static_cast<uint32_t>(sent_ % VECTOR_CORES);
         if (sent_ >= VECTOR_CORES) {
             AwaitFreeUb(turn);
         }
-        RoundL0CToUb<Config::template HAS<STEP_RELU>, typename Config::Out>(turn, sums, results, unitFlag);
+        FinishL0CToUb<Config>(turn, sums, results, scale, unitFlag);
         AscendC::CrossCoreSetFlag<PAIR_MODE, PIPE_FIX>(static_cast<uint16_t>(SUMS_IN_UB + turn * SECOND_VECTOR_CORE));
         ++sent_;
     }

@@ -70,22 +70,29 @@ __aicore__ inline RowMajorParams OneResult(uint64_t rows, uint64_t cols, uint64_
     return params;
 }
 
-// One result, scaled. `scale` is Fixpipe's word, or with BY_COLUMN the address of a row of them in L1.
-// The DataCopy form lacks most of these conversions.
+// `scale` is Fixpipe's word, or with BY_COLUMN the address of a row of them in L1. The DataCopy form
+// lacks most of these conversions.
+template <bool BY_COLUMN, class T, const AscendC::FixpipeConfig& CONFIG, class Tensor, class Sum>
+__aicore__ inline void ScaledFixpipe(const Tensor& dst, const AscendC::LocalTensor<Sum>& src, RowMajorParams& params, uint64_t scale)
+{
+    params.quantPre = ScaledConversion<Sum, T, BY_COLUMN>();
+    if constexpr (BY_COLUMN) {
+        const AscendC::LocalTensor<uint64_t> scales(AscendC::TPosition::C1, scale, Padded(params.nSize));
+        AscendC::Fixpipe<T, Sum, CONFIG>(dst, src, scales, params);
+    } else {
+        params.deqScalar = scale;
+        AscendC::Fixpipe<T, Sum, CONFIG>(dst, src, params);
+    }
+}
+
+// One result, scaled.
 template <bool RELU, bool BY_COLUMN, class T, class Sum>
 __aicore__ inline void ScaleL0CToGm(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<Sum>& src,
                                     const Results& results, uint64_t scale, uint8_t unitFlag)
 {
     RowMajorParams params = OneResult(results.rows, results.cols, results.gmPitch, unitFlag);
-    params.quantPre = ScaledConversion<Sum, T, BY_COLUMN>();
     params.reluEn = RELU;
-    if constexpr (BY_COLUMN) {
-        const AscendC::LocalTensor<uint64_t> scales(AscendC::TPosition::C1, scale, Padded(results.cols));
-        AscendC::Fixpipe<T, Sum, AscendC::CFG_ROW_MAJOR>(dst, src, scales, params);
-    } else {
-        params.deqScalar = scale;
-        AscendC::Fixpipe<T, Sum, AscendC::CFG_ROW_MAJOR>(dst, src, params);
-    }
+    ScaledFixpipe<BY_COLUMN, T, AscendC::CFG_ROW_MAJOR>(dst, src, params, scale);
 }
 
 constexpr AscendC::FixpipeConfig ROWS_TO_UB = {AscendC::CO2Layout::ROW_MAJOR, true};
@@ -103,22 +110,27 @@ __aicore__ inline void CopyL0CToUb(const AscendC::LocalTensor<Sum>& src, uint64_
 
 // The results as C stores them, one after another from the start of the UB of `vectorCore`, 0 or 1,
 // with rows padded to 16. Fixpipe converts nothing that it shares between two UBs.
-template <bool RELU, class T, class Sum>
-__aicore__ inline void RoundL0CToUb(uint32_t vectorCore, const AscendC::LocalTensor<Sum>& src, const Results& results,
-                                    uint8_t unitFlag)
+template <class Config>
+__aicore__ inline void FinishL0CToUb(uint32_t vectorCore, const AscendC::LocalTensor<typename Config::Sum>& src,
+                                     const Results& results, [[maybe_unused]] uint64_t scale, uint8_t unitFlag)
 {
+    using Out = typename Config::Out;
     const uint64_t pitch = Padded(results.cols);
     RowMajorParams params = OneResult(results.rows, pitch, pitch, unitFlag);
-    params.quantPre = FROM_FP32<T>;
-    params.reluEn = RELU;
+    params.reluEn = Config::template HAS<STEP_RELU>;
     params.subBlockId = vectorCore != 0;
     if (results.count > 1) {
         params.params.ndNum = static_cast<uint16_t>(results.count);
         params.params.srcNdStride = static_cast<uint16_t>(results.l0cStride);
         params.params.dstNdStride = static_cast<uint32_t>(results.rows * pitch);
     }
-    const AscendC::LocalTensor<T> ub(AscendC::TPosition::VECCALC, 0, results.count * results.rows * pitch);
-    AscendC::Fixpipe<T, Sum, ROWS_TO_UB>(ub, src, params);
+    const AscendC::LocalTensor<Out> ub(AscendC::TPosition::VECCALC, 0, results.count * results.rows * pitch);
+    if constexpr (Config::template HAS<STEP_SCALE_IN_FIXPIPE>) {
+        ScaledFixpipe<Config::B::SCALE == Scale::CHANNEL, Out, ROWS_TO_UB>(ub, src, params, scale);
+    } else {
+        params.quantPre = FROM_FP32<Out>;
+        AscendC::Fixpipe<Out, typename Config::Sum, ROWS_TO_UB>(ub, src, params);
+    }
 }
 
 }  // namespace cubesmith
