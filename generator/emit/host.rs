@@ -11,7 +11,7 @@ use super::error::EmitError;
 use super::files::{Files, copy};
 use super::table::{self, Row};
 use super::types::{self, Types};
-use super::{kernel, literal, rules};
+use super::{literal, rules};
 use crate::plan::figures::{figures_of, rates_of};
 use crate::plan::request::resources_of;
 use crate::plan::{Api, Variant};
@@ -141,7 +141,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     files.render("templates/", "host/launchers.cpp", &Launchers { kernels })?;
     files.render("templates/", "host/tiling_keys.h", &TilingKeys { kernels })?;
     files.render("templates/", "host/tiling_layout.h", &TilingLayout { layouts })?;
-    if contents.variants.iter().any(kernel::packs) {
+    if contents.variants.iter().any(|variant| !variant.uses_library()) {
         files.render("templates/", "host/packing.h", &Packing { layouts })?;
     }
     files.render("templates/", "host/rules_bridge.h", &RulesBridge { api: contents.target.api })?;

@@ -22,7 +22,8 @@ const NAME_DIGITS: usize = 12;
 struct VariantFile<'a> {
     variant: &'a Variant,
     entry: Entry,
-    packs: bool,
+    /// The type of the packed tiling.
+    packed: &'static str,
     constants: Vec<Constant>,
 }
 
@@ -33,11 +34,6 @@ struct Constant {
     /// The first case that has it, as a string literal.
     case: String,
     tiling: String,
-}
-
-/// Whether the variant's launch passes a `PackedTiling` where the values fit one.
-pub(super) fn packs(variant: &Variant) -> bool {
-    !variant.family.reads_groups && !matmul::uses_library(variant)
 }
 
 /// The tilings of those of `cases` that run on `variant`, each once.
@@ -86,7 +82,9 @@ pub(super) fn files(contents: &Contents) -> Result<BTreeMap<String, String>, Emi
     let mut wanted = Vec::new();
     for variant in &contents.variants {
         let (entry, constants) = (Entry::of(variant), constants(variant, specialised)?);
-        let file = VariantFile { variant, entry, packs: packs(variant), constants };
+        let packed =
+            if variant.family.reads_groups { "PackedGroupedTiling" } else { "PackedTiling" };
+        let file = VariantFile { variant, entry, packed, constants };
         let text = match matmul::entry_file(variant) {
             Some(text) => with_banner("matmul", "variant.asc", &text),
             None => with_banner("kernel", "variant.asc", &file.to_string()),

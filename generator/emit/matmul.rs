@@ -40,14 +40,9 @@ struct CubeTiling {
     variants: Vec<Variant>,
 }
 
-/// Whether `variant` runs on the library. The vector kernel is the same under both APIs.
-pub(super) fn uses_library(variant: &Variant) -> bool {
-    variant.api == Api::Matmul && variant.family.on_cube
-}
-
 /// The entry file of a variant that runs on the library.
 pub(super) fn entry_file(variant: &Variant) -> Option<String> {
-    uses_library(variant).then(|| VariantFile { variant, entry: Entry::of(variant) }.to_string())
+    variant.uses_library().then(|| VariantFile { variant, entry: Entry::of(variant) }.to_string())
 }
 
 /// The library's version of a kernel header, if `api` has one.
@@ -69,7 +64,7 @@ pub(super) fn emit(contents: &Contents, files: &mut Files) -> Result<(), EmitErr
     if contents.target.api != Api::Matmul {
         return Ok(());
     }
-    let variants = contents.variants.iter().copied().filter(uses_library).collect();
+    let variants = contents.variants.iter().copied().filter(Variant::uses_library).collect();
     let sources = [
         ("host", "cube_tiling.cpp", &*CubeTiling { variants }.render()?),
         ("host", "cube_tiling.h", include_str!("../../templates/matmul/cube_tiling.h")),

@@ -3,6 +3,8 @@
 use cubesmith_verify::{Chip, L2State};
 use serde::{Deserialize, Serialize};
 
+use crate::rules::family::Family;
+
 /// Who chooses.
 #[derive(
     Debug,
@@ -55,6 +57,14 @@ pub enum Api {
     Basic,
     /// The vendor's high-level Matmul object
     Matmul,
+}
+
+impl Api {
+    /// Whether `family` runs on the vendor's library, which takes a tiling of its own. The vector
+    /// kernel is the same under both APIs.
+    pub(crate) fn uses_library(self, family: &Family) -> bool {
+        self == Self::Matmul && family.on_cube
+    }
 }
 
 /// What plans are made for. Start from `Target::default()` and set fields.

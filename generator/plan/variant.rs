@@ -65,6 +65,10 @@ impl Variant {
             .then(|| Self::new(problem, STREAM_K, true, target.api))
     }
 
+    pub fn uses_library(&self) -> bool {
+        self.api.uses_library(&self.family)
+    }
+
     pub fn key(&self) -> u64 {
         self.key
     }

@@ -123,6 +123,7 @@ pub fn plain_choice(
             stretch: 0,
             unit: 0,
             least_cols: 0,
+            short_rows: 0,
         },
         first_k: 0,
     };

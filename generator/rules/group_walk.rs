@@ -41,14 +41,14 @@ pub struct Strips {
 }
 
 fn strips_in(tiling: &Tiling, rows: u64, down: u64) -> Strips {
-    let groups = tiling.groups;
     let mut height = tiling.base_m;
     let mut width = tiling.base_n;
-    if groups.adapts == 1 {
+    if tiling.groups.adapts == 1 {
+        let stretch = tiling.groups.stretch;
+        let unit = tiling.groups.unit;
         height = padded(ceil_div(rows, down));
-        let widest = if groups.stretch > 0 { groups.stretch - height } else { tiling.base_n };
-        let most = round_down(widest, groups.unit);
-        width = round_up(ceil_div(tiling.layout.n, ceil_div(tiling.layout.n, most)), groups.unit);
+        let most = round_down(if stretch > 0 { stretch - height } else { tiling.base_n }, unit);
+        width = round_up(ceil_div(tiling.layout.n, ceil_div(tiling.layout.n, most)), unit);
     }
     Strips { rows, down, height, across: ceil_div(tiling.layout.n, width), width }
 }
@@ -99,24 +99,47 @@ fn at_item(cursor: &GroupCursor, item: u64) -> GroupCursor {
     moved
 }
 
-/// The first item of `core`, where the groups have `blocks` in all, none wider than `widest`.
-pub fn first_cursor(tiling: &Tiling, blocks: u64, widest: u64, core: u64) -> GroupCursor {
-    let left = blocks % tiling.cores;
-    let mut pieces = 1;
-    if tiling.groups.adapts == 1 && left > 0 {
-        let most = max(1, widest / tiling.groups.least_cols);
-        let mut rounds = 1;
-        pieces = min(most, tiling.cores / left);
-        // Finer pieces copy A more often, so they are taken only while a quarter of the cores idle.
-        while rounds < MOST_PIECE_ROUNDS
-            && 4 * left * pieces < 3 * rounds * tiling.cores
-            && (rounds + 1) * tiling.cores / left <= most
-        {
-            rounds += 1;
-            pieces = rounds * tiling.cores / left;
-        }
+/// The blocks of some groups: how many, and their longest sides.
+#[derive(Debug, Clone, Copy)]
+pub struct Census {
+    pub blocks: u64,
+    pub tallest: u64,
+    pub widest: u64,
+}
+
+pub fn counted_in(census: &Census, strips: &Strips) -> Census {
+    Census {
+        blocks: census.blocks + strips.down * strips.across,
+        tallest: max(census.tallest, strips.height),
+        widest: max(census.widest, strips.width),
     }
-    at_item(&GroupCursor { item: 0, whole: blocks - left, pieces, block: 0 }, core)
+}
+
+/// Into how many pieces each of the `left` blocks of the last wave is cut. Finer pieces copy A more
+/// often and B in shorter rows, so they are taken only for cores that would be missed.
+fn pieces_of(tiling: &Tiling, all: &Census, left: u64) -> u64 {
+    let most = max(1, all.widest / tiling.groups.least_cols);
+    let mut pieces = min(most, tiling.cores / left);
+    if all.tallest <= tiling.groups.short_rows {
+        return min(pieces, ceil_div(tiling.cores, 2 * left));
+    }
+    let mut rounds = 1;
+    while rounds < MOST_PIECE_ROUNDS
+        && 3 * left * pieces < 2 * rounds * tiling.cores
+        && (rounds + 1) * tiling.cores / left <= most
+    {
+        rounds += 1;
+        pieces = rounds * tiling.cores / left;
+    }
+    pieces
+}
+
+/// The first item of `core`, given the census of all groups.
+pub fn first_cursor(tiling: &Tiling, all: &Census, core: u64) -> GroupCursor {
+    let left = all.blocks % tiling.cores;
+    let pieces =
+        if tiling.groups.adapts == 1 && left > 0 { pieces_of(tiling, all, left) } else { 1 };
+    at_item(&GroupCursor { item: 0, whole: all.blocks - left, pieces, block: 0 }, core)
 }
 
 pub fn next_cursor(tiling: &Tiling, cursor: &GroupCursor) -> GroupCursor {

@@ -13,6 +13,8 @@ use super::tiling::{Groups, Layout};
 const SECTOR_BYTES_IN_UNIT: u64 = 128;
 /// Other pieces are this wide, so that an Mmad is worth its instructions.
 const LEAST_COLS: u64 = 32;
+/// The cube keeps up with the copies of a block this short, unless it multiplies fp32 or waits for widening.
+const SHORT_ROWS: u64 = 64;
 /// All cores may read the rows of one strip, and half of them can do so in step at full speed.
 pub const STARTS_IN_A_STRIP: u64 = 2;
 
@@ -24,6 +26,7 @@ pub fn with_groups(choice: &Choice, resources: &Resources) -> Choice {
     grouped.branch = BRANCH_GROUPED;
     grouped.family = GROUPED;
     grouped.tiling.cores = resources.cores;
+    grouped.tiling.split.slice_k = 0;
     if !shape.groups_along_k {
         grouped.tiling.layout.batches = 1;
     }
@@ -45,6 +48,7 @@ pub fn with_groups(choice: &Choice, resources: &Resources) -> Choice {
         stretch: if stretches { 2 * base_n } else { 0 },
         unit,
         least_cols: if is_by_rows { 2 * unit } else { max(unit, LEAST_COLS) },
+        short_rows: if shape.widens_b || shape.in_bits > 16 { 0 } else { SHORT_ROWS },
     };
     grouped
 }

@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
-use cubesmith_verify::Problem;
+use cubesmith_verify::{Dtype, Problem};
 
 use super::arith::padded;
 use super::choice::{l0c_buffers, window_rows};
 use super::group_walk::{
-    Group, Strips, block_at_cursor, first_cursor, group_after, next_cursor, strips_of,
+    Census, Group, Strips, block_at_cursor, counted_in, first_cursor, group_after, next_cursor,
+    strips_of,
 };
 use super::order::{Block, GridPlace, place_in_grid};
 use super::split::slice_length;
@@ -95,18 +96,18 @@ fn slices_start_on_the_coarsest_boundary_that_leaves_none_empty() {
 fn group_blocks(tiling: &Tiling, list: &[u64]) -> Vec<Vec<Block>> {
     let mut group = Group { index: 0, first: 0, size: 0 };
     let mut strips = Strips { rows: 0, down: 0, height: 0, across: 0, width: 0 };
-    let (mut live, mut blocks, mut widest) = (Vec::new(), 0, 0);
+    let (mut live, mut all) = (Vec::new(), Census { blocks: 0, tallest: 0, widest: 0 });
     for (index, &entry) in (0..).zip(list) {
         group = group_after(tiling, &group, index, entry);
         if group.size > 0 {
             strips = strips_of(tiling, &strips, group.size);
-            live.push((group, strips, blocks));
-            (blocks, widest) = (blocks + strips.down * strips.across, widest.max(strips.width));
+            live.push((group, strips, all.blocks));
+            all = counted_in(&all, &strips);
         }
     }
     let of_core = |core| {
-        let (mut cursor, mut found) = (first_cursor(tiling, blocks, widest, core), Vec::new());
-        while cursor.block < blocks {
+        let (mut cursor, mut found) = (first_cursor(tiling, &all, core), Vec::new());
+        while cursor.block < all.blocks {
             let (group, strips, first) =
                 live.iter().rfind(|group| group.2 <= cursor.block).unwrap();
             found.push(block_at_cursor(tiling, &cursor, group, strips, *first));
@@ -153,10 +154,16 @@ fn the_cores_cover_every_routing_once_in_blocks_that_fit() {
 }
 
 #[test]
-fn one_live_group_is_shared_among_the_cores() {
-    let mut problem = Problem::new(64, 1024, 4096);
-    (problem.groups, problem.trans_b) = (Some(4), true);
-    let planned = plan(&problem, &Pins::default(), &Target::default()).unwrap();
-    let cores = group_blocks(planned.tiling().unwrap(), &[0, 0, 9, 0]);
-    assert!(cores.iter().all(|blocks| blocks.len() == 1 && blocks[0].cols == 32));
+fn one_live_group_is_shared_among_as_many_cores_as_it_needs() {
+    let widths = |rows: u64, dtype| {
+        let mut problem = Problem::new(128, 1024, 4096).with_dtype(dtype);
+        (problem.groups, problem.trans_b) = (Some(4), true);
+        let planned = plan(&problem, &Pins::default(), &Target::default()).unwrap();
+        let cores = group_blocks(planned.tiling().unwrap(), &[0, 0, rows, 0]);
+        assert!(cores.iter().all(|blocks| blocks.len() <= 1));
+        Vec::from_iter(cores.concat().iter().map(|block| block.cols))
+    };
+    assert_eq!(widths(65, Dtype::Fp16), [32; 32]);
+    assert_eq!(widths(64, Dtype::Fp16), [64; 16]);
+    assert_eq!(widths(9, Dtype::Fp32), [32; 32]);
 }

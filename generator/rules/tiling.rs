@@ -70,7 +70,7 @@ pub struct Split {
     pub grid_n: u64,
     /// Slices along K. A block is cut along K or along M and N, never both.
     pub grid_k: u64,
-    /// K elements in a slice.
+    /// K elements in a slice; 0 with groups.
     pub slice_k: u64,
 }
 
@@ -130,6 +130,8 @@ pub struct Groups {
     /// Widths are multiples of this, and pieces at least `least_cols` wide.
     pub unit: u64,
     pub least_cols: u64,
+    /// If no block has more rows than this, half the cores take all that GM gives.
+    pub short_rows: u64,
 }
 
 /// Everything that a kernel needs to know at run time.

@@ -7,9 +7,10 @@
 namespace cubesmith {
 
 // Reads the groups in order. Whatever the list holds, they lie within the capacity and do not overlap.
+template <class Config>
 class GroupReader {
 public:
-    __aicore__ inline GroupReader(const AscendC::GlobalTensor<int64_t>& list, const Tiling& tiling) : list_(list), tiling_(tiling) {}
+    __aicore__ inline GroupReader(const Tensors<Config>& gm, const TilingOf<Config>& tiling) : list_(gm.groupList), tiling_(tiling) {}
 
     __aicore__ inline bool Next()
     {
@@ -26,25 +27,25 @@ public:
 
 private:
     const AscendC::GlobalTensor<int64_t>& list_;
-    const Tiling& tiling_;
+    const TilingOf<Config>& tiling_;
     Group group_ = {};
     uint64_t read_ = 0;
 };
 
+template <class Config>
 class GroupWalk {
 public:
-    template <class Config>
-    __aicore__ inline GroupWalk(const Tensors<Config>& gm, const Tiling& tiling, uint64_t core)
-        : tiling_(tiling), groups_(gm.groupList, tiling)
+    __aicore__ inline GroupWalk(const Tensors<Config>& gm, const TilingOf<Config>& tiling, uint64_t core)
+        : tiling_(tiling), groups_(gm, tiling)
     {
-        uint64_t blocks = 0;
-        uint64_t widest = 0;
-        for (GroupReader all(gm.groupList, tiling); all.Next();) {
-            blocks += Enter(all.Current());
-            widest = Max(widest, strips_.width);
-            rows_ += all.Current().size;
+        Census census = {};
+        for (GroupReader<Config> all(gm, tiling); all.Next();) {
+            if (Enter(all.Current()) > 0) {
+                census = CountedIn(census, strips_);
+                rows_ += all.Current().size;
+            }
         }
-        cursor_ = FirstCursor(tiling, blocks, widest, core);
+        cursor_ = FirstCursor(tiling, census, core);
     }
 
     __aicore__ inline bool Next(Job& job)
@@ -81,8 +82,8 @@ private:
         return strips_.down * strips_.across;
     }
 
-    const Tiling& tiling_;
-    GroupReader groups_;
+    const TilingOf<Config>& tiling_;
+    GroupReader<Config> groups_;
     Strips strips_ = {};
     GroupCursor cursor_;
     // The current group's blocks.
@@ -93,17 +94,17 @@ private:
 
 // The cube cannot sum nothing, so the vector cores write the zeros of empty groups along K.
 template <class Config>
-__aicore__ inline void ClearEmptyGroups(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void ClearEmptyGroups(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
     using Out = typename Config::Out;
-    const Layout& layout = tiling.layout;
+    const LayoutOf<Config>& layout = tiling.layout;
     const uint64_t width = Min(Padded(layout.n), BAND_MAX_ELEMENTS);
     const uint64_t height = BAND_MAX_ELEMENTS / width;
     const auto zeros = InUb<Out>(0, BAND_MAX_ELEMENTS);
     AscendC::Duplicate(zeros.template ReinterpretCast<uint16_t>(), uint16_t{0}, BAND_MAX_ELEMENTS * sizeof(Out) / sizeof(uint16_t));
     AscendC::SetFlag<AscendC::HardEvent::V_MTE3>(0);
     AscendC::WaitFlag<AscendC::HardEvent::V_MTE3>(0);
-    for (GroupReader groups(gm.groupList, tiling); groups.Next();) {
+    for (GroupReader<Config> groups(gm, tiling); groups.Next();) {
         if (groups.Current().size > 0) {
             continue;
         }
@@ -118,9 +119,9 @@ __aicore__ inline void ClearEmptyGroups(const Tensors<Config>& gm, const Tiling&
 }
 
 template <class Config>
-__aicore__ inline void RunGrouped(const Tensors<Config>& gm, const Tiling& tiling)
+__aicore__ inline void RunGrouped(const Tensors<Config>& gm, const TilingOf<Config>& tiling)
 {
-    RunJobs<GroupWalk>(gm, tiling);
+    RunJobs<GroupWalk<Config>>(gm, tiling);
     if constexpr (Config::GROUPING == Grouping::K && !Config::template HAS<STEP_ADD_TO_OUTPUT>) {
         if ASCEND_IS_AIV {
             ClearEmptyGroups(gm, tiling);

@@ -97,7 +97,7 @@ struct KernelConfig : EpilogueType {
 // The same kernel on a packed tiling.
 template <class Config>
 struct Packed : Config {
-    using TilingType = PackedTiling;
+    using TilingType = AscendC::Std::conditional_t<Config::GROUPING == Grouping::NONE, PackedTiling, PackedGroupedTiling>;
 };
 
 template <class Config>

@@ -108,7 +108,8 @@ bool Pack(To& to, const Groups& from)
         Pack(to.adapts, from.adapts) &&
         Pack(to.stretch, from.stretch) &&
         Pack(to.unit, from.unit) &&
-        Pack(to.leastCols, from.leastCols);
+        Pack(to.leastCols, from.leastCols) &&
+        Pack(to.shortRows, from.shortRows);
 }
 
 template <class To>

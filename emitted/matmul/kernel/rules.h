@@ -425,14 +425,14 @@ struct Strips {
 template <class AnyTiling>
 __aicore__ inline Strips StripsIn(const AnyTiling& tiling, uint64_t rows, uint64_t down)
 {
-    const Groups groups = tiling.groups;
     uint64_t height = tiling.baseM;
     uint64_t width = tiling.baseN;
-    if (groups.adapts == 1) {
+    if (tiling.groups.adapts == 1) {
+        const uint64_t stretch = tiling.groups.stretch;
+        const uint64_t unit = tiling.groups.unit;
         height = Padded(CeilDiv(rows, down));
-        const uint64_t widest = groups.stretch > 0 ? groups.stretch - height : tiling.baseN;
-        const uint64_t most = RoundDown(widest, groups.unit);
-        width = RoundUp(CeilDiv(tiling.layout.n, CeilDiv(tiling.layout.n, most)), groups.unit);
+        const uint64_t most = RoundDown(stretch > 0 ? stretch - height : tiling.baseN, unit);
+        width = RoundUp(CeilDiv(tiling.layout.n, CeilDiv(tiling.layout.n, most)), unit);
     }
     Strips result{};
     result.rows = rows;
@@ -493,24 +493,48 @@ __aicore__ inline GroupCursor AtItem(const GroupCursor& cursor, uint64_t item)
     return moved;
 }
 
-// The first item of `core`, where the groups have `blocks` in all, none wider than `Widest`.
-template <class AnyTiling>
-__aicore__ inline GroupCursor FirstCursor(const AnyTiling& tiling, uint64_t blocks, uint64_t widest, uint64_t core)
+// The blocks of some groups: how many, and their longest sides.
+struct Census {
+    uint64_t blocks;
+    uint64_t tallest;
+    uint64_t widest;
+};
+
+__aicore__ inline Census CountedIn(const Census& census, const Strips& strips)
 {
-    const uint64_t left = blocks % tiling.cores;
-    uint64_t pieces = 1;
-    if (tiling.groups.adapts == 1 && left > 0) {
-        const uint64_t most = Max(1, widest / tiling.groups.leastCols);
-        uint64_t rounds = 1;
-        pieces = Min(most, tiling.cores / left);
-        // Finer pieces copy A more often, so they are taken only while a quarter of the cores idle.
-        while (rounds < MOST_PIECE_ROUNDS && 4 * left * pieces < 3 * rounds * tiling.cores &&
-                (rounds + 1) * tiling.cores / left <= most) {
-            rounds += 1;
-            pieces = rounds * tiling.cores / left;
-        }
+    Census result{};
+    result.blocks = census.blocks + strips.down * strips.across;
+    result.tallest = Max(census.tallest, strips.height);
+    result.widest = Max(census.widest, strips.width);
+    return result;
+}
+
+// Into how many pieces each of the `left` blocks of the last wave is cut. Finer pieces copy A more
+// often and B in shorter rows, so they are taken only for cores that would be missed.
+template <class AnyTiling>
+__aicore__ inline uint64_t PiecesOf(const AnyTiling& tiling, const Census& all, uint64_t left)
+{
+    const uint64_t most = Max(1, all.widest / tiling.groups.leastCols);
+    uint64_t pieces = Min(most, tiling.cores / left);
+    if (all.tallest <= tiling.groups.shortRows) {
+        return Min(pieces, CeilDiv(tiling.cores, 2 * left));
     }
-    return AtItem(GroupCursor{/*item=*/0, /*whole=*/blocks - left, pieces, /*block=*/0}, core);
+    uint64_t rounds = 1;
+    while (rounds < MOST_PIECE_ROUNDS && 3 * left * pieces < 2 * rounds * tiling.cores &&
+            (rounds + 1) * tiling.cores / left <= most) {
+        rounds += 1;
+        pieces = rounds * tiling.cores / left;
+    }
+    return pieces;
+}
+
+// The first item of `core`, given the census of all groups.
+template <class AnyTiling>
+__aicore__ inline GroupCursor FirstCursor(const AnyTiling& tiling, const Census& all, uint64_t core)
+{
+    const uint64_t left = all.blocks % tiling.cores;
+    const uint64_t pieces = tiling.groups.adapts == 1 && left > 0 ? PiecesOf(tiling, all, left) : 1;
+    return AtItem(GroupCursor{/*item=*/0, /*whole=*/all.blocks - left, pieces, /*block=*/0}, core);
 }
 
 template <class AnyTiling>

@@ -594,6 +594,7 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     tiling.groups.stretch = 0;
     tiling.groups.unit = 0;
     tiling.groups.leastCols = 0;
+    tiling.groups.shortRows = 0;
     tiling.firstK = 0;
     tiling.cores = Min(resources.cores, BlockCount(tiling));
     Choice result{};
@@ -1284,6 +1285,9 @@ constexpr uint64_t SECTOR_BYTES_IN_UNIT = 128;
 // Other pieces are this wide, so that an Mmad is worth its instructions.
 constexpr uint64_t LEAST_COLS = 32;
 
+// The cube keeps up with the copies of a block this short, unless it multiplies fp32 or waits for widening.
+constexpr uint64_t SHORT_ROWS = 64;
+
 constexpr uint64_t BRANCH_GROUPED = 7;
 
 // Makes `choice`, an asw choice on the stored layout, the grouped kernel's.
@@ -1295,6 +1299,7 @@ inline Choice WithGroups(const Choice& choice, const Resources& resources)
     grouped.branch = BRANCH_GROUPED;
     grouped.family = GROUPED;
     grouped.tiling.cores = resources.cores;
+    grouped.tiling.split.sliceK = 0;
     if (!shape.groupsAlongK) {
         grouped.tiling.layout.batches = 1;
     }
@@ -1314,6 +1319,7 @@ inline Choice WithGroups(const Choice& choice, const Resources& resources)
     result.stretch = stretches ? 2 * baseN : 0;
     result.unit = unit;
     result.leastCols = isByRows ? 2 * unit : Max(unit, LEAST_COLS);
+    result.shortRows = shape.widensB || shape.inBits > 16 ? 0 : SHORT_ROWS;
     grouped.tiling.groups = result;
     return grouped;
 }

@@ -70,7 +70,7 @@ static_assert(offsetof(ScaleStages, k) == 0);
 static_assert(offsetof(ScaleStages, address) == 8);
 static_assert(offsetof(ScaleStages, stride) == 16);
 
-static_assert(sizeof(Groups) == 56);
+static_assert(sizeof(Groups) == 64);
 static_assert(offsetof(Groups, count) == 0);
 static_assert(offsetof(Groups, cumulative) == 8);
 static_assert(offsetof(Groups, alongK) == 16);
@@ -78,8 +78,9 @@ static_assert(offsetof(Groups, adapts) == 24);
 static_assert(offsetof(Groups, stretch) == 32);
 static_assert(offsetof(Groups, unit) == 40);
 static_assert(offsetof(Groups, leastCols) == 48);
+static_assert(offsetof(Groups, shortRows) == 56);
 
-static_assert(sizeof(Tiling) == 648);
+static_assert(sizeof(Tiling) == 656);
 static_assert(offsetof(Tiling, layout) == 0);
 static_assert(offsetof(Tiling, cores) == 248);
 static_assert(offsetof(Tiling, baseM) == 256);
@@ -102,6 +103,6 @@ static_assert(offsetof(Tiling, bypass) == 520);
 static_assert(offsetof(Tiling, grain) == 544);
 static_assert(offsetof(Tiling, scales) == 560);
 static_assert(offsetof(Tiling, groups) == 584);
-static_assert(offsetof(Tiling, firstK) == 640);
+static_assert(offsetof(Tiling, firstK) == 648);
 
 }  // namespace cubesmith

@@ -1,5 +1,5 @@
 // Generated from templates/kernel/packed_tiling.h. To regenerate, run `cubesmith generate`.
-// The tiling of a launch with no groups and at most one batch axis, in two lines of the scalar unit's
+// The tiling of a launch with at most one batch axis, in two lines of the scalar unit's
 // cache. It has the fields of Tiling under the same names, so a kernel reads either one in place.
 #pragma once
 
@@ -42,6 +42,20 @@ struct PackedSplit {
     Narrow16 blocks, gridM, gridN, gridK;
 };
 
+struct NoSplit {
+    static constexpr uint64_t sliceK = 0, blocks = 0, gridM = 1, gridN = 1, gridK = 1;
+};
+
+struct PackedGroups {
+    Narrow16 count, stretch, unit, leastCols;
+    Narrow8 shortRows, cumulative, alongK, adapts;
+};
+
+struct NoGroups {
+    static constexpr uint64_t count = 0, stretch = 0, unit = 0, leastCols = 0;
+    static constexpr uint64_t shortRows = 0, cumulative = 0, alongK = 0, adapts = 0;
+};
+
 struct PackedRing {
     Narrow16 k, slots, whole;
     L1Bytes address, oddOffset, pairStride;
@@ -60,20 +74,27 @@ struct PackedScaleStages {
     L1Bytes address, stride;
 };
 
-struct PackedTiling {
+// In an order that leaves no padding, whichever of the two sets is empty and takes one byte.
+template <class SplitFields, class GroupFields>
+struct PackedFields {
     PackedLayout layout;
-    PackedSplit split;
+    SplitFields split;
+    Narrow8 l1Stages, l0Stages, dbL0c, stagger, reduceRows, batchL0;
+    PackedBypass bypass;
+    PackedGrain grain;
+    GroupFields groups;
     PackedRing a, b;
     PackedOrder order;
     PackedScaleStages scales;
-    Narrow16 cores, baseM, baseN, baseK, firstK, batchL1, batchL0;
+    Narrow16 cores, baseM, baseN, baseK, firstK, batchL1;
     L1Bytes biasAddress, biasStride;
-    Narrow8 l1Stages, l0Stages, dbL0c, stagger, reduceRows;
-    PackedBypass bypass;
-    PackedGrain grain;
-    static constexpr Groups groups = {};
 };
-static_assert(sizeof(PackedTiling) == 128, "each further line is a miss before the first copy");
+
+// The host cuts no blocks of groups, so the two sets of fields take each other's room.
+using PackedTiling = PackedFields<PackedSplit, NoGroups>;
+using PackedGroupedTiling = PackedFields<NoSplit, PackedGroups>;
+static_assert(sizeof(PackedTiling) == 128 && sizeof(PackedGroupedTiling) == 128,
+              "each further line is a miss before the first copy");
 
 // With one axis there is nothing to divide.
 __aicore__ inline Offsets BatchOffsets(const PackedLayout& layout, uint64_t batch)

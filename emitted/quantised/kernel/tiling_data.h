@@ -72,7 +72,7 @@ struct Split {
     uint64_t gridN;
     // Slices along K. A block is cut along K or along M and N, never both.
     uint64_t gridK;
-    // K elements in a slice.
+    // K elements in a slice; 0 with groups.
     uint64_t sliceK;
 };
 
@@ -127,6 +127,8 @@ struct Groups {
     // Widths are multiples of this, and pieces at least `leastCols` wide.
     uint64_t unit;
     uint64_t leastCols;
+    // If no block has more rows than this, half the cores take all that GM gives.
+    uint64_t shortRows;
 };
 
 // Everything that a kernel needs to know at run time.

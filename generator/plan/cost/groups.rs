@@ -12,7 +12,7 @@ use super::gm::Traffic;
 use super::start::{head_us, lag, ramp};
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
-use crate::rules::group_walk::{GroupCursor, Strips, first_cursor, strips_of};
+use crate::rules::group_walk::{Census, GroupCursor, Strips, counted_in, first_cursor, strips_of};
 use crate::rules::shape::{MX_PAIR, halves, hands_over, padded_n};
 
 pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) -> Estimate {
@@ -23,9 +23,10 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) 
         strips = strips_of(tiling, &strips, size);
         (size, strips)
     }));
-    let all: u64 = live.iter().map(|(_, strips)| strips.down * strips.across).sum();
-    let widest = live.iter().map(|(_, strips)| strips.width).max().unwrap_or(0);
-    let GroupCursor { whole, pieces, .. } = first_cursor(tiling, all, widest, 0);
+    let none = Census { blocks: 0, tallest: 0, widest: 0 };
+    let census = live.iter().fold(none, |census, (_, strips)| counted_in(&census, strips));
+    let (all, GroupCursor { whole, pieces, .. }) =
+        (census.blocks, first_cursor(tiling, &census, 0));
     // The busiest core's share of all blocks.
     let last = ((all - whole) * pieces).div_ceil(tiling.cores) as f64 / pieces as f64;
     let share = ((whole / tiling.cores) as f64 + last) / all.max(1) as f64;

@@ -2,7 +2,7 @@
 
 use cubesmith_verify::L2State;
 
-use crate::plan::target::{Api, Target};
+use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::shape::Shape;
 use crate::rules::tiling::Tiling;
@@ -13,9 +13,8 @@ const PACKED_TILING_BYTES: u64 = 128;
 const LIST_ENTRY_BYTES: u64 = 8;
 
 fn argument_bytes(choice: &Choice, target: &Target) -> u64 {
-    let (family, layout) = (&choice.family, &choice.tiling.layout);
-    let is_on_library = target.api == Api::Matmul && family.on_cube;
-    let is_packed = !family.reads_groups && !is_on_library && layout.axis0.count == layout.batches;
+    let has_one_axis = choice.tiling.layout.axis1.count == 1;
+    let is_packed = has_one_axis && !target.api.uses_library(&choice.family);
     POINTER_BYTES + if is_packed { PACKED_TILING_BYTES } else { size_of::<Tiling>() as u64 }
 }
 

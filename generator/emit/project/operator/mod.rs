@@ -14,7 +14,6 @@ use crate::emit::contents::Contents;
 use crate::emit::entry::{CoreKind, Entry};
 use crate::emit::error::EmitError;
 use crate::emit::files::{Files, copy};
-use crate::emit::matmul;
 use crate::plan::{Api, Variant};
 use kind::{KINDS, Kind};
 
@@ -142,7 +141,7 @@ impl Branch {
             CoreKind::Vector => "KERNEL_TYPE_AIV_ONLY",
             CoreKind::Mixed => "KERNEL_TYPE_MIX_AIC_1_2",
         };
-        let tiling = if matmul::uses_library(variant) { "matmulTiling" } else { "tilingData" };
+        let tiling = if variant.uses_library() { "matmulTiling" } else { "tilingData" };
         let has_more_tensors = variant.form.tensors().any(|tensor| tensor.role > Role::C);
         Self { key: variant.key(), task_type, entry, has_more_tensors, tiling }
     }

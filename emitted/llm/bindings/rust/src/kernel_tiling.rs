@@ -169,10 +169,11 @@ pub struct Groups {
     pub stretch: u64,
     pub unit: u64,
     pub least_cols: u64,
+    pub short_rows: u64,
 }
 
 const _: () = {
-    assert!(size_of::<Groups>() == 56);
+    assert!(size_of::<Groups>() == 64);
     assert!(offset_of!(Groups, count) == 0);
     assert!(offset_of!(Groups, cumulative) == 8);
     assert!(offset_of!(Groups, along_k) == 16);
@@ -180,6 +181,7 @@ const _: () = {
     assert!(offset_of!(Groups, stretch) == 32);
     assert!(offset_of!(Groups, unit) == 40);
     assert!(offset_of!(Groups, least_cols) == 48);
+    assert!(offset_of!(Groups, short_rows) == 56);
 };
 
 #[repr(C)]
@@ -211,7 +213,7 @@ pub struct Tiling {
 }
 
 const _: () = {
-    assert!(size_of::<Tiling>() == 648);
+    assert!(size_of::<Tiling>() == 656);
     assert!(offset_of!(Tiling, layout) == 0);
     assert!(offset_of!(Tiling, cores) == 248);
     assert!(offset_of!(Tiling, base_m) == 256);
@@ -234,5 +236,5 @@ const _: () = {
     assert!(offset_of!(Tiling, grain) == 544);
     assert!(offset_of!(Tiling, scales) == 560);
     assert!(offset_of!(Tiling, groups) == 584);
-    assert!(offset_of!(Tiling, first_k) == 640);
+    assert!(offset_of!(Tiling, first_k) == 648);
 };
