@@ -1,6 +1,5 @@
 //! A catalog's cases with their plans.
 
-use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -52,12 +51,18 @@ pub(crate) fn plan_each(cases: Vec<Case>, target: &Target) -> (Vec<Planned>, Vec
             Some(m_from) => plan_range(problem, m_from, group_rows, pins, target),
             None => plan_routed(problem, group_rows, pins, target),
         };
-        match plan {
-            Ok(plan) => Either::Left(Planned { case, plan }),
-            Err(error) => Either::Right(Unplanned { case, error }),
+        (case, plan)
+    });
+    // Plans are large, and this way they stay in the one allocation.
+    let mut unplanned = Vec::new();
+    let planned = results.collect::<Vec<_>>().into_iter().filter_map(|(case, plan)| match plan {
+        Ok(plan) => Some(Planned { case, plan }),
+        Err(error) => {
+            unplanned.push(Unplanned { case, error });
+            None
         }
     });
-    results.collect()
+    (planned.collect(), unplanned)
 }
 
 /// Plans every case, in order, or reports every case that has no plan.

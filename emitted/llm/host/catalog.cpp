@@ -120,7 +120,7 @@ static const Case TABLE[] = {
        .a = {.k = 256, .slots = 4, .whole = 0, .address = 0, .oddOffset = 262144, .pairStride = 65536},
        .b = {.k = 256, .slots = 4, .whole = 0, .address = 131072, .oddOffset = 262144, .pairStride = 65536},
        .biasAddress = 262144, .biasStride = 0,
-       .order = {.swizzle = 0, .rows = 4, .cols = 1, .deal = 1},
+       .order = {.swizzle = 1, .rows = 56, .cols = 1, .deal = 1},
        .stagger = 1,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 1024},
        .reduceRows = 0,

@@ -29,6 +29,11 @@ pub(crate) trait Backend: Sync {
         Ok(())
     }
 
+    /// Whether [`Backend::adapt`] does anything.
+    fn adapts(&self) -> bool {
+        false
+    }
+
     /// Makes a choice the nearest that it can express, as the host code would.
     fn adapt(&self, _: &mut Choice, _: &Resources) {}
 

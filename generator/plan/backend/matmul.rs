@@ -48,6 +48,10 @@ impl Backend for MatmulLibrary {
         ])
     }
 
+    fn adapts(&self) -> bool {
+        true
+    }
+
     fn adapt(&self, choice: &mut Choice, resources: &Resources) {
         *choice = library_form(choice, resources);
     }

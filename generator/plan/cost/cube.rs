@@ -77,7 +77,7 @@ impl Pipeline<'_> {
         let (mut own, mut read, mut read_at_l2) = (0.0, 0.0, 0.0);
         for (side, panel) in job.panels.iter().enumerate() {
             let copies = rounds * phase.copying[side];
-            let readers = self.operands[side].readers(phase.cores * phase.copying[side]);
+            let readers = phase.cores * phase.copying[side] / self.operands[side].chunks_per_wave;
             let conflict = (readers / chip.same_address_cores).max(1.0);
             self.busy.is_contested |= conflict > 1.0;
             let all = copies * phase.cores * job.fullness[side];

@@ -119,18 +119,24 @@ pub(super) fn phases(
     let fullness = fullness(choice);
     let work = Work::largest(choice, chip, tiling.layout.k);
     let deal = deal(&Jobs { choice, operands, block: BlockCost::of(choice, chip, work), fullness });
-    let mut phases = Phases::default();
     let is_cut_in_pieces = split.blocks > 0 && split.grid_k == 1;
     let cut = if is_cut_in_pieces { split.blocks as f64 } else { 0.0 };
-    if deal.all > 0.0 {
-        phases[1..4].copy_from_slice(&deal.phases(choice, operands, deal.all + cut));
-    }
-    if split.grid_k > 1 {
-        phases[0] = slices(choice, chip, operands, fullness);
-    } else if is_cut_in_pieces {
-        phases[4] = pieces(choice, chip, operands, work, &deal.job);
-    }
-    phases
+    let [first, middle, last] = if deal.all > 0.0 {
+        deal.phases(choice, operands, deal.all + cut)
+    } else {
+        Default::default()
+    };
+    [
+        if split.grid_k > 1 { slices(choice, chip, operands, fullness) } else { Phase::default() },
+        first,
+        middle,
+        last,
+        if is_cut_in_pieces {
+            pieces(choice, chip, operands, work, &deal.job)
+        } else {
+            Phase::default()
+        },
+    ]
 }
 
 /// The mean block's share of a full one, along M and along N.

@@ -8,7 +8,7 @@ use crate::rules::layout::{matrices_of_a, matrices_of_b};
 use crate::rules::order::{block_count, rotated_chunk};
 use crate::rules::shape::MX_PAIR;
 use crate::rules::tiling::{
-    BatchAxis, DEAL_RUNS, L1Ring, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW,
+    BatchAxis, DEAL_RUNS, L1Ring, SWIZZLE_DIAGONAL, SWIZZLE_NONE, SWIZZLE_WINDOW, Tiling,
 };
 
 /// What one job copies of an operand.
@@ -47,6 +47,8 @@ pub(super) struct Operand<'a> {
     panels: f64,
     /// Distinct panels that the cores read at one time.
     pub panels_per_wave: f64,
+    /// Distinct chunks likewise, which slices of K and staggered starts make more.
+    pub chunks_per_wave: f64,
     /// Times that the order comes back to the whole of it, after a window or a region.
     pub passes: f64,
     /// The share of the jobs by which all of it has been read.
@@ -204,6 +206,7 @@ impl<'a> Operand<'a> {
             run,
             panels,
             panels_per_wave: 0.0,
+            chunks_per_wave: 0.0,
             passes: side.other.div_ceil(side.other_span) as f64,
             first_pass: 1.0,
             bypass: side.bypass == 1,
@@ -211,6 +214,7 @@ impl<'a> Operand<'a> {
         };
         operand.panel = operand.part(chip, operand.extent, layout.k);
         operand.panels_per_wave = operand.distinct(tiling.cores);
+        operand.chunks_per_wave = operand.panels_per_wave * places_along_k(tiling) as f64;
         if matrices == 1 {
             let repeats = operand.passes * layout.batches as f64;
             operand.first_pass =
@@ -317,14 +321,6 @@ impl<'a> Operand<'a> {
         distinct.min(self.panels).max(1.0)
     }
 
-    /// How many of `cores` cores that copy at one time read the same bytes.
-    pub fn readers(&self, cores: f64) -> f64 {
-        let (tiling, split) = (&self.choice.tiling, &self.choice.tiling.split);
-        let slices = if split.blocks == block_count(tiling) { split.grid_k } else { 1 };
-        let starts = tiling.stagger.min(tiling.layout.k / slices / rotated_chunk(tiling)).max(1);
-        cores / (self.panels_per_wave * (slices * starts) as f64)
-    }
-
     /// How many of a core's `jobs` jobs copy a panel, beside the first.
     pub fn later_copies(&self, jobs: f64) -> f64 {
         let later = (jobs - 1.0).max(0.0);
@@ -342,10 +338,22 @@ impl<'a> Operand<'a> {
     }
 }
 
+/// How many places along K the cores are at, at one time.
+fn places_along_k(tiling: &Tiling) -> u64 {
+    let split = &tiling.split;
+    let is_all_sliced = split.grid_k > 1 && split.blocks == block_count(tiling);
+    let slices = if is_all_sliced { split.grid_k } else { 1 };
+    if tiling.stagger == 1 {
+        return slices;
+    }
+    slices * tiling.stagger.min(tiling.layout.k / slices / rotated_chunk(tiling)).max(1)
+}
+
 fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
 pub(super) fn operands<'a>(choice: &'a Choice, chip: &Chip) -> [Operand<'a>; 2] {
-    sides(choice).map(|side| Operand::new(choice, chip, side))
+    let [a, b] = sides(choice);
+    [Operand::new(choice, chip, a), Operand::new(choice, chip, b)]
 }

@@ -36,7 +36,7 @@ pub(super) fn complete(
     skeleton: &Choice,
     knobs: &Knobs,
 ) -> Result<Choice, Rejection> {
-    let mut choice = *skeleton;
+    let (mut choice, is_pinned) = (*skeleton, !request.pins.is_empty());
     if choice.family.on_cube {
         let through_ub = request.pins.get(Pin::OutPath).map_or(knobs.through_ub, |path| path == 1);
         choice.shape = routed(&choice.shape, through_ub);
@@ -44,9 +44,11 @@ pub(super) fn complete(
         set_depths(request, &mut choice, knobs);
         set_stages(request, &mut choice, knobs);
         set_order(request, &mut choice, knobs);
-        // The costs that decide the rest assume a choice that fits.
-        (choice.unit_flag, choice.tiling.db_l0c) = (false, 1);
-        family::check(&choice, &request.resources)?;
+        // Pins can overflow the costs that decide the rest, and only a choice that fits is adapted.
+        if is_pinned || request.backend.adapts() {
+            (choice.unit_flag, choice.tiling.db_l0c) = (false, 1);
+            family::check(&choice, &request.resources)?;
+        }
         set_l0c_form(request, &mut choice, knobs);
         set_hints(request, &mut choice, knobs);
         choice = placed_in_l1(&choice, &request.resources);
@@ -54,7 +56,7 @@ pub(super) fn complete(
         request.backend.adapt(&mut choice, &request.resources);
         request.backend.check(&choice, &request.limits())?;
     }
-    if !request.pins.is_empty() {
+    if is_pinned {
         request.pins.admit(&choice)?;
     }
     family::check(&choice, &request.resources)?;
@@ -216,7 +218,7 @@ fn set_order(request: &Request, choice: &mut Choice, knobs: &Knobs) {
 /// UnitFlag wherever it hides Fixpipe, else two buffers if they fit. The two together are never
 /// chosen: the vendor's libraries do not combine them, so no device is known to have run that.
 fn set_l0c_form(request: &Request, choice: &mut Choice, knobs: &Knobs) {
-    choice.unit_flag = true;
+    (choice.unit_flag, choice.tiling.db_l0c) = (true, 1);
     let (pins, tiling) = (request.pins, &choice.tiling);
     let block = (tiling.base_m * tiling.base_n * ACCUMULATOR_BYTES).max(l0c_bytes(choice));
     let fits_twice = 2 * block <= request.resources.l0c;

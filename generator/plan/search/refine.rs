@@ -9,12 +9,17 @@ use crate::plan::family;
 use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::choice::Choice;
+use crate::rules::layout::{matrices_of_a, matrices_of_b};
+use crate::rules::memory::longest_k;
 use crate::rules::order::block_count;
 use crate::rules::shape::input_bytes;
 use crate::rules::vector::may_go_through_ub;
 
 /// A change must gain this much: below it the closed form cannot tell, and the usual form is kept.
 const LEAST_GAIN: f64 = 0.002;
+/// Relieving a pipe that is busy for less than this share of the time seldom changes which block size
+/// wins, so it waits for the finalists.
+const DECISIVE_SHARE: f64 = 0.2;
 
 /// A choice that holds, with its cost.
 #[derive(Debug, Clone, Copy)]
@@ -22,12 +27,14 @@ pub(crate) struct Candidate {
     pub choice: Choice,
     pub estimate: Estimate,
     knobs: Knobs,
+    /// Whether keeping an operand, and the route through UB, are still to be tried.
+    untried: [bool; 2],
 }
 
 impl Candidate {
     fn new(request: &Request, skeleton: &Choice, knobs: Knobs) -> Result<Self, Rejection> {
         let choice = complete(request, skeleton, &knobs)?;
-        Ok(Self { choice, estimate: family::estimate(&choice, request), knobs })
+        Ok(Self { choice, estimate: family::estimate(&choice, request), knobs, untried: [true; 2] })
     }
 
     /// The first `count` skeletons that hold; if none does, why the first did not, or else `none`.
@@ -45,8 +52,7 @@ impl Candidate {
         let mut candidates: Vec<Self> = holding.take(count).collect();
         for candidate in &mut candidates {
             candidate.try_staggering(request);
-            candidate.try_keeping(request);
-            candidate.try_through_ub(request);
+            candidate.relieve_pipes(request, DECISIVE_SHARE);
         }
         if candidates.is_empty() { Err(reason.unwrap_or(none)) } else { Ok(candidates) }
     }
@@ -61,9 +67,22 @@ impl Candidate {
         let estimate = family::estimate(choice, request);
         let is_faster = estimate.total_us < self.estimate.total_us * (1.0 - LEAST_GAIN);
         if is_faster {
-            *self = Self { choice: *choice, estimate, knobs };
+            (self.choice, self.estimate, self.knobs) = (*choice, estimate, knobs);
         }
         is_faster
+    }
+
+    /// Tries what spares MTE2 and what spares Fixpipe, once each, if the pipe is busy for `share` of
+    /// the time.
+    fn relieve_pipes(&mut self, request: &Request, share: f64) {
+        if self.untried[0] && self.estimate.mte2_us >= share * self.estimate.total_us {
+            self.untried[0] = false;
+            self.try_keeping(request);
+        }
+        if self.untried[1] && self.estimate.fixpipe_us >= share * self.estimate.total_us {
+            self.untried[1] = false;
+            self.try_through_ub(request);
+        }
     }
 
     fn try_staggering(&mut self, request: &Request) {
@@ -72,8 +91,7 @@ impl Candidate {
         }
     }
 
-    /// Fixpipe is slow on rows of C that start inside a sector, and the vector cores are not. It can
-    /// change which block size wins, so every candidate gets it.
+    /// Fixpipe is slow on rows of C that start inside a sector, and the vector cores are not.
     fn try_through_ub(&mut self, request: &Request) {
         let Choice { tiling, shape, family, .. } = &self.choice;
         let cut = if tiling.base_n < tiling.layout.n { tiling.base_n } else { 0 };
@@ -84,19 +102,21 @@ impl Candidate {
         }
     }
 
-    /// Tries the orders that let a core keep an operand in L1. It can change which block size
-    /// wins, so every candidate gets it.
+    /// Tries the orders that let a core keep an operand in L1.
     fn try_keeping(&mut self, request: &Request) {
-        let Choice { tiling, shape, .. } = self.choice;
-        let layout = &tiling.layout;
-        let streams = self.choice.family.keeps_operands;
-        if !streams || block_count(&tiling) <= tiling.cores {
+        let Choice { tiling, family, .. } = &self.choice;
+        if !family.keeps_operands || block_count(tiling) <= tiling.cores {
             return;
         }
+        let Choice { tiling, shape, .. } = self.choice;
+        let layout = &tiling.layout;
         let fit = |rows: u64| input_bytes(&shape, rows * layout.k) < request.resources.l1;
         let (bases, extents) = ([tiling.base_m, tiling.base_n], [layout.m, layout.n]);
-        let start = Knobs::default();
-        for (side, other) in [(0, 1), (1, 0)].into_iter().filter(|&(side, _)| fit(bases[side])) {
+        let is_broadcast = [matrices_of_a, matrices_of_b].map(|of| of(layout) < layout.batches);
+        let is_reused = |side: usize| extents[1 - side] > bases[1 - side] || is_broadcast[side];
+        let start = Knobs { through_ub: self.knobs.through_ub, ..Knobs::default() };
+        for side in (0..2).filter(|&side| fit(bases[side]) && is_reused(side)) {
+            let (other, ring) = (1 - side, [&tiling.a, &tiling.b][side]);
             let holding =
                 |kept: Hold, beside: Hold| if side == 0 { [kept, beside] } else { [beside, kept] };
             let mut attempt = |walk, hold| self.attempt(request, Knobs { walk, hold, ..start });
@@ -104,7 +124,7 @@ impl Candidate {
             let count = extents[side].div_ceil(bases[side]);
             if count > 1 && tiling.cores.is_multiple_of(count) {
                 attempt([Walk::Columns, Walk::Rows][side], holding(Hold::Panel, Hold::Chunk));
-            } else if side == 0 || count == 1 {
+            } else if (side == 0 || count == 1) && ring.slots * ring.k < layout.k {
                 attempt(Walk::Window, holding(Hold::Panel, Hold::Chunk));
             }
             if extents[other] > bases[other] || layout.batches > 1 {
@@ -124,10 +144,13 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     if !best.choice.family.on_cube {
         return;
     }
+    best.relieve_pipes(request, 0.0);
     let tiling = best.choice.tiling;
     let several_rounds = block_count(&tiling) > tiling.cores;
     let beyond_l2 = request.tensor_bytes > request.resources.l2;
-    if best.knobs.walk == Walk::Window && several_rounds && tiling.layout.m > tiling.base_m {
+    let order_matters = beyond_l2 || best.estimate.is_contested || best.knobs.stagger;
+    let has_windows = several_rounds && tiling.layout.m > tiling.base_m;
+    if best.knobs.walk == Walk::Window && has_windows && order_matters {
         let usual = tiling.order.rows;
         let others = [Walk::WindowOf(2 * usual), Walk::WindowOf(usual.div_ceil(2))];
         let for_l2 = [Walk::Diagonal, Walk::WindowOf(4 * usual)].into_iter().filter(|_| beyond_l2);
@@ -145,7 +168,8 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     }
     best.try_staggering(request);
     if !best.choice.family.holds_batches {
-        for step in [-1, 1] {
+        let holds_all_k = tiling.a.k >= longest_k(&best.choice);
+        for step in [-1, 1].into_iter().filter(|&step| step < 0 || !holds_all_k) {
             while best.attempt(request, Knobs { deeper: best.knobs.deeper + step, ..best.knobs }) {}
             if best.knobs.deeper != 0 {
                 break;
