@@ -25,3 +25,36 @@ fn an_edit_of_any_way_to_launch_fails_a_listed_case() {
         scratch.write(&file, original);
     }
 }
+
+#[test]
+fn an_edit_that_would_make_a_caller_allocate_too_little_fails() {
+    let scratch = Scratch::new();
+    scratch
+        .run("generate --out out --prefix own --shape m=1..3,n=32,k=512,grid_k=2 --timing-only")
+        .exits(0);
+    for (file, from, to, call) in [
+        (
+            "catalog.cpp",
+            "MAX_WORKSPACE_BYTES = ",
+            "MAX_WORKSPACE_BYTES = 0 * ",
+            "own_max_workspace_size",
+        ),
+        (
+            "api.cpp",
+            "= LargestWorkspace(",
+            "= 0 * LargestWorkspace(",
+            "own_case_max_workspace_size",
+        ),
+        ("api.cpp", ".SpanBytes();", ".SpanBytes() / 2;", "own_tensor_size_ex"),
+    ] {
+        let file = format!("out/host/{file}");
+        let original = scratch.read(&file);
+        scratch.edit(&file, from, to);
+        scratch
+            .run("verify out --timing-only")
+            .exits(1)
+            .says("3 failed")
+            .says(&format!("`{call}`"));
+        scratch.write(&file, original);
+    }
+}

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::io::BufReader;
 use std::process::{Command, Stdio};
 
+use strum::VariantArray;
+
 use super::endless::{LoopWatch, enclosing_loop};
 use super::stream::{self, Ending, Recording};
 use super::symbols::Executable;
 use super::{RecordError, RecordLimits, cache};
+use crate::problem::Role;
 use crate::schedule::{Buffer, Controls, CoreKind, SiteId};
 use crate::{Location, Problem};
 
@@ -31,6 +34,7 @@ pub(super) fn record(
     let seconds = limits.time.as_secs().clamp(1, 1 << 24);
     // As `Unit` in `runtime/runtime.h`.
     let only = executable.only.map_or(0, |kind| if kind == CoreKind::Cube { 1 } else { 2 });
+    let bytes_of = |&role: &Role| problem.tensor(role).map_or(0, |it| it.span_bytes()).to_string();
     let mut command = Command::new(&executable.path);
     command
         .arg(case.map_or(-1, i64::from).to_string())
@@ -40,6 +44,7 @@ pub(super) fn record(
             format!("{} {seconds} {}", limits.instructions, limits.memory_bytes),
         )
         .env("CUBESMITH_SHARE", format!("{only} {}", used_elsewhere.unwrap_or(0)))
+        .env("RECORDED_TENSOR_BYTES", Vec::from_iter(Role::VARIANTS.iter().map(bytes_of)).join(" "))
         .env("CUBESMITH_CONTROLS", spell_controls(problem, controls));
     let recording = run(&mut command, Some(&LoopWatch::new(problem, limits)))?;
     if let Some((sites, core)) = recording.endless.as_ref().zip(recording.cores.last()) {

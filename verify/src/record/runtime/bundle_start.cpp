@@ -1,5 +1,6 @@
 // Launches a problem through a bundle's C API, as a user's program would. There are several calls
 // for that; one is recorded, and the others must make the very same launch.
+#include <stdlib.h>
 #include <string.h>
 
 #include <initializer_list>
@@ -18,6 +19,10 @@
 #pragma weak cubesmith_get_plan_ex
 #pragma weak cubesmith_case_problem_ex
 #pragma weak cubesmith_case_launch_ex
+#pragma weak cubesmith_case_lowest_m
+#pragma weak cubesmith_case_max_workspace_size
+#pragma weak cubesmith_max_workspace_size
+#pragma weak cubesmith_tensor_size_ex
 #endif
 
 // The runtime refuses nothing here. Whether the chip has the cores of a launch is judged later.
@@ -152,7 +157,52 @@ const Route BY_INDEX_EX = {
 
 const Route* ExtendedRoute(bool byIndex) { return byIndex ? &BY_INDEX_EX : &BY_PROBLEM_EX; }
 bool IsExtendedCase(const Request& request, uint32_t index) { return Extended(request).IsCase(index); }
+
+// Whether case `index` has this problem at one of its sizes.
+bool Holds(uint32_t index, Request request)
+{
+    cubesmith_problem_ex listed = CUBESMITH_PROBLEM_EX_INIT;
+    int64_t lowest = 0;
+    if (cubesmith_case_problem_ex(index, &listed) != 0 || listed.n != request.n || listed.k != request.k ||
+        cubesmith_case_lowest_m(index, &lowest) != 0 || request.m < lowest || request.m > listed.m) {
+        return false;
+    }
+    request.m = listed.m;
+    return IsExtendedCase(request, index);
+}
+
+// A server allocates once, by these.
+void CheckLargestWorkspaces(const Request& request, uint64_t needed, int32_t origin)
+{
+    if (needed == 0 || cubesmith_max_workspace_size == nullptr || cubesmith_case_max_workspace_size == nullptr) return;
+    const bool isDeclared = origin == CUBESMITH_ORIGIN_CATALOG || origin == CUBESMITH_ORIGIN_RANGE;
+    const bool isPromised = isDeclared || Extended(request).problem.epilogue != CUBESMITH_EPILOGUE_SWIGLU_QUANT;
+    if (isPromised && cubesmith_max_workspace_size() < needed) {
+        RaiseError("launch", "`cubesmith_max_workspace_size` gives less than this launch's workspace");
+    }
+    for (uint32_t index = 0; index < cubesmith_case_count(); ++index) {
+        uint64_t largest = 0;
+        if (Holds(index, request) && (cubesmith_case_max_workspace_size(index, &largest) != 0 || largest < needed)) {
+            return RaiseError("launch", "`cubesmith_case_max_workspace_size` gives less than this launch's workspace");
+        }
+    }
+}
+
+// The verifier lists the bytes of each tensor, in the order of `cubesmith_tensor`.
+void CheckTensorSizes(const Request& request)
+{
+    char* rest = cubesmith_tensor_size_ex != nullptr ? getenv("RECORDED_TENSOR_BYTES") : nullptr;
+    for (int tensor = 0; rest != nullptr && *rest != '\0'; ++tensor) {
+        const unsigned long long expected = strtoull(rest, &rest, 10);
+        uint64_t bytes = 0;
+        if (cubesmith_tensor_size_ex(Extended(request).Get(), tensor, &bytes) != 0 || bytes != expected) {
+            return RaiseError("launch", "`cubesmith_tensor_size_ex` does not give the %llu bytes of tensor %d", expected, tensor);
+        }
+    }
+}
 #else
+void CheckLargestWorkspaces(const Request&, uint64_t, int32_t) {}
+void CheckTensorSizes(const Request&) {}
 const Route* ExtendedRoute(bool) { return nullptr; }
 bool IsExtendedCase(const Request&, uint32_t) { return false; }
 #endif
@@ -225,6 +275,8 @@ void CheckRoutes(const Request& request, const Route& main)
     if (plan.workspace_bytes != recorded.workspaceBytes || plan.blocks != recorded.launch.blocks) {
         RaiseError("launch", "the plan that is reported has other blocks or another workspace than `%s` uses", main.name);
     }
+    CheckLargestWorkspaces(request, recorded.workspaceBytes, plan.origin);
+    CheckTensorSizes(request);
     if (request.index < 0) return CompareRoutes(request, false, main, recorded);
 
     CompareRoutes(request, true, main, recorded);
