@@ -47,3 +47,21 @@ fn slices_past_l2_are_estimated_as_they_run_and_keep_up_with_the_vendors() {
     assert!((number(case, "estimate_us") / best - 1.0).abs() < 0.08, "{case}");
     assert!(best < 1.02 * number(case, "vendor_us"), "{case}");
 }
+
+#[test]
+fn what_a_form_adds_to_its_product_is_estimated_too() {
+    let scratch = Scratch::new();
+    for shape in [
+        "m=4096,n=4096,k=256,out_dtype=fp32,accumulate=1",
+        "m=4096,n=4096,k=0,out_dtype=fp32,accumulate=1",
+        "m=4096,n=2048,k=64,dtype=int8,scale_a=token,scale_b=channel,epilogue=swiglu_quant",
+        "m=1024,n=1536,k=512,groups=12,group_axis=k,group_rows=512 0 0 0 0 0 0 0 0 0 0 0",
+    ] {
+        let case =
+            &scratch.run(&format!("bench --format json --shape '{shape}'")).exits(0).cases()[0];
+        assert!(
+            (number(case, "estimate_us") / number(case, "best_us") - 1.0).abs() < 0.25,
+            "{case}"
+        );
+    }
+}

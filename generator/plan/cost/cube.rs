@@ -186,10 +186,14 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, deal: Dealer) -> Estima
     let reduce = choice.family.splits_k.then(|| vector::reduce(choice, target, gm.workspace_in_l2));
     let reduced = reduce.map_or(0.0, |(_, cycles)| slices_written + cycles);
 
+    let layout = &choice.tiling.layout;
+    let quantising = vector::quantising(choice, chip, layout.batches * layout.m);
+
     let us = |cycles: f64| cycles / chip.cycles_per_us();
     let busy = pipeline.busy;
     Estimate {
-        total_us: head_us(choice, target) + us(multiplied.max(others_end).max(reduced)),
+        total_us: head_us(choice, target)
+            + us(multiplied.max(others_end).max(reduced) + quantising),
         mmad_us: us(busy.mmad_us),
         mte1_us: us(busy.mte1_us),
         mte2_us: us(busy.mte2_us),

@@ -6,6 +6,7 @@ use super::job::Phases;
 use super::operand::Operand;
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
+use crate::rules::shape::{STEP_ADD_TO_OUTPUT, Shape, has_step};
 use crate::rules::split::workspace_bytes;
 use crate::rules::tiling::{DEAL_RUNS, SWIZZLE_WINDOW};
 
@@ -18,7 +19,7 @@ pub(super) struct Traffic {
     pub read: f64,
     /// By the cores, past L2.
     pub written: f64,
-    /// By L2, to make room.
+    /// By L2 on its own: to make room, and to fetch what it is to add to.
     pub written_back: f64,
 }
 
@@ -35,6 +36,11 @@ impl Traffic {
         let beyond_l2 = (at_gm - (self.read + self.written).min(at_l2) / l2_rate).max(0.0);
         at_gm.max(at_l2 / l2_rate + chip.gm_blocking_share * beyond_l2)
     }
+}
+
+/// Of `output` bytes, those that L2 must fetch first. C is never there at the launch.
+pub(super) fn added_to(shape: &Shape, output: f64) -> f64 {
+    if has_step(shape, STEP_ADD_TO_OUTPUT) { output } else { 0.0 }
 }
 
 /// Bytes that are spread evenly over a span of the kernel's progress, which runs from 0 to 1.
@@ -65,6 +71,7 @@ pub(super) struct GmTraffic {
     reads: [Spread; 3],
     written: Spread,
     written_back: Spread,
+    added_to: Spread,
     /// Bytes of another kernel's output that are written back for each byte that is read.
     stale_share: f64,
 }
@@ -178,13 +185,17 @@ impl GmTraffic {
         let (written, written_back) = (output - cached_output, own + stale - stale_inputs);
         // Each round's output leaves during the next, and the last round's after them all.
         let last = (1.0 / rounds / (1.0 - full).max(1e-9)).min(1.0);
-        let at_the_end =
-            Traffic { read: 0.0, written: written / rounds, written_back: written_back * last };
+        let added_to = added_to(&choice.shape, output);
+        let at_the_end = Traffic {
+            read: 0.0,
+            written: written / rounds,
+            written_back: written_back * last + added_to / rounds,
+        };
         let stale_share = stale_inputs / read.max(1.0);
         of_slices.written_back = of_slices.read * stale_share;
         let turns = [reads[1].to, full];
         Self {
-            total: read + written + own + stale,
+            total: read + written + own + stale + added_to,
             of_slices,
             at_the_end,
             turns: if turns[0] <= turns[1] { turns } else { [turns[1], turns[0]] },
@@ -192,10 +203,11 @@ impl GmTraffic {
             reads,
             written: Spread { bytes: written - at_the_end.written, from: opening, to: 1.0 },
             written_back: Spread {
-                bytes: written_back - at_the_end.written_back,
+                bytes: written_back - written_back * last,
                 from: full.max(opening),
                 to: 1.0,
             },
+            added_to: Spread { bytes: added_to - added_to / rounds, from: opening, to: 1.0 },
             stale_share,
         }
     }
@@ -206,7 +218,9 @@ impl GmTraffic {
         Traffic {
             read,
             written: self.written.between(from, to),
-            written_back: self.written_back.between(from, to) + read * self.stale_share,
+            written_back: self.written_back.between(from, to)
+                + self.added_to.between(from, to)
+                + read * self.stale_share,
         }
     }
 }

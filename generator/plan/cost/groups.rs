@@ -8,12 +8,13 @@ use cubesmith_verify::L2State;
 use super::block::{BlockCost, Work, store_slowdown};
 use super::copy::{Source, miss_latency};
 use super::estimate::Estimate;
-use super::gm::Traffic;
+use super::gm::{Traffic, added_to};
 use super::start::{head_us, lag, ramp};
+use super::vector::quantising;
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::group_walk::{Census, GroupCursor, Strips, counted_in, first_cursor, strips_of};
-use crate::rules::shape::{MX_PAIR, halves, hands_over, padded_n};
+use crate::rules::shape::{MX_PAIR, STEP_ADD_TO_OUTPUT, halves, hands_over, has_step, padded_n};
 
 pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) -> Estimate {
     let (chip, shape, tiling) = (&target.chip, &choice.shape, &choice.tiling);
@@ -65,17 +66,23 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) 
         busy.mte2_us += share * blocks * copying;
         busy.fixpipe_us += share * blocks * block.fixpipe;
     }
+    if shape.groups_along_k && !has_step(shape, STEP_ADD_TO_OUTPUT) {
+        // The vector cores write the zeros of the empty groups.
+        output += ((groups.len() - live.len()) as u64 * shape.m * shape.n * shape.out_bytes) as f64;
+    }
     let l2 = chip.l2_bytes as f64;
     if target.l2 == L2State::Warm {
         traffic.read = (traffic.read - l2).max(0.0);
     }
-    traffic.written_back = (output - l2).max(0.0);
+    traffic.written_back = (output - l2).max(0.0) + added_to(shape, output);
     let shared = traffic.cycles(chip, at_l2 + output);
     let latency = if all > 0 { chip.read_latency_cycles + miss_latency(target) } else { 0.0 };
     let cores = tiling.cores as f64;
     // Every core reads the list, so the launch lasts until the last has started.
     let working = lag(target, cores.min((all * pieces) as f64)) + own.max(longest);
     let busiest = working.max(shared + ramp(target, cores, busy.mte2_us, shared));
+    let rows = live.iter().map(|(size, _)| size).sum();
+    let tail = tail + quantising(choice, chip, rows);
     let us = |cycles: f64| cycles / chip.cycles_per_us();
     Estimate {
         total_us: head_us(choice, target) + us((busiest + latency + tail).max(lag(target, cores))),

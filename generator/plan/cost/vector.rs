@@ -4,14 +4,15 @@ use cubesmith_verify::Chip;
 
 use super::copy::miss_latency;
 use super::estimate::{Estimate, Reduce};
+use super::gm::added_to;
 use super::start::{head_us, lag, ramp};
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::memory::{mmad_cols, stacked_products};
 use crate::rules::order::{blocks_per_batch, group_count};
 use crate::rules::shape::{
-    ACCUMULATOR_BYTES, STEP_ADD_TO_OUTPUT, STEP_SWIGLU, STEP_THROUGH_UB, halves, has_step,
-    input_bytes,
+    ACCUMULATOR_BYTES, STEP_ADD_TO_OUTPUT, STEP_QUANTISE, STEP_SWIGLU, STEP_THROUGH_UB, halves,
+    has_step, input_bytes,
 };
 use crate::rules::split::workspace_bytes;
 use crate::rules::vector::{BAND_MAX_ELEMENTS, relays};
@@ -78,6 +79,21 @@ pub(super) fn handed_over(choice: &Choice, chip: &Chip, rows: u64, cols: u64) ->
     chip.cross_core_cycles + pass.repeated(chip, bands, 0.0) - chip.write_latency_cycles
 }
 
+/// Cycles after the last block in which the vector cores quantise `rows` of the workspace. A band is
+/// read, worked on and written before the next.
+pub(super) fn quantising(choice: &Choice, chip: &Chip, rows: u64) -> f64 {
+    /// Magnitudes, their largest, a division and three conversions.
+    const OPERATIONS: f64 = 6.0;
+    if !has_step(&choice.shape, STEP_QUANTISE) || rows == 0 {
+        return 0.0;
+    }
+    let own = rows.div_ceil(2 * choice.tiling.cores) * choice.tiling.layout.n / 2;
+    let bands = own.div_ceil(BAND_MAX_ELEMENTS) as f64;
+    let each = own as f64 / bands;
+    let pass = Pass::new(chip, each * ACCUMULATOR_BYTES as f64, each * OPERATIONS, each);
+    2.0 * chip.cross_core_cycles + bands * pass.repeated(chip, 1.0, chip.read_latency_cycles)
+}
+
 pub(crate) fn special(choice: &Choice, target: &Target) -> Estimate {
     let (chip, shape) = (&target.chip, &choice.shape);
     let (tiling, layout) = (&choice.tiling, &choice.tiling.layout);
@@ -92,7 +108,7 @@ pub(crate) fn special(choice: &Choice, target: &Target) -> Estimate {
     let latency = if reads { chip.read_latency_cycles + miss_latency(target) } else { 0.0 };
     let output = (layout.batches * layout.m * layout.n * shape.out_bytes) as f64;
     let inputs = input_bytes(shape, layout.batches * (layout.m + layout.n) * layout.k) as f64;
-    let gm_bytes = inputs + (output - chip.l2_bytes as f64).max(0.0);
+    let gm_bytes = inputs + (output - chip.l2_bytes as f64).max(0.0) + added_to(shape, output);
     let shared = (gm_bytes / chip.sustained_gm_bytes_per_cycle())
         .max((inputs + output) / chip.l2_bytes_per_cycle());
     let pairs = (tiling.cores as f64 / CORES_PER_PATH).ceil();
