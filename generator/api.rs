@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cubesmith_verify::{Options, Verdict};
 
-use crate::bundle::{Bundle, Contents};
+use crate::bundle::{Bundle, Contents, Switches};
 use crate::catalog::Reader;
 use crate::emit;
 use crate::plan::{Plan, Target};
@@ -46,7 +46,7 @@ pub fn generate(
             &cases,
             target,
             &emit::Options::default(),
-            false,
+            Switches::default(),
             catalog.profile.as_ref(),
         )?
         .write(folder.as_ref(), false)?;

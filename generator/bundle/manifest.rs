@@ -35,8 +35,8 @@ pub(crate) struct Manifest {
     chip_file: Option<serde_json::Value>,
     #[serde(default)]
     pub policy: String,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub tuned: bool,
+    #[serde(flatten)]
+    pub switches: Switches,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub specialised: bool,
     #[serde(default)]
@@ -53,6 +53,18 @@ pub(crate) struct Manifest {
     pub entry: Entry,
     pub cases: Vec<ManifestCase>,
     pub files: BTreeMap<BundlePath, String>,
+}
+
+/// The flags that made a catalog into these cases and plans.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Switches {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub tuned: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ranges: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub gradients: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -98,7 +110,7 @@ impl Manifest {
         cases: &[Planned],
         target: &Target,
         options: &Options,
-        tuned: bool,
+        switches: Switches,
         entry: Entry,
         files: &BTreeMap<BundlePath, String>,
     ) -> Self {
@@ -128,7 +140,7 @@ impl Manifest {
             chip: chip.name.clone(),
             chip_file: (!is_built_in).then(|| serde_json::json!(chip)),
             policy: target.policy.to_string(),
-            tuned,
+            switches,
             specialised: options.specialises,
             api: target.api.to_string(),
             project: serde_json::json!(options.project).as_str().unwrap_or_default().to_owned(),
@@ -185,7 +197,9 @@ impl Manifest {
             ("tool_version", tool_version),
             ("chip", chip),
             ("policy", policy),
-            ("tuned", &self.tuned.to_string()),
+            ("tuned", &self.switches.tuned.to_string()),
+            ("ranges", &self.switches.ranges.to_string()),
+            ("gradients", &self.switches.gradients.to_string()),
             ("specialised", &self.specialised.to_string()),
             ("api", api),
             ("project", project),
@@ -193,6 +207,18 @@ impl Manifest {
             ("l2", &l2.to_string()),
         ];
         settings.into_iter().map(|(key, text)| (key.to_owned(), text.as_str().into())).collect()
+    }
+
+    /// The constants of its chip, if that is named as `other`'s is. A name does not tell two files apart.
+    pub fn namesake_constants(&self, other: &Self) -> PlanFields {
+        let chip = self.load_chip().ok().filter(|_| self.chip == other.chip);
+        let file = serde_json::json!(chip);
+        let tables = file.as_object().into_iter().flat_map(|file| file.values());
+        tables
+            .filter_map(serde_json::Value::as_object)
+            .flatten()
+            .map(|(key, it)| (key.clone(), it.clone()))
+            .collect()
     }
 
     pub(super) fn has_own_chip(&self) -> bool {

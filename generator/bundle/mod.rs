@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail};
 use cubesmith_verify::record::{BundleProgram, Program};
 
 pub(crate) use edits::edited_files;
-pub(crate) use manifest::Manifest;
+pub(crate) use manifest::{Manifest, Switches};
 pub(crate) use path::{BundlePath, MANIFEST};
 pub(crate) use settings::ChangedSetting;
 pub(crate) use survey::{Discrepancy, State, survey, unlisted};
@@ -36,14 +36,14 @@ impl Contents {
         cases: &[Planned],
         target: &Target,
         options: &Options,
-        tuned: bool,
+        switches: Switches,
         profile: Option<&Profile>,
     ) -> Result<Self> {
         let emitted: Vec<_> = cases.iter().map(emit::Case::from).collect();
         let sources = emit::bundle(&emitted, target, options)?;
         let files = sources.files.into_iter().map(|(path, text)| Ok((path.try_into()?, text)));
         let mut files = files.collect::<Result<BTreeMap<_, _>>>()?;
-        let mut manifest = Manifest::new(cases, target, options, tuned, sources.entry, &files);
+        let mut manifest = Manifest::new(cases, target, options, switches, sources.entry, &files);
         manifest.profile = profile.cloned();
         files.insert(BundlePath::manifest(), manifest.to_text());
         Ok(Self(files))

@@ -57,6 +57,12 @@ impl Case {
     }
 }
 
+/// The range and the size that a name such as `qkv@m=257` stands for.
+pub(crate) fn size_in_name(name: &str) -> Option<(&str, u64)> {
+    let (range, m) = name.rsplit_once("@m=")?;
+    Some((range, m.parse().ok()?))
+}
+
 /// A name that tells the problem from every other, such as `b32_m64_n64_k512_bf16_tb`.
 pub(super) fn default_name(problem: &Problem, m_from: Option<u64>) -> String {
     let m = describe::sizes_of_m(problem, m_from);

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
 
-use super::case::{Case, default_name};
+use super::case::{Case, default_name, size_in_name};
 use super::heading::{self, Heading};
 use super::issue::{BadCatalog, Issue, Place};
 use super::limit::LimitExceeded;
@@ -108,6 +108,11 @@ impl Collector {
             let warning = "ignoring bias_dtype, as there is no bias; write bias=1 for one";
             self.warn_once(&row.place, warning.to_owned());
         }
+        if let Some((stride, pitch)) = row.stride_meant_as_pitch() {
+            let warning =
+                format!("ignoring {stride}, as there is no batch; the pitch of rows is {pitch}");
+            self.warn_once(&row.place, warning);
+        }
         let (case, mut issues) = row.case();
         self.issues.append(&mut issues);
         if let Some(first) = self.names.get(&case.name) {
@@ -148,9 +153,25 @@ impl Collector {
     /// Makes one range of the sizes of each weight so far.
     pub fn join_sizes(&mut self) {
         self.cases = range::joined(std::mem::take(&mut self.cases));
+        self.warnings.extend(range::kept_apart_by_pins(&self.cases));
+    }
+
+    /// The sizes of a range `qkv` are judged as `qkv@m=1` and so on.
+    fn refuse_names_of_sizes(&mut self) {
+        let ranges = self.cases.iter().filter(|case| case.m_from.is_some());
+        let ranges = HashSet::<&str>::from_iter(ranges.map(|case| &*case.name));
+        for Case { name, place, .. } in &self.cases {
+            if let Some((range, _)) =
+                size_in_name(name).filter(|it| !it.0.is_empty() && ranges.contains(it.0))
+            {
+                let cause = format!("`{name}` is the name of a size of the range `{range}`");
+                self.issues.push(place.issue(Some("name"), cause));
+            }
+        }
     }
 
     pub fn finish(mut self) -> Result<Catalog> {
+        self.refuse_names_of_sizes();
         if !self.issues.is_empty() {
             bail!(BadCatalog { issues: self.issues, warnings: self.warnings });
         }
@@ -163,6 +184,7 @@ impl Collector {
                 case.name = if *used == 1 { stem.clone() } else { format!("{stem}_{used}") };
             }
         }
+        self.warnings.extend(range::shadowed(&self.cases));
         Ok(Catalog { cases: self.cases, warnings: condensed(self.warnings), profile: self.profile })
     }
 }

@@ -69,6 +69,7 @@ pub(super) struct Table<'a> {
     pub decimal_comma: bool,
     header: StringRecord,
     folded_header: Vec<String>,
+    is_other_header: fn(&[String]) -> bool,
     records: Records<'a>,
 }
 
@@ -94,7 +95,14 @@ impl<'a> Table<'a> {
                 let missing = missing_sizes(&folded_header);
                 if missing.is_empty() || is_other_header(&folded_header) {
                     let (place, decimal_comma) = (file.at(line), separator != b',');
-                    return Ok(Self { place, decimal_comma, header, folded_header, records });
+                    return Ok(Self {
+                        place,
+                        decimal_comma,
+                        header,
+                        folded_header,
+                        is_other_header,
+                        records,
+                    });
                 }
                 if folded_header.iter().any(|name| name == "subblockid") {
                     bail!(
@@ -131,13 +139,37 @@ impl<'a> Table<'a> {
         self.header[index].trim()
     }
 
-    /// The next row that holds data.
+    /// A column whose folded name has this in it.
+    pub fn name_like(&self, part: &str) -> Option<&str> {
+        let found = self.folded_header.iter().position(|name| name.contains(part));
+        found.map(|index| self.column_name(index))
+    }
+
+    /// Profiles that are joined end to end may each have other columns.
+    fn takes_as_header(&mut self, cells: &StringRecord, line: usize) -> bool {
+        // Folding is too slow for every row.
+        if cells.iter().any(|cell| cell.starts_with(|it: char| it.is_ascii_digit())) {
+            return false;
+        }
+        let folded = Vec::from_iter(cells.iter().map(fold));
+        let is_header = (self.is_other_header)(&folded) && !self.has_sizes();
+        if is_header {
+            (self.header, self.folded_header) = (cells.clone(), folded);
+            self.place = self.place.at(line);
+        }
+        is_header
+    }
+
+    /// The next row that holds data. It is read by the header at `place`, which may have moved.
     pub fn next_row(&mut self) -> Option<Result<(Place, StringRecord), Issue>> {
         loop {
             let Record { mut cells, line, unclosed } = self.records.next()?;
             // Files joined end to end repeat their header.
             // Text pasted from Markdown ends in a fence.
             if cells == self.header || cells.len() == 1 && cells[0].trim() == "```" {
+                continue;
+            }
+            if self.takes_as_header(&cells, line) {
                 continue;
             }
             cells.trim();

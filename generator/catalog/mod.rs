@@ -32,7 +32,7 @@ mod write;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use case::Case;
+pub(crate) use case::{Case, size_in_name};
 pub(crate) use collector::Catalog;
 pub(crate) use issue::{BadCatalog, Issue, Place};
 pub(crate) use limit::LimitExceeded;

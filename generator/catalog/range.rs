@@ -73,6 +73,43 @@ pub(super) fn joined(cases: Vec<Case>) -> Vec<Case> {
     joined
 }
 
+/// Says so if `cases`, which are joined, would join further without their pins.
+pub(super) fn kept_apart_by_pins(cases: &[Case]) -> Option<String> {
+    let mut firsts = HashMap::new();
+    cases.iter().filter(|case| !case.problem.is_empty()).find_map(|case| {
+        let first: &Case = firsts.entry(at_size(&case.problem, 0)).or_insert(case);
+        (first.pins != case.pins && first.problem.m != case.problem.m).then(|| {
+            let line = first.place.line.unwrap_or(1);
+            format!(
+                "{}: --ranges does not join this row with line {line}, as their pins differ",
+                case.place
+            )
+        })
+    })
+}
+
+/// A warning for each range whose pins are lost at some sizes, because an earlier range has those.
+pub(super) fn shadowed(cases: &[Case]) -> Vec<String> {
+    let (mut earlier, mut warnings) = (HashMap::<_, Vec<&Case>>::new(), Vec::new());
+    for case in cases.iter().filter(|case| case.m_from.is_some()) {
+        let ranges = earlier.entry(at_size(&case.problem, 0)).or_default();
+        let mut pinned_otherwise = ranges.iter().filter(|first| first.pins != case.pins);
+        warnings.extend(pinned_otherwise.find_map(|first| {
+            // A top is a listed size, and so is found before any range.
+            let (from, to) = (case.lowest_m().max(first.lowest_m()), first.problem.m.min(case.problem.m - 1));
+            (from <= to).then(|| {
+                format!(
+                    "{}: case `{}`: m={from}..{to} gets the plans and pins of the earlier `{}`; put the \
+                     narrower range first, or let them not overlap",
+                    case.place, case.name, first.name
+                )
+            })
+        }));
+        ranges.push(case);
+    }
+    warnings
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

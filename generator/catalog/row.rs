@@ -172,6 +172,26 @@ impl Row<'_> {
         }
     }
 
+    /// A stride that steps to no other matrix, and is too short to. CUTLASS calls a pitch so.
+    pub fn stride_meant_as_pitch(&self) -> Option<(&'static str, &'static str)> {
+        const NAMES: [(&str, &str); 3] =
+            [("stride_a", "lda"), ("stride_b", "ldb"), ("stride_c", "ldc")];
+        NAMES.iter().find_map(|(stride, _)| self.cell(stride))?;
+        let problem = Some(self.draft().0.problem()).filter(|it| it.validate().is_ok())?;
+        let tensors = [
+            (problem.stride_a, problem.a()),
+            (problem.stride_b, problem.b()),
+            (problem.stride_c, problem.c()),
+        ];
+        let is_stray = tensors.map(|(strides, tensor)| {
+            let is_short = |&stride: &u64| stride > 0 && stride < tensor.rows * tensor.columns;
+            problem.batch().count() == 1
+                && tensor.batch.count() == 1
+                && strides.is_some_and(|it| it.axes().iter().any(is_short))
+        });
+        NAMES.into_iter().zip(is_stray).find_map(|(names, is_stray)| is_stray.then_some(names))
+    }
+
     fn read_beside_problem(&self, cell: &Cell, case: &mut Case) -> Result<(), String> {
         let time = || {
             let measured = Some(cell.text).filter(|text| !value::is_missing(text));

@@ -1,4 +1,4 @@
-//! Columns such as `type` and `A`, which hold types in some files and notes in others. Only a cell
+//! Columns such as `type`, `A` and `weight`, which hold types in some files and notes in others. Only a cell
 //! tells which.
 
 use std::sync::LazyLock;
@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 use cubesmith_verify::{Dtype, Problem};
 use regex::Regex;
 
-use super::spelling::{A, C, fold};
+use super::spelling::{A, B, C, fold};
 use super::{foreign, value, word};
 
 /// The tensors whose type such a column would give.
 #[derive(Clone, Copy)]
 pub(super) enum TypeColumn {
     Input,
+    Weight,
     Output,
     All,
 }
@@ -25,8 +26,13 @@ impl TypeColumn {
         let folded = fold(name);
         let is_about_types = TYPE.is_match(&folded) && foreign::is_in_vocabulary(&folded);
         match TYPE.replace(&folded, "").as_ref() {
-            _ if !is_about_types && !["a", "c", "d"].contains(&folded.as_str()) => None,
+            _ if !is_about_types
+                && ![A, B, C].iter().any(|names| names.contains(&folded.as_str())) =>
+            {
+                None
+            }
             operand if operand.is_empty() || A.contains(&operand) => Some(Self::Input),
+            operand if B.contains(&operand) => Some(Self::Weight),
             operand if C.contains(&operand) => Some(Self::Output),
             _ => Some(Self::All),
         }
@@ -36,6 +42,7 @@ impl TypeColumn {
     pub fn check(self, problem: &Problem, text: &str) -> Result<(), String> {
         let tensors = match self {
             Self::Input => vec![problem.dtype],
+            Self::Weight => vec![problem.b_type()],
             Self::Output => vec![problem.out_dtype],
             Self::All => vec![problem.dtype, problem.out_dtype],
         };

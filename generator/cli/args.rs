@@ -51,10 +51,10 @@ pub(super) struct CatalogArgs {
     pub shape: Vec<String>,
     /// Join the file's cases that differ only in M, such as a profile's, into one range each
     #[arg(long)]
-    ranges: bool,
+    pub ranges: bool,
     /// Add the two products of each case's backward pass, for training
     #[arg(long)]
-    gradients: bool,
+    pub gradients: bool,
     #[command(flatten)]
     pins: PinArgs,
     /// Refuse a catalog with more cases

@@ -49,7 +49,8 @@ impl Check {
             // Where there is no folder at all, a diff would only repeat the whole bundle.
             patch: discrepancies.iter().filter(|_| out.exists()).map(patch).collect(),
             command: mending_command(out, &discrepancies, &strays),
-            check_command: if settings.is_empty() {
+            // No flag brings back what a chip file held.
+            check_command: if settings.iter().all(|it| it.bundle == it.given) {
                 String::new()
             } else {
                 command_with(&settings)
@@ -100,6 +101,9 @@ impl Check {
         let Self { command, check_command, .. } = self;
         match self.differing_flags(out) {
             None => format!("{} is not current. To mend it, run:\n  {command}", out.display()),
+            Some(sentence) if check_command.is_empty() => {
+                format!("{sentence}.\nTo change it to this run's, run:\n  {command}")
+            }
             Some(sentence) => format!(
                 "{sentence}.\nTo check it with its own settings, run:\n  {check_command}\n\
                  To change it to this run's, run:\n  {command}"
@@ -120,6 +124,7 @@ fn quoted(words: &[String]) -> String {
 
 /// This command with the bundle's settings in place of its own.
 fn command_with(settings: &[ChangedSetting]) -> String {
+    let settings = Vec::from_iter(settings.iter().filter(|it| it.bundle != it.given));
     let (mut given, mut kept) = (words(), Vec::new());
     while let Some(word) = given.next() {
         let (flag, has_value) = word.split_once('=').map_or((&*word, false), |it| (it.0, true));

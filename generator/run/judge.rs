@@ -98,12 +98,8 @@ impl Judge {
             },
         )?;
         let (mut verdicts, summations): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
-        for (at, finding) in invariance::findings(&launches, &summations) {
-            let verdict = &mut verdicts[at].0;
-            verdict.findings.push(finding);
-            let amended =
-                Verdict::from_findings(std::mem::take(&mut verdict.findings), &self.options);
-            (verdict.status, verdict.findings) = (amended.status, amended.findings);
+        for (at, finding) in invariance::findings(launches.iter().zip(&summations)) {
+            invariance::amend(&mut verdicts[at].0, finding, &self.options);
         }
         for ((at, trial), (outcome, was_cached, _)) in trials.iter().zip(verdicts.split_off(cases))
         {

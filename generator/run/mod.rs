@@ -2,7 +2,7 @@
 
 mod cache;
 mod digest;
-mod invariance;
+pub(crate) mod invariance;
 mod job;
 mod judge;
 mod launched;

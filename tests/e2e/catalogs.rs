@@ -55,6 +55,7 @@ fn check_names_the_settings_that_differ_and_gives_both_commands() {
         ("--chip 950pr_957b", "", "with --chip 950pr_957b, and this run has --chip 950pr"),
         ("--chip lab.toml", "--chip=950dt", "with --chip lab.toml, and this run has --chip 950dt"),
         ("", "--policy vendor --l2 warm", "with --policy best and --l2 cold, and"),
+        ("--ranges --gradients", "", "with --ranges and --gradients, and this run has no --ranges"),
         ("--project operator --pin cores=2", "", "with --project operator and --pin cores=2, and"),
     ] {
         let scratch = Scratch::new();
@@ -69,6 +70,28 @@ fn check_names_the_settings_that_differ_and_gives_both_commands() {
         scratch.shell(commands[1]).exits(0).says("warning: k was generated with --");
         scratch.run(&check).exits(0);
     }
+}
+
+#[test]
+fn two_chip_files_of_one_name_are_told_apart() {
+    let scratch = Scratch::new();
+    scratch.write("a/lab.toml", "cube_cores = 24\n");
+    scratch.write("b/lab.toml", "cube_cores = 30\n");
+    let generate = |chip, more| {
+        scratch.run(&format!("generate --shape m=50,n=70,k=90 --chip {chip}/lab.toml {more}"))
+    };
+    for out in ["--out old", "--out new"] {
+        generate("a", out).exits(0);
+    }
+    let then = "generated with --chip lab.toml (cube_cores = 24), and";
+    let check = generate("b", "--out new --check").exits(1).says(then).says("(cube_cores = 30)");
+    assert!(!check.stdout.contains("with its own settings"));
+    generate("b", "--out new").exits(0).says(then);
+    let diff = scratch.run("diff old new --format json --timing-only").json();
+    assert_eq!(
+        diff["settings"],
+        serde_json::json!([{"field": "cube_cores", "old": 24, "new": 30}])
+    );
 }
 
 #[test]

@@ -36,6 +36,46 @@ fn the_sizes_of_one_weight_join_into_a_range() {
     let cases = scratch.run("plan c.csv --ranges --format json").exits(0).cases();
     let seen = Vec::from_iter(cases.iter().map(|it| format!("{} {}", it["m"], it["count"])));
     assert_eq!(seen, ["\"3..90\" 8", "8 1"]);
+    scratch.write("c.csv", "m,n,k,cores\n40,64,64,2\n3,64,64,5\n");
+    scratch
+        .run("plan c.csv --ranges")
+        .exits(0)
+        .says("c.csv:3: --ranges does not join this row with line 2");
+}
+
+#[test]
+fn a_range_that_another_would_hide_or_rename_is_told() {
+    let plan = |first: &str, second: &str| {
+        Scratch::new().run(&format!("plan --shape n=64,k=64,{first} --shape n=64,k=64,{second}"))
+    };
+    let (wide, narrow) = ("name=w,m=1..64", "name=few,m=33..60,cores=4");
+    plan(wide, narrow)
+        .exits(0)
+        .says("case `few`: m=33..59 gets the plans and pins of the earlier `w`");
+    for harmless in ["name=alike,m=33..60", "name=above,m=65..90,cores=4"] {
+        assert_eq!(plan(wide, harmless).exits(0).stderr, "");
+    }
+    plan(wide, "name=w@m=8,m=9").exits(2).says("is the name of a size of the range `w`");
+}
+
+#[test]
+fn any_size_of_a_range_can_be_judged_by_name() {
+    let scratch = Scratch::new();
+    scratch.run(&format!("generate {SMALL} --out out")).exits(0);
+    let cases =
+        scratch.run("verify out --case w@m=77 --case w@m=78 --format json").exits(0).cases();
+    assert_eq!(Vec::from_iter(cases.iter().map(|it| &it["name"])), ["w@m=77", "w@m=78"]);
+    scratch.run("verify out --case w@m=101").exits(2).says("w@m=101");
+}
+
+#[test]
+fn an_unnamed_range_is_the_same_case_when_its_ends_move() {
+    let scratch = Scratch::new();
+    scratch.run("generate --shape m=1..32,n=96,k=64,cores=4 --out old").exits(0);
+    scratch.run("generate --shape m=1..64,n=96,k=64,cores=4 --out new").exits(0);
+    let cases = scratch.run("diff old new --format json --fail-slower 5").exits(0).cases();
+    assert!(number(&cases[0], "old_us") > 0.0 && number(&cases[0], "new_us") > 0.0);
+    scratch.run("diff new old --fail-slower 5").exits(1).says("@m=64` is gone");
 }
 
 #[test]
@@ -137,4 +177,18 @@ fn verify_holds_a_batch_invariant_range_to_one_order_of_summation() {
             .says("batch_invariant is broken")
             .says(cause);
     }
+}
+
+#[test]
+fn report_and_diff_hold_a_case_to_its_order_of_summation_too() {
+    let scratch = Scratch::new();
+    let shape =
+        "--shape m=64,n=64,k=1024,cores=2,base_n=32,k_l1_a=128,k_l1_b=128,batch_invariant=1";
+    for out in ["old", "new"] {
+        scratch.run(&format!("generate {shape} --out {out}")).exits(0);
+    }
+    scratch.edit("new/host/catalog.cpp", ".stagger = 1", ".stagger = 2");
+    scratch.run("report new --out page.html").says("1 case did not pass");
+    assert!(scratch.read("page.html").contains("batch_invariant is broken"));
+    scratch.run("diff old new").says("the new kernel fails its checks (batch_invariant is broken");
 }

@@ -75,9 +75,14 @@ fn a_dump_is_data_for_another_run() {
     let with_data = || scratch.run(&format!("{verify} --data d/g"));
     scratch.run(&format!("{verify} --data d/g --dump d")).exits(2).says("would replace");
 
-    fs::copy(scratch.path("d/g/c.npy"), scratch.path("d/g/expected.npy")).unwrap();
+    fs::copy(scratch.path("d/g/c.npy"), scratch.path("d/g/Expected.npy")).unwrap();
+    with_data()
+        .exits(0)
+        .says("--data ignores Expected.npy;")
+        .says("with cubesmith's own reference");
+    fs::rename(scratch.path("d/g/Expected.npy"), scratch.path("d/g/expected.npy")).unwrap();
     fs::remove_file(scratch.path("d/g/b.bin")).unwrap();
-    with_data().exits(0);
+    assert!(!with_data().exits(0).says("comparing with expected.npy").stderr.contains("ignores"));
     let mut expected = after.clone();
     expected[64 + 5] += 0.01;
     scratch
@@ -99,6 +104,11 @@ fn a_dump_is_data_for_another_run() {
     let c = floats(&scratch, "e/g/c.bin");
     assert!(c[0].is_nan() && c[64].is_infinite() && c[128].is_finite() && c[192].is_nan());
 
+    let shorts = |value: i16| npy("<i2", "False", "64, 128", &value.to_le_bytes().repeat(64 * 128));
+    scratch.write("d/g/a.npy", shorts(-3));
+    with_data().exits(0);
+    scratch.write("d/g/a.npy", shorts(0x3c01));
+    with_data().exits(2).says("15361 is not a value of fp16; save bits as unsigned");
     scratch.write("d/g/a.npy", npy("<f4", "False", "128, 64", &a));
     with_data().exits(2).says("a.npy: its shape is [128, 64], and `a` is stored as [1, 64, 128]");
     scratch.write("d/g/a.bin", [0; 10]);

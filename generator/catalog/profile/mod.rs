@@ -26,7 +26,7 @@ use super::value;
 use crate::text::counted;
 
 const TYPE: [&str; 2] = ["optype", "type"];
-const DURATION: [&str; 2] = ["taskdurationus", "durationus"];
+const DURATION: [&str; 4] = ["taskdurationus", "durationus", "taskdurationμs", "durationμs"];
 const CORE: [&str; 2] = ["tasktype", "acceleratorcore"];
 
 pub(super) fn is_header(folded: &[String]) -> bool {
@@ -35,6 +35,8 @@ pub(super) fn is_header(folded: &[String]) -> bool {
 }
 
 struct Columns {
+    /// The line of their header.
+    line: Option<usize>,
     op_type: usize,
     duration: Option<usize>,
     core: Option<usize>,
@@ -46,8 +48,13 @@ struct Columns {
 }
 
 impl Columns {
-    fn find(table: &Table) -> Result<Self> {
+    fn find(table: &Table, collector: &mut Collector) -> Result<Self> {
+        if let (None, Some(name)) = (table.position(&DURATION), table.name_like("duration")) {
+            let warning = format!("ignoring `{name}`; times are read from a column `Duration(us)`");
+            collector.warn_once(&table.place, warning);
+        }
         Ok(Self {
+            line: table.place.line,
             op_type: table.position(&TYPE).expect("a profile's header has a type column"),
             duration: table.position(&DURATION),
             core: table.position(&CORE),
@@ -104,10 +111,13 @@ impl Remarks {
 }
 
 pub(super) fn read(mut table: Table, collector: &mut Collector) -> Result<()> {
-    let columns = Columns::find(&table)?;
+    let mut columns = Columns::find(&table, collector)?;
     let (mut remarks, mut share) = (Remarks::default(), Share::default());
     let mut other_rows = 0;
     while let Some(row) = table.next_row() {
+        if table.place.line != columns.line {
+            columns = Columns::find(&table, collector)?;
+        }
         let (place, row) = match row {
             Ok(row) => row,
             Err(issue) => {

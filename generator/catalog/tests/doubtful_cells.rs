@@ -17,6 +17,9 @@ fn a_type_that_is_not_the_rows_is_refused_under_any_name() {
         ("Input Data Types", "FLOAT;FLOAT", "one type each"),
         ("A", "int4", "int4 is not supported"),
         ("A", "f64:row", "f64"),
+        ("input", "int8", "one type each"),
+        ("Weights", "int8", "one type each"),
+        ("out", "float32", "one type each"),
     ] {
         let message = refusal(format!("m,n,k,{name}\n1,1,1,{text}\n"));
         assert!(message.starts_with(&format!("in.csv:2: column `{name}`: ")), "{message}");
@@ -32,6 +35,19 @@ fn other_text_makes_a_type_column_an_unknown_one() {
     assert_eq!(catalog.warnings.len(), 1);
     assert!(catalog.warnings[0].starts_with("in.csv:2: ignoring unknown column `type`"));
     assert!(shape("type=prefill").unwrap_err().contains("unknown key `type`"));
+}
+
+#[test]
+fn a_stride_that_can_only_be_a_pitch_is_warned_of() {
+    let warnings =
+        |batch, stride| read(format!("batch,m,n,k,stride_b\n{batch},64,64,64,{stride}\n")).warnings;
+    assert_eq!(
+        warnings(1, 128),
+        ["in.csv:2: ignoring stride_b, as there is no batch; the pitch of rows is ldb"]
+    );
+    for (batch, stride) in [(1, 4096), (1, 0), (2, 128)] {
+        assert_eq!(warnings(batch, stride), [""; 0]);
+    }
 }
 
 #[test]

@@ -242,3 +242,22 @@ fn the_shares_count_every_matmul_and_a_communicating_one_once() {
         "Matmuls take 60.00 of the profile's 100.00 us (60%), and these cases 30.00 us of that (50%)."
     );
 }
+
+#[test]
+fn joined_profiles_are_each_read_by_their_own_header() {
+    let first = profile(&[["MatMul", "3", "8,64;64,32", "FLOAT;FLOAT", "ND;ND", "8,32", "FLOAT"]]);
+    let second = |duration: &str| {
+        format!(
+            "\u{feff}Name,Input Data Types,Input Formats,Input Shapes,Output Data Types,Output Shapes,Step,Device,Stream,\
+             Type,{duration}\nmm,FLOAT16;FLOAT16,ND;ND,\"9,64;64,32\",FLOAT16,\"9,32\",1,0,2,MatMul,5\n"
+        )
+    };
+    let times = |text: String| {
+        Vec::from_iter(read(text).cases.iter().map(|it| (it.problem.m, it.measured_us)))
+    };
+    for duration in ["Duration(us)", "Duration (µs)"] {
+        assert_eq!(times(first.clone() + &second(duration)), [(9, Some(5.0)), (8, Some(3.0))]);
+    }
+    let warnings = read(first + &second("Duration(ms)")).warnings;
+    assert!(warnings[0].starts_with("in.csv:3: ignoring `Duration(ms)`"), "{warnings:?}");
+}

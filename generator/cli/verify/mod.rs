@@ -1,9 +1,11 @@
 //! `cubesmith verify`, on a bundle, anyone's kernel or a saved schedule.
 
+mod data;
 pub(super) mod diagnostics;
 mod junit;
 pub(super) mod results;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -18,7 +20,7 @@ use super::files::InputFiles;
 use super::source::{self, SourceArgs, is_bundle, is_listing};
 use crate::bundle::{Bundle, Manifest};
 use crate::catalog::savings::Profile;
-use crate::catalog::{Case, Place};
+use crate::catalog::{Case, Place, size_in_name};
 use crate::run::{Edits, Job, Judge, Judged, Shard, not_judged, write_file};
 
 /// Judge a bundle, anyone's kernel or a saved schedule: numerics, hazards and modelled time
@@ -207,15 +209,15 @@ impl Args {
         self.judging.run(&judge, &program, jobs, None, self.format)
     }
 
-    /// `--case` may also name one of the sizes that a range is judged at.
+    /// `--case` may also name any size of a range.
     fn listed(&self, manifest: &Manifest) -> Result<Vec<Job>> {
         let mut jobs = Job::listed(manifest);
-        if !self.case.is_empty() {
-            let seed = self.judging.seed.unwrap_or(Options::default().seed);
-            let ranges = jobs.iter().filter(|job| job.m_from.is_some());
-            let sizes = Vec::from_iter(ranges.flat_map(|job| job.to_judge(seed)));
-            jobs.extend(sizes);
-        }
+        let named = BTreeSet::from_iter(self.case.iter().filter_map(|name| size_in_name(name)));
+        let sizes = named.into_iter().filter_map(|(name, m)| {
+            let range = jobs.iter().find(|job| job.m_from.is_some() && job.name == name)?;
+            range.at_sizes(&BTreeSet::from([m])).pop()
+        });
+        jobs.extend(Vec::from_iter(sizes));
         select(jobs, &self.case, |job| &job.name)
     }
 
@@ -252,11 +254,8 @@ impl Args {
 
     fn spare(&self, inputs: InputFiles) -> Result<()> {
         let own = [("--schedule", self.schedule.as_deref()), ("--trace", self.trace.as_deref())];
-        let data = self.data.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
-        let is_tensor =
-            |path: &PathBuf| path.extension().is_some_and(|it| it == "bin" || it == "npy");
         inputs
-            .with(data.map(|entry| entry.path()).filter(is_tensor))
+            .with(self.data.iter().flat_map(|folder| data::tensor_files(folder)))
             .with_chip(self.chip.chip.as_ref())
             .refuse_to_replace(own.into_iter().chain([self.judging.output()]))
     }
@@ -265,6 +264,7 @@ impl Args {
         let (chip, l2) = self.chip.resolve(manifest)?;
         let mut judge = self.judging.judge(chip, l2, self.format);
         judge.options.data.clone_from(&self.data);
+        self.data.iter().for_each(|folder| data::describe(folder));
         judge.attributes |= self.source.launch.is_some() && self.format == Format::Table;
         judge.tries_routings &= self.data.is_none();
         Ok(Judge { schedule_file: self.schedule.clone(), trace_file: self.trace.clone(), ..judge })

@@ -9,6 +9,7 @@ use cubesmith_verify::{Code, Problem, Severity, Verdict};
 use super::model::{CaseDiff, CauseDiff, Change, FieldDiff};
 use super::outline::Outline;
 use crate::run::Job;
+use crate::run::summation::Summation;
 use crate::text::describe::PlanFields;
 
 /// Plan fields that tell of the release's model and not of the kernel.
@@ -18,6 +19,8 @@ const MODEL_FIELDS: [&str; 4] = ["estimate_us", "bound_us", "limiting_pipe", "no
 pub(super) struct Run {
     pub job: Job,
     pub outline: Option<Outline>,
+    /// Where the problem promises one order of summation.
+    pub summation: Option<Summation>,
     pub outcome: Outcome,
 }
 

@@ -12,7 +12,8 @@ use super::files;
 use super::model::Diff;
 use super::outline::Outline;
 use crate::bundle::Manifest;
-use crate::run::{Job, Recorded, Runner, Subject, ValueLimits, chosen_plan};
+use crate::run::{Job, Recorded, Runner, Subject, ValueLimits, chosen_plan, invariance};
+use crate::text::describe::sizes_of_m;
 
 pub(crate) struct Comparison<'a> {
     pub chip: &'a Chip,
@@ -35,7 +36,7 @@ impl Comparison<'_> {
         let (files, patch) = files::compare(old, new, self.with_patch)?;
         let manifests = old.manifest().zip(new.manifest());
         let [old_jobs, new_jobs] = match manifests.filter(|_| self.shapes.is_empty()) {
-            Some((old, new)) => [listed_jobs(old, new), listed_jobs(new, old)],
+            Some((old, new)) => listed_jobs(old, new),
             None => [(); 2].map(|()| Job::all_to_judge(self.shapes, 0)),
         };
         let side = |it: &Subject| {
@@ -44,9 +45,16 @@ impl Comparison<'_> {
         let (old, new) = (&side(old)?, &side(new)?);
         let without_values = ValueLimits { timing_only: true, ..self.values };
         let mut old_runs = self.runs(old, &old_jobs, without_values, &[])?;
-        let new_runs = self.runs(new, &new_jobs, self.values, &old_runs)?;
+        let mut new_runs = self.runs(new, &new_jobs, self.values, &old_runs)?;
         if !self.values.timing_only {
             self.compare_replaced_values(old, &mut old_runs, &new_runs)?;
+        }
+        for runs in [&mut old_runs, &mut new_runs] {
+            let sums = runs.iter().map(|run| (&run.job, &run.summation));
+            for (at, finding) in invariance::findings(sums) {
+                let fault = format!("fails its checks ({})", finding.message);
+                runs[at].outcome.fault.get_or_insert(fault);
+            }
         }
 
         let mut unmatched: HashMap<_, _> =
@@ -57,8 +65,11 @@ impl Comparison<'_> {
             .collect();
         let removed = old_runs.iter().filter(|run| unmatched.contains_key(&run.job.name));
         cases.extend(removed.map(|run| case::compare(Some(run), None)));
+        let settings = |own: &Manifest, other| {
+            own.settings().into_iter().chain(own.namesake_constants(other)).collect()
+        };
         let settings = manifests
-            .map(|(old, new)| case::fields(&old.settings(), &new.settings()))
+            .map(|(old, new)| case::fields(&settings(old, new), &settings(new, old)))
             .unwrap_or_default();
         Ok(Diff { chip: self.chip.name.clone(), settings, cases, files, patch })
     }
@@ -92,7 +103,8 @@ impl Comparison<'_> {
             let schedule = match recorded {
                 Ok(schedule) => schedule,
                 Err(error) => {
-                    return Ok(Run { job, outline: None, outcome: Outcome::unrecorded(&error) });
+                    let outcome = Outcome::unrecorded(&error);
+                    return Ok(Run { job, outline: None, summation: None, outcome });
                 }
             };
             if job.plan.is_empty() {
@@ -103,7 +115,12 @@ impl Comparison<'_> {
                 Some(&outcome) => Outcome { obstacle: None, ..outcome.clone() },
                 None => self.outcome(&schedule, values, side.attributes)?,
             };
-            Ok(Run { job, outline: Some(outline), outcome })
+            Ok(Run {
+                job,
+                outline: Some(outline),
+                summation: invariance::summation(&schedule),
+                outcome,
+            })
         };
         let memory = |job: &Job| values.memory_for(job.tensor_bytes());
         self.runner.record_each(&side.program, jobs, self.chip, memory, run)
@@ -122,9 +139,33 @@ impl Comparison<'_> {
     }
 }
 
-/// A case that is a range in either bundle is compared at the ends of the intervals of both.
-fn listed_jobs(own: &Manifest, other: &Manifest) -> Vec<Job> {
-    let others = Job::listed(other);
+/// The old side's jobs, and the new side's.
+fn listed_jobs(old: &Manifest, new: &Manifest) -> [Vec<Job>; 2] {
+    let (mut old, new) = (Job::listed(old), Job::listed(new));
+    follow_moved_ends(&mut old, &new);
+    [sizes_to_compare(&old, &new), sizes_to_compare(&new, &old)]
+}
+
+/// A range that the catalog does not name has its ends in its name. It is still the same case if they move.
+fn follow_moved_ends(old: &mut [Job], new: &[Job]) {
+    let without_ends = |job: &Job| {
+        let ends = sizes_of_m(&job.problem, Some(job.m_from?));
+        job.name.split_once(&ends).map(|(before, after)| [before, after].join(".."))
+    };
+    let old_names = HashSet::<String>::from_iter(old.iter().map(|job| job.name.clone()));
+    let new_names = HashSet::<&String>::from_iter(new.iter().map(|job| &job.name));
+    let added = new.iter().filter(|job| !old_names.contains(&job.name));
+    let mut added: HashMap<_, _> =
+        added.filter_map(|job| Some((without_ends(job)?, &job.name))).collect();
+    for job in old.iter_mut().filter(|job| !new_names.contains(&job.name)) {
+        if let Some(name) = without_ends(job).and_then(|stem| added.remove(&stem)) {
+            job.name.clone_from(name);
+        }
+    }
+}
+
+/// A case that is a range on either side is compared at the ends of the intervals of both.
+fn sizes_to_compare(own: &[Job], others: &[Job]) -> Vec<Job> {
     let others: HashMap<_, _> = others.iter().map(|job| (&job.name, job)).collect();
     let sizes = |job: &Job| {
         let both = [Some(job), others.get(&job.name).copied()].into_iter().flatten();
@@ -133,5 +174,5 @@ fn listed_jobs(own: &Manifest, other: &Manifest) -> Vec<Job> {
         }
         job.at_sizes(&both.flat_map(Job::ends).collect())
     };
-    Job::listed(own).iter().flat_map(sizes).collect()
+    own.iter().flat_map(sizes).collect()
 }

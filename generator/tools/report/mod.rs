@@ -18,7 +18,7 @@ use crate::catalog::planned::Planned;
 use crate::catalog::savings::Profile;
 use crate::catalog::{Case, Place};
 use crate::plan::{Api, Pins, Policy, Target, plan};
-use crate::run::{Edits, Job, Recorded, Runner, Subject, ValueLimits, not_judged};
+use crate::run::{Edits, Job, Recorded, Runner, Subject, ValueLimits, invariance, not_judged};
 use crate::text::counted;
 use crate::text::describe::microseconds;
 use crate::tools::explain::Explanation;
@@ -68,10 +68,18 @@ impl Report<'_> {
         let program = self.subject.program()?;
         let edits = self.subject.bundle().map(Edits::of).transpose()?.unwrap_or_default();
         let memory = |job: &Job| self.values.memory_for(job.tensor_bytes());
-        let view = |position: usize, recorded| {
-            self.view(position, &jobs[position], recorded, &edits, detailed[position])
+        let view = |position: usize, recorded: Recorded| {
+            let summation = recorded.as_ref().ok().and_then(invariance::summation);
+            Ok((
+                self.view(position, &jobs[position], recorded, &edits, detailed[position])?,
+                summation,
+            ))
         };
-        let mut cases = self.runner.record_each(&program, &jobs, self.chip, memory, view)?;
+        let views = self.runner.record_each(&program, &jobs, self.chip, memory, view)?;
+        let (mut cases, summations): (Vec<_>, Vec<_>) = views.into_iter().unzip();
+        for (at, finding) in invariance::findings(jobs.iter().zip(&summations)) {
+            invariance::amend(&mut cases[at].verdict, finding, &Options::default());
+        }
         self.account_for_time(&mut cases)?;
 
         let timed =

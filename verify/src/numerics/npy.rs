@@ -8,7 +8,7 @@ use std::io::Read;
 use half::f16;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
-use super::float::{element_of, narrow};
+use super::float::{element_of, narrow, widen};
 use crate::Dtype;
 use crate::machine::Bytes;
 use crate::problem::{Role, Tensor};
@@ -50,7 +50,7 @@ pub(super) fn read(mut file: impl Read, tensor: &Tensor) -> Result<Bytes, String
         (TypeChar::Float, 8) => Box::new(f64::from_bits),
         _ => return Err(unusable()),
     };
-    let numbers = words.map(number);
+    let numbers = words.map(&number);
     if is_integer {
         let limit = 2f64.powi(tensor.dtype.bits() as i32 - 1);
         let whole = |value: f64| match value.fract() == 0.0 && (-limit..limit).contains(&value) {
@@ -64,7 +64,21 @@ pub(super) fn read(mut file: impl Read, tensor: &Tensor) -> Result<Bytes, String
         return Ok(from_bits(numbers.map(packed), tensor));
     }
     let mut bytes = Bytes::tensor(tensor.bytes() as usize);
-    narrow(&Vec::from_iter(numbers.map(|it| it as f32)), element_of(tensor.dtype), &mut bytes);
+    let (element, mut values) =
+        (element_of(tensor.dtype), Vec::from_iter(numbers.clone().map(|it| it as f32)));
+    narrow(&values, element, &mut bytes);
+    // PyTorch views a float's bits as a signed integer.
+    if kind.type_char() == TypeChar::Int && has_own_size {
+        widen(element, &bytes, &mut values);
+        if let Some((number, _)) =
+            numbers.zip(values).find(|&(number, value)| number != f64::from(value))
+        {
+            return Err(format!(
+                "{number} is not a value of {}; save bits as unsigned integers, and values as floats",
+                tensor.dtype
+            ));
+        }
+    }
     Ok(bytes)
 }
 
