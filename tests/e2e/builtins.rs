@@ -247,6 +247,13 @@ fn an_l2_mode_that_the_chip_lacks_is_a_bad_operand() {
             .exits(1)
             .says(&format!("L2 mode {mode} is none of"));
     }
+    let storing = with_kernel("");
+    storing.edit(
+        "kit/on_builtins.h",
+        "it.m, 0, MODES(it, true, false)",
+        "it.m, 5, MODES(it, true, false)",
+    );
+    verify(&storing, "-I kit").exits(1).says("L2 mode 5 is none of");
 }
 
 #[test]

@@ -127,7 +127,7 @@ void copy_ubuf_to_gm_align_v2(InGM dst, InUB src, Wide, Wide runs, Wide bytes, W
     // The instruction has no type, so an atomic one takes the register's.
     dst.element = src.element = StoredAs(src.element);
     const Spacing spacing(runs, bytes, 0, srcPitch);
-    CopyPad(TensorAt(dst, l2Mode), TensorAt(src), Runs(runs, bytes, spacing.gap, dstPitch - bytes), {}, spacing.mode);
+    CopyPad(StoredAt(dst, l2Mode), TensorAt(src), Runs(runs, bytes, spacing.gap, dstPitch - bytes), {}, spacing.mode);
 }
 
 void copy_ubuf_to_ubuf(InUB dst, InUB src, Wide, Wide runs, Wide blocks, Wide srcGap, Wide dstGap)

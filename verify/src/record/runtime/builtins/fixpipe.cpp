@@ -48,7 +48,7 @@ inline namespace builtins {
 void copy_matrix_cc_to_gm(InGM dst, InL0C src, Wide, Wide n, Wide m, Wide dstStride, Wide srcStride, Wide l2Mode,
                           CUBESMITH_COPY_OUT)
 {
-    Drain(TensorAt(dst, l2Mode), src, n, m, dstStride, srcStride, 0, false, PASSED_ON);
+    Drain(StoredAt(dst, l2Mode), src, n, m, dstStride, srcStride, 0, false, PASSED_ON);
 }
 
 void copy_matrix_cc_to_cbuf(InL1 dst, InL0C src, Wide, Wide n, Wide m, Wide dstStride, Wide srcStride, Wide,
