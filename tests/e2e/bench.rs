@@ -65,3 +65,11 @@ fn what_a_form_adds_to_its_product_is_estimated_too() {
         );
     }
 }
+
+#[test]
+fn a_large_block_with_unaligned_rows_goes_through_ub_although_fixpipe_is_seldom_busy() {
+    let plan = "plan --shape m=1024,n=50257,k=3072,dtype=fp8_e4m3,trans_b=1,scale_a=mx,scale_b=mx --format json";
+    let case = &Scratch::new().run(plan).exits(0).cases()[0];
+    assert_eq!(case["out_path"], "ub");
+    assert!(number(case, "estimate_us") < 1.1 * number(case, "bound_us"), "{case}");
+}

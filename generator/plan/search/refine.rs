@@ -17,9 +17,9 @@ use crate::rules::vector::may_go_through_ub;
 
 /// A change must gain this much: below it the closed form cannot tell, and the usual form is kept.
 const LEAST_GAIN: f64 = 0.002;
-/// Relieving a pipe that is busy for less than this share of the time seldom changes which block size
-/// wins, so it waits for the finalists.
-const DECISIVE_SHARE: f64 = 0.2;
+/// Relieving MTE2, or Fixpipe, seldom changes which block size wins if it is busy for less than this
+/// share of the time, so that waits for the finalists. The cube may wait for all of Fixpipe's time.
+const DECISIVE_SHARES: [f64; 2] = [0.2, 0.02];
 
 /// A choice that holds, with its cost.
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +52,7 @@ impl Candidate {
         let mut candidates: Vec<Self> = holding.take(count).collect();
         for candidate in &mut candidates {
             candidate.try_staggering(request);
-            candidate.relieve_pipes(request, DECISIVE_SHARE);
+            candidate.relieve_pipes(request, DECISIVE_SHARES);
         }
         if candidates.is_empty() { Err(reason.unwrap_or(none)) } else { Ok(candidates) }
     }
@@ -72,14 +72,14 @@ impl Candidate {
         is_faster
     }
 
-    /// Tries what spares MTE2 and what spares Fixpipe, once each, if the pipe is busy for `share` of
-    /// the time.
-    fn relieve_pipes(&mut self, request: &Request, share: f64) {
-        if self.untried[0] && self.estimate.mte2_us >= share * self.estimate.total_us {
+    /// Tries what spares MTE2 and what spares Fixpipe, once each, if the pipe is busy for its share
+    /// of the time.
+    fn relieve_pipes(&mut self, request: &Request, shares: [f64; 2]) {
+        if self.untried[0] && self.estimate.mte2_us >= shares[0] * self.estimate.total_us {
             self.untried[0] = false;
             self.try_keeping(request);
         }
-        if self.untried[1] && self.estimate.fixpipe_us >= share * self.estimate.total_us {
+        if self.untried[1] && self.estimate.fixpipe_us >= shares[1] * self.estimate.total_us {
             self.untried[1] = false;
             self.try_through_ub(request);
         }
@@ -144,7 +144,7 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     if !best.choice.family.on_cube {
         return;
     }
-    best.relieve_pipes(request, 0.0);
+    best.relieve_pipes(request, [0.0; 2]);
     let tiling = best.choice.tiling;
     let several_rounds = block_count(&tiling) > tiling.cores;
     let beyond_l2 = request.tensor_bytes > request.resources.l2;
