@@ -123,7 +123,7 @@ pub fn plain_choice(
             stretch: 0,
             unit: 0,
             least_cols: 0,
-            short_rows: 0,
+            enough_cores: 0,
         },
         first_k: 0,
     };

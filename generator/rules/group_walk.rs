@@ -11,6 +11,8 @@ use super::tiling::Tiling;
 
 /// The pieces of the last wave may take this many rounds, so that 24 blocks fill 32 cores in quarters.
 const MOST_PIECE_ROUNDS: u64 = 3;
+/// The cube keeps up with the copies of a block this short.
+const SHORT_ROWS: u64 = 64;
 
 /// A group's rows, or its stretch of K.
 #[derive(Debug, Clone, Copy)]
@@ -120,8 +122,8 @@ pub fn counted_in(census: &Census, strips: &Strips) -> Census {
 fn pieces_of(tiling: &Tiling, all: &Census, left: u64) -> u64 {
     let most = max(1, all.widest / tiling.groups.least_cols);
     let mut pieces = min(most, tiling.cores / left);
-    if all.tallest <= tiling.groups.short_rows {
-        return min(pieces, ceil_div(tiling.cores, 2 * left));
+    if tiling.groups.enough_cores > 0 && all.tallest <= SHORT_ROWS {
+        return min(pieces, ceil_div(tiling.groups.enough_cores, left));
     }
     let mut rounds = 1;
     while rounds < MOST_PIECE_ROUNDS

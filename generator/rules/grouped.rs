@@ -13,10 +13,13 @@ use super::tiling::{Groups, Layout};
 const SECTOR_BYTES_IN_UNIT: u64 = 128;
 /// Other pieces are this wide, so that an Mmad is worth its instructions.
 const LEAST_COLS: u64 = 32;
-/// The cube keeps up with the copies of a block this short, unless it multiplies fp32 or waits for widening.
-const SHORT_ROWS: u64 = 64;
 /// All cores may read the rows of one strip, and half of them can do so in step at full speed.
 pub const STARTS_IN_A_STRIP: u64 = 2;
+
+/// Whether a narrower block copies B in shorter rows.
+pub fn copies_b_by_rows(shape: &Shape) -> bool {
+    !shape.trans_b && !shape.nz_b
+}
 
 /// Makes `choice`, an asw choice on the stored layout, the grouped kernel's.
 pub fn with_groups(choice: &Choice, resources: &Resources) -> Choice {
@@ -30,7 +33,7 @@ pub fn with_groups(choice: &Choice, resources: &Resources) -> Choice {
     if !shape.groups_along_k {
         grouped.tiling.layout.batches = 1;
     }
-    let is_by_rows = !shape.trans_b && !shape.nz_b;
+    let is_by_rows = copies_b_by_rows(&shape);
     let in_sector = halves(&shape) * elements_in(&shape, SECTOR_BYTES_IN_UNIT);
     let unit = min(if is_by_rows { in_sector } else { grain_n(&shape) }, base_n);
     // No block whose sides sum to those of a square is larger than it, or twice as long.
@@ -48,7 +51,7 @@ pub fn with_groups(choice: &Choice, resources: &Resources) -> Choice {
         stretch: if stretches { 2 * base_n } else { 0 },
         unit,
         least_cols: if is_by_rows { 2 * unit } else { max(unit, LEAST_COLS) },
-        short_rows: if shape.widens_b || shape.in_bits > 16 { 0 } else { SHORT_ROWS },
+        enough_cores: 0,
     };
     grouped
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use cubesmith_verify::{Dtype, Problem};
+use cubesmith_verify::{Chip, Dtype, L2State, Problem};
 
 use super::arith::padded;
 use super::choice::{l0c_buffers, window_rows};
@@ -155,15 +155,30 @@ fn the_cores_cover_every_routing_once_in_blocks_that_fit() {
 
 #[test]
 fn one_live_group_is_shared_among_as_many_cores_as_it_needs() {
-    let widths = |rows: u64, dtype| {
-        let mut problem = Problem::new(128, 1024, 4096).with_dtype(dtype);
-        (problem.groups, problem.trans_b) = (Some(4), true);
-        let planned = plan(&problem, &Pins::default(), &Target::default()).unwrap();
+    let busy = |rows: u64, change: fn(&mut Problem, &mut Target)| {
+        let (mut problem, mut target) = (Problem::new(128, 4096, 4096), Target::default());
+        problem.groups = Some(4);
+        change(&mut problem, &mut target);
+        let planned = plan(&problem, &Pins::default(), &target).unwrap();
         let cores = group_blocks(planned.tiling().unwrap(), &[0, 0, rows, 0]);
-        assert!(cores.iter().all(|blocks| blocks.len() <= 1));
-        Vec::from_iter(cores.concat().iter().map(|block| block.cols))
+        cores.iter().filter(|blocks| !blocks.is_empty()).count()
     };
-    assert_eq!(widths(65, Dtype::Fp16), [32; 32]);
-    assert_eq!(widths(64, Dtype::Fp16), [64; 16]);
-    assert_eq!(widths(9, Dtype::Fp32), [32; 32]);
+    assert_eq!([64, 65].map(|rows| busy(rows, |_, _| {})), [16, 32]);
+    assert_eq!(busy(9, |problem, _| problem.trans_b = true), 32);
+    assert_eq!(busy(9, |problem, _| *problem = problem.with_dtype(Dtype::Fp32)), 32);
+    assert_eq!(busy(9, |_, target| target.l2 = L2State::Warm), 32);
+    assert_eq!(busy(9, |_, target| target.chip = Chip::load("950dt").unwrap()), 32);
+}
+
+#[test]
+fn a_grouped_plan_follows_from_its_pins_alone() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..300 {
+        let mut problem =
+            Problem::new(random.u64(256..5000), random.u64(256..3000), random.u64(1..400));
+        problem.groups = Some(random.u64(1..130));
+        let planned = plan(&problem, &Pins::default(), &Target::default()).unwrap();
+        let again = plan(&problem, &planned.pins(), &Target::default()).unwrap();
+        assert_eq!(planned.tiling(), again.tiling(), "{problem:?}");
+    }
 }

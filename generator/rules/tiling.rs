@@ -130,8 +130,8 @@ pub struct Groups {
     /// Widths are multiples of this, and pieces at least `least_cols` wide.
     pub unit: u64,
     pub least_cols: u64,
-    /// If no block has more rows than this, half the cores take all that GM gives.
-    pub short_rows: u64,
+    /// If not 0, so many cores take all that GM gives, and short blocks are cut for no more.
+    pub enough_cores: u64,
 }
 
 /// Everything that a kernel needs to know at run time.

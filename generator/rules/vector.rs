@@ -47,7 +47,8 @@ pub fn may_go_through_ub(shape: &Shape, family: &Family) -> bool {
 }
 
 /// The step by which a kernel of `family` sends `shape`'s output through UB. A relayed block goes whole
-/// to one UB, which a streamed block of 4-byte values could overflow, and where widening needs room.
+/// to one UB, so a streamed block of 4-byte values, or one beside widened weights, is halved between
+/// the two instead. Fixpipe scales nothing that it halves, so a form that needs it to takes smaller blocks.
 pub fn step_through_ub(shape: &Shape, family: &Family) -> u64 {
     let fits = (family.holds_batches || shape.out_bytes == 2) && !shape.widens_b;
     if fits || shape.needs_fixpipe { STEP_RELAY } else { STEP_THROUGH_UB }

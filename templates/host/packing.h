@@ -1,4 +1,4 @@
-// From a Tiling to a PackedTiling. Each function returns false if a value does not fit.
+// From a Tiling to its packed form. Each function returns false if a value does not fit.
 #pragma once
 
 #include "../kernel/packed_tiling.h"

@@ -594,7 +594,7 @@ inline Choice PlainChoice(const Shape& shape, const Layout& layout, const Resour
     tiling.groups.stretch = 0;
     tiling.groups.unit = 0;
     tiling.groups.leastCols = 0;
-    tiling.groups.shortRows = 0;
+    tiling.groups.enoughCores = 0;
     tiling.firstK = 0;
     tiling.cores = Min(resources.cores, BlockCount(tiling));
     Choice result{};
@@ -1285,8 +1285,11 @@ constexpr uint64_t SECTOR_BYTES_IN_UNIT = 128;
 // Other pieces are this wide, so that an Mmad is worth its instructions.
 constexpr uint64_t LEAST_COLS = 32;
 
-// The cube keeps up with the copies of a block this short, unless it multiplies fp32 or waits for widening.
-constexpr uint64_t SHORT_ROWS = 64;
+// Whether a narrower block copies B in shorter rows.
+inline bool CopiesBByRows(const Shape& shape)
+{
+    return !shape.transB && !shape.nzB;
+}
 
 constexpr uint64_t BRANCH_GROUPED = 7;
 
@@ -1303,7 +1306,7 @@ inline Choice WithGroups(const Choice& choice, const Resources& resources)
     if (!shape.groupsAlongK) {
         grouped.tiling.layout.batches = 1;
     }
-    const bool isByRows = !shape.transB && !shape.nzB;
+    const bool isByRows = CopiesBByRows(shape);
     const uint64_t inSector = Halves(shape) * ElementsIn(shape, SECTOR_BYTES_IN_UNIT);
     const uint64_t unit = Min(isByRows ? inSector : GrainN(shape), baseN);
     // No block whose sides sum to those of a square is larger than it, or twice as long.
@@ -1319,7 +1322,7 @@ inline Choice WithGroups(const Choice& choice, const Resources& resources)
     result.stretch = stretches ? 2 * baseN : 0;
     result.unit = unit;
     result.leastCols = isByRows ? 2 * unit : Max(unit, LEAST_COLS);
-    result.shortRows = shape.widensB || shape.inBits > 16 ? 0 : SHORT_ROWS;
+    result.enoughCores = 0;
     grouped.tiling.groups = result;
     return grouped;
 }

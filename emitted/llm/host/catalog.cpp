@@ -80,7 +80,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"prefill_scores",
@@ -104,7 +104,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"prefill_context",
@@ -128,7 +128,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"prefill_out",
@@ -152,7 +152,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"prefill_down",
@@ -176,7 +176,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"decode_qkv",
@@ -200,7 +200,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"decode_scores",
@@ -224,7 +224,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"decode_context",
@@ -248,7 +248,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"decode_out",
@@ -272,7 +272,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"decode_gate_up",
@@ -296,7 +296,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"decode_down",
@@ -320,7 +320,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 };
 

@@ -76,8 +76,8 @@ private:
     Axis axes_[MOST_AXES] = {};
     int count_ = 0;
     bool goesNowhere_ = false;
-    // Running out counts as an overlap. Nested layouts take six.
-    uint64_t stepsLeft_ = 1 << 16;
+    // The planner's limit, and one for the columns. Running out counts as an overlap; nested layouts take six.
+    uint64_t stepsLeft_ = (1 << 16) + 1;
 };
 
 // `tensor` is ND, and smaller than 1 TiB.

@@ -390,6 +390,9 @@ constexpr uint64_t UB_SCALE_BYTES = 30 * 1024;
 // The pieces of the last wave may take this many rounds, so that 24 blocks fill 32 cores in quarters.
 constexpr uint64_t MOST_PIECE_ROUNDS = 3;
 
+// The cube keeps up with the copies of a block this short.
+constexpr uint64_t SHORT_ROWS = 64;
+
 // A group's rows, or its stretch of K.
 struct Group {
     uint64_t index;
@@ -516,8 +519,8 @@ __aicore__ inline uint64_t PiecesOf(const AnyTiling& tiling, const Census& all, 
 {
     const uint64_t most = Max(1, all.widest / tiling.groups.leastCols);
     uint64_t pieces = Min(most, tiling.cores / left);
-    if (all.tallest <= tiling.groups.shortRows) {
-        return Min(pieces, CeilDiv(tiling.cores, 2 * left));
+    if (tiling.groups.enoughCores > 0 && all.tallest <= SHORT_ROWS) {
+        return Min(pieces, CeilDiv(tiling.groups.enoughCores, left));
     }
     uint64_t rounds = 1;
     while (rounds < MOST_PIECE_ROUNDS && 3 * left * pieces < 2 * rounds * tiling.cores &&

@@ -127,8 +127,8 @@ struct Groups {
     // Widths are multiples of this, and pieces at least `leastCols` wide.
     uint64_t unit;
     uint64_t leastCols;
-    // If no block has more rows than this, half the cores take all that GM gives.
-    uint64_t shortRows;
+    // If not 0, so many cores take all that GM gives, and short blocks are cut for no more.
+    uint64_t enoughCores;
 };
 
 // Everything that a kernel needs to know at run time.

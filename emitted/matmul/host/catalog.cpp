@@ -72,7 +72,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"iter_batch_k256",
@@ -96,7 +96,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"asw_window_16_wide",
@@ -120,7 +120,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"stream_k_deep",
@@ -144,7 +144,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"asw_reduced_few_blocks",
@@ -168,7 +168,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"to_matmul_shared_b",
@@ -192,7 +192,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"special_outer_product",
@@ -216,7 +216,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"unit_flag_eight_mmads",
@@ -240,7 +240,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 };
 

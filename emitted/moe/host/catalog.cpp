@@ -89,7 +89,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 0, .adapts = 1, .stretch = 0, .unit = 128,
-           .leastCols = 256, .shortRows = 64},
+           .leastCols = 256, .enoughCores = 16},
        .firstK = 0}}},
 
     {"down_prefill",
@@ -113,7 +113,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 0, .adapts = 1, .stretch = 512, .unit = 64,
-           .leastCols = 128, .shortRows = 64},
+           .leastCols = 128, .enoughCores = 16},
        .firstK = 0}}},
 
     {"w8a8_gate_up",
@@ -138,7 +138,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 64},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 0, .adapts = 1, .stretch = 512, .unit = 64,
-           .leastCols = 64, .shortRows = 64},
+           .leastCols = 64, .enoughCores = 0},
        .firstK = 0}}},
 
     {"down_weight_gradient",
@@ -150,11 +150,11 @@ static const Case TABLE[] = {
       {.layout = {.m = 768, .n = 2048, .k = 2048, .pitchA = 768, .pitchB = 2048, .pitchC = 2048, .batches = 8,
            .axis0 = {8, 0, 0, 1572864, 0, 0}, .axis1 = {1, 0, 0, 0, 0, 0},
            .axis2 = {1, 0, 0, 0, 0, 0}, .axis3 = {1, 0, 0, 0, 0, 0}},
-       .cores = 32, .baseM = 256, .baseN = 256, .baseK = 64, .batchL1 = 1, .batchL0 = 1,
+       .cores = 32, .baseM = 256, .baseN = 256, .baseK = 32, .batchL1 = 1, .batchL0 = 1,
        .l1Stages = 4, .l0Stages = 2, .dbL0c = 1,
-       .a = {.k = 64, .slots = 4, .whole = 0, .address = 0, .oddOffset = 65536, .pairStride = 131072},
-       .b = {.k = 64, .slots = 4, .whole = 0, .address = 32768, .oddOffset = 65536, .pairStride = 131072},
-       .biasAddress = 262144, .biasStride = 0,
+       .a = {.k = 32, .slots = 4, .whole = 0, .address = 0, .oddOffset = 32768, .pairStride = 65536},
+       .b = {.k = 32, .slots = 4, .whole = 0, .address = 16384, .oddOffset = 32768, .pairStride = 65536},
+       .biasAddress = 131072, .biasStride = 0,
        .order = {.swizzle = 1, .rows = 4, .cols = 1, .deal = 0},
        .stagger = 2,
        .split = {.blocks = 0, .gridM = 1, .gridN = 1, .gridK = 1, .sliceK = 0},
@@ -163,7 +163,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 8, .cumulative = 0, .alongK = 1, .adapts = 1, .stretch = 512, .unit = 64,
-           .leastCols = 128, .shortRows = 64},
+           .leastCols = 128, .enoughCores = 16},
        .firstK = 0}}},
 };
 

@@ -78,7 +78,7 @@ static_assert(offsetof(Groups, adapts) == 24);
 static_assert(offsetof(Groups, stretch) == 32);
 static_assert(offsetof(Groups, unit) == 40);
 static_assert(offsetof(Groups, leastCols) == 48);
-static_assert(offsetof(Groups, shortRows) == 56);
+static_assert(offsetof(Groups, enoughCores) == 56);
 
 static_assert(sizeof(Tiling) == 656);
 static_assert(offsetof(Tiling, layout) == 0);

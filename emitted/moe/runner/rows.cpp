@@ -20,7 +20,7 @@ const Row ROWS[] = {
      ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,2,2,none,turns,4,1,2,,1,1,,b,,direct,0,,,,,700 31 260 0 410 96 300 151,8,,", GROUP_SIZES_2},
     {"w8a8_gate_up,1,1,256,1536,2048,int8,int8,0,0,0,950pr,32,256,256,128,256,256,4,1,1,window,warm,task",
      ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,b,,direct,0,,swiglu_quant,nz,,40 12 0 77 31 8 60 19,8,token,channel", GROUP_SIZES_3},
-    {"down_weight_gradient,1,1,768,2048,2048,bf16,fp32,1,0,0,950pr,32,256,256,64,64,64,4,1,1,window,warm,task",
+    {"down_weight_gradient,1,1,768,2048,2048,bf16,fp32,1,0,0,950pr,32,256,256,32,32,32,4,1,1,window,warm,task",
      ",,,,,cubesmith_run,,best,basic,grouped,1,2,1,1,1,4,4,none,turns,4,1,2,,1,1,,none,,direct,0,1,,,k,700 31 260 0 410 96 300 151,8,,", GROUP_SIZES_4},
 };
 

@@ -104,7 +104,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"w8a8_down_decode",
@@ -129,7 +129,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"w8a8_qkv_prefill",
@@ -154,7 +154,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 32},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"static_int8_o",
@@ -179,7 +179,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 0, .address = 0, .stride = 0},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"mxfp8_qkv_decode",
@@ -204,7 +204,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 4096, .address = 98304, .stride = 18432},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"mxfp4_down_prefill",
@@ -229,7 +229,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 3072, .address = 117760, .stride = 43008},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 
     {"w4a8_gate_up_decode",
@@ -254,7 +254,7 @@ static const Case TABLE[] = {
        .grain = {.rows = 16, .cols = 16},
        .scales = {.k = 3584, .address = 73728, .stride = 16128},
        .groups = {.count = 0, .cumulative = 0, .alongK = 0, .adapts = 0, .stretch = 0, .unit = 0,
-           .leastCols = 0, .shortRows = 0},
+           .leastCols = 0, .enoughCores = 0},
        .firstK = 0}}},
 };
 

@@ -48,12 +48,12 @@ struct NoSplit {
 
 struct PackedGroups {
     Narrow16 count, stretch, unit, leastCols;
-    Narrow8 shortRows, cumulative, alongK, adapts;
+    Narrow8 enoughCores, cumulative, alongK, adapts;
 };
 
 struct NoGroups {
     static constexpr uint64_t count = 0, stretch = 0, unit = 0, leastCols = 0;
-    static constexpr uint64_t shortRows = 0, cumulative = 0, alongK = 0, adapts = 0;
+    static constexpr uint64_t enoughCores = 0, cumulative = 0, alongK = 0, adapts = 0;
 };
 
 struct PackedRing {

@@ -13,7 +13,7 @@ use crate::plan::rejection::Rejection;
 use crate::plan::request::Request;
 use crate::rules::arith::round_down;
 use crate::rules::choice::{Choice, window_rows};
-use crate::rules::grouped::STARTS_IN_A_STRIP;
+use crate::rules::grouped::{STARTS_IN_A_STRIP, copies_b_by_rows, with_groups};
 use crate::rules::memory::{
     LEAST_SCALE_DEPTH, deepest_scales, l0c_bytes, l1_bytes, longest_k, mmad_cols, mmad_rows,
     placed_in_l1, scale_depth, scale_stage_bytes, stacked_products,
@@ -30,6 +30,8 @@ use crate::rules::tiling::{
 const MOST_L1_STAGES: u64 = 4;
 /// Shorter rows than this are known to be copied at much less than the full rate.
 const SHORTEST_ROW_BYTES: u64 = 256;
+/// A core also copies A, and waits between stages, so it takes this many times the cores to keep GM busy.
+const SATURATION_MARGIN: f64 = 1.6;
 
 pub(super) fn complete(
     request: &Request,
@@ -37,6 +39,9 @@ pub(super) fn complete(
     knobs: &Knobs,
 ) -> Result<Choice, Rejection> {
     let (mut choice, is_pinned) = (*skeleton, !request.pins.is_empty());
+    if choice.family.reads_groups {
+        set_groups(request, &mut choice);
+    }
     if choice.family.on_cube {
         let through_ub = request.pins.get(Pin::OutPath).map_or(knobs.through_ub, |path| path == 1);
         choice.shape = routed(&choice.shape, through_ub);
@@ -61,6 +66,19 @@ pub(super) fn complete(
     }
     family::check(&choice, &request.resources)?;
     Ok(choice)
+}
+
+/// Starts afresh, since other depths may have left blocks no room to stretch. Where GM sets the pace,
+/// wide pieces on enough cores beat narrow ones on all; fp32 waits for the cube instead.
+fn set_groups(request: &Request, choice: &mut Choice) {
+    *choice = with_groups(choice, &request.resources);
+    let (chip, shape) = (&request.target.chip, &choice.shape);
+    let saturating = chip.sustained_gm_bytes_per_cycle() / chip.mte2_bytes_per_cycle;
+    let enough = (SATURATION_MARGIN * saturating).ceil() as u64;
+    let waits_for_gm = request.target.l2 != L2State::Warm && shape.in_bits <= 16;
+    if waits_for_gm && copies_b_by_rows(shape) && enough < choice.tiling.cores {
+        choice.tiling.groups.enough_cores = enough;
+    }
 }
 
 fn previous_power_of_two(value: u64) -> u64 {

@@ -221,7 +221,8 @@ private:
             return at::empty(sizes, a.values.options().dtype(type));
         };
         for (const at::Tensor* input : {&a.values, &b.values, &a.scales, &b.scales, &bias, &groupList}) {
-            TORCH_CHECK(!out.defined() || !MayShareBytes(out, *input), "cubesmith: out shares a memory location with an input");
+            TORCH_CHECK(!out.defined() || !MayShareBytes(out, *input),
+                "cubesmith: out shares a memory location with an input, or interleaves with it in too many rows to tell");
         }
         const at::Tensor c = out.defined() ? out : empty(r.outputs.c, *outType);
         const bool quantises = form.epilogue == CUBESMITH_EPILOGUE_SWIGLU_QUANT;

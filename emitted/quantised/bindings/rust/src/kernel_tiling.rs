@@ -169,7 +169,7 @@ pub struct Groups {
     pub stretch: u64,
     pub unit: u64,
     pub least_cols: u64,
-    pub short_rows: u64,
+    pub enough_cores: u64,
 }
 
 const _: () = {
@@ -181,7 +181,7 @@ const _: () = {
     assert!(offset_of!(Groups, stretch) == 32);
     assert!(offset_of!(Groups, unit) == 40);
     assert!(offset_of!(Groups, least_cols) == 48);
-    assert!(offset_of!(Groups, short_rows) == 56);
+    assert!(offset_of!(Groups, enough_cores) == 56);
 };
 
 #[repr(C)]
