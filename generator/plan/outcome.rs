@@ -46,7 +46,10 @@ pub(crate) struct Interval {
 
 impl Plan {
     pub(crate) fn new(request: &Request, choice: Choice) -> Self {
-        let estimate = family::estimate(&choice, request);
+        Self::estimated(request, choice, family::estimate(&choice, request))
+    }
+
+    pub(crate) fn estimated(request: &Request, choice: Choice, estimate: Estimate) -> Self {
         Self { choice: Some(choice), estimate, ..Self::empty(request) }
     }
 

@@ -63,7 +63,7 @@ pub(crate) fn ranked(offers: &[Offer]) -> Vec<&Candidate> {
 pub(super) fn choose(request: &Request) -> Result<Plan, PlanError> {
     let offers = survey(request);
     match steadiest(request, &ranked(&offers)) {
-        Some(best) => Ok(Plan::new(request, best.choice)),
+        Some(best) => Ok(Plan::estimated(request, best.choice, best.estimate)),
         None => Err(refusal(request, &offers)),
     }
 }

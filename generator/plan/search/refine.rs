@@ -148,9 +148,7 @@ pub(crate) fn refine(request: &Request, best: &mut Candidate) {
     let tiling = best.choice.tiling;
     let several_rounds = block_count(&tiling) > tiling.cores;
     let beyond_l2 = request.tensor_bytes > request.resources.l2;
-    let order_matters = beyond_l2 || best.estimate.is_contested || best.knobs.stagger;
-    let has_windows = several_rounds && tiling.layout.m > tiling.base_m;
-    if best.knobs.walk == Walk::Window && has_windows && order_matters {
+    if best.knobs.walk == Walk::Window && several_rounds && tiling.layout.m > tiling.base_m {
         let usual = tiling.order.rows;
         let others = [Walk::WindowOf(2 * usual), Walk::WindowOf(usual.div_ceil(2))];
         let for_l2 = [Walk::Diagonal, Walk::WindowOf(4 * usual)].into_iter().filter(|_| beyond_l2);
