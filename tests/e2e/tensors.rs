@@ -164,3 +164,14 @@ fn input_that_no_core_reads_fails_without_numerics() {
     let nz = format!("{verify},format_b=nz --column-blocks b=16");
     scratch.run(&nz).exits(2).says("cannot be in column blocks as well as NZ");
 }
+
+#[test]
+fn a_kernel_that_rounds_its_result_another_way_fails_on_the_default_inputs() {
+    let scratch = Scratch::new();
+    for dtype in ["fp16", "bf16"] {
+        scratch.run(&format!("generate --out out --force --shape m=32,n=32,k=1024,grid_k=2,dtype={dtype} --verify")).exits(0);
+        let (file, nearest) = ("out/kernel/block_vector.h", "CAST_RINT");
+        scratch.write(file, scratch.read(file).replace(nearest, "CAST_TRUNC"));
+        scratch.run("verify out").exits(1).says("error[mismatch]");
+    }
+}

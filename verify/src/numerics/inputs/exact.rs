@@ -12,8 +12,10 @@
 //! The first three positions pair with the last three, under factors that make lost precision show
 //! in that small sum. The outermost are large, so every partial sum is long. In the other two pairs,
 //! one partner fills the significand of A, or of B, and the other cancels all but its lowest bits.
+//!
+//! A small sum never needs rounding, so for a 16-bit C every fourth column of B has one large value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fill::Filler;
 use crate::machine::{Bytes, with_simd};
@@ -29,6 +31,10 @@ const MX_GROUP: usize = 32;
 const MX_SCALES: [f32; 4] = [0.0625, 0.125, 0.25, 0.5];
 /// The pairs that have factors.
 const PROBES: usize = 3;
+/// Makes a sum of 11 to 14 bits, which fp16 must round and can still hold.
+const ROUNDED: f32 = 1024.0;
+/// These bits of a line's key are its index, and the lines with both set take [`ROUNDED`].
+const TURN_BITS: u32 = 0b110;
 
 /// What a type can hold.
 #[derive(Clone, Copy)]
@@ -72,6 +78,12 @@ struct Side {
     keys: Vec<u32>,
     /// By position, those that are not 1.
     factors: BTreeMap<usize, f32>,
+    /// The positions at which some lines take [`ROUNDED`].
+    rounded: BTreeSet<usize>,
+}
+
+fn rounding_factor(line: u32) -> f32 {
+    if line & TURN_BITS == TURN_BITS { ROUNDED } else { 1.0 }
 }
 
 impl Side {
@@ -80,6 +92,9 @@ impl Side {
         fill_each(dst, &self.keys[first..], |key| value(line, key));
         for (position, factor) in self.factors.range(first..first + dst.len()) {
             dst[position - first] *= factor;
+        }
+        for position in self.rounded.range(first..first + dst.len()) {
+            dst[position - first] *= rounding_factor(line);
         }
     }
 
@@ -93,6 +108,9 @@ impl Side {
     ) {
         let (key, factor) = (self.keys[position], *self.factors.get(&position).unwrap_or(&1.0));
         fill_each(dst, lines, |line| value(line, key) * factor);
+        if self.rounded.contains(&position) {
+            dst.iter_mut().zip(lines).for_each(|(value, &line)| *value *= rounding_factor(line));
+        }
     }
 }
 
@@ -189,6 +207,10 @@ impl Positions {
                 _ => {}
             }
         }
+        let is_rounded = may_be_long && self.problem.out_dtype.bits() == 16;
+        if is_rounded && self.palettes[1].long.is_some() && units > 2 * PROBES + 2 {
+            self.sides[1].rounded.insert(self.sides[1].keys.len() + units / 2);
+        }
     }
 
     /// Its index in `sides`, and whether K runs along its rows.
@@ -220,7 +242,8 @@ impl Positions {
         if k == 0 {
             return filler.generated(|_, _| {});
         }
-        let lines = Vec::from_iter((0..tensor.elements() as usize / k).map(|_| rng.u32(..)));
+        let line = |index: usize| rng.u32(..) & !TURN_BITS | (index as u32) << 1 & TURN_BITS;
+        let lines = Vec::from_iter((0..tensor.elements() as usize / k).map(line));
         let value = |line: u32, key: u32| {
             f32::from_bits(level(mixed(line, key)).to_bits() | (line ^ key) << 31)
         };
@@ -330,6 +353,27 @@ mod tests {
                 assert_ne!(bf16::from_f32(total - step), bf16::from_f32(total));
                 assert_ne!(bf16::from_f32(total + step), bf16::from_f32(total));
             }
+        }
+    }
+
+    #[test]
+    fn any_other_rounding_of_the_result_shows() {
+        let (f16_cut, bf16_cut) =
+            (|it: f32| it.to_bits() & !0x1fff, |it: f32| it.to_bits() & !0xffff);
+        for k in [16, 1024, 8192] {
+            let [a, b] = operands(Dtype::Fp16, Scale::None, [16, k], 0);
+            let sums =
+                a.iter().flat_map(|a| b.iter().map(move |b| products(a, b).iter().sum::<f32>()));
+            let sums = Vec::from_iter(sums);
+            let wrong =
+                |differs: &dyn Fn(f32) -> bool| sums.iter().filter(|&&sum| differs(sum)).count();
+            let nearest = |sum| f16::from_f32(sum).to_f32();
+            assert!(sums.iter().all(|&sum| nearest(sum).is_finite()));
+            assert!(wrong(&|sum| nearest(sum).to_bits() != f16_cut(sum)) >= 8);
+            assert!(wrong(&|sum| nearest(sum) != bf16::from_f32(sum).to_f32()) >= 8);
+            assert!(wrong(&|sum| bf16::from_f32(sum).to_f32().to_bits() != bf16_cut(sum)) >= 8);
+            // A tie that goes away from zero.
+            assert!(wrong(&|sum| nearest(sum) != nearest(sum * (1.0 + f32::EPSILON))) >= 1);
         }
     }
 
