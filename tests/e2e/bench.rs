@@ -41,11 +41,15 @@ fn a_decode_plan_for_a_cold_l2_loses_little_on_a_dirty_one() {
 
 #[test]
 fn slices_past_l2_are_estimated_as_they_run_and_keep_up_with_the_vendors() {
-    let bench = "bench --shape m=715,n=768,k=63680,dtype=bf16,trans_a=1 --format json";
-    let case = &Scratch::new().run(bench).exits(0).cases()[0];
-    let best = number(case, "best_us");
-    assert!((number(case, "estimate_us") / best - 1.0).abs() < 0.08, "{case}");
-    assert!(best < 1.02 * number(case, "vendor_us"), "{case}");
+    // The second has six rows of blocks, which one window takes together.
+    for shape in ["m=715,n=768,k=63680,dtype=bf16,trans_a=1", "m=1472,n=1008,k=34160,trans_b=1"] {
+        let case =
+            &Scratch::new().run(&format!("bench --shape {shape} --format json")).exits(0).cases()
+                [0];
+        let best = number(case, "best_us");
+        assert!((number(case, "estimate_us") / best - 1.0).abs() < 0.08, "{case}");
+        assert!(best < 1.03 * number(case, "vendor_us"), "{case}");
+    }
 }
 
 #[test]

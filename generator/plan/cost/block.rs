@@ -98,15 +98,16 @@ pub(super) fn store_slowdown(choice: &Choice, chip: &Chip, cols: u64) -> f64 {
     slowdown(chip, cols.min(layout.n) * size, layout.pitch_c * size, steps[0] | steps[1])
 }
 
-/// Of the slowest block, if the largest has `rows`. Among blocks one fractal high, a short one has the
-/// same work as the rest, and barriers too.
-fn whole_fractal_rows(choice: &Choice, rows: u64) -> u64 {
-    let m = choice.tiling.layout.m;
-    match choice.family.merges_batches {
-        true => rows / FRACTAL,
-        false if rows == FRACTAL => u64::from(m.is_multiple_of(FRACTAL)),
-        false => rows.min(m) / FRACTAL,
-    }
+/// Of the slowest block. Among blocks one fractal high, a short one has the same work as the rest, and
+/// barriers too.
+fn whole_fractals(choice: &Choice, Work { rows, cols, .. }: Work) -> u64 {
+    let layout = &choice.tiling.layout;
+    let [rows, cols] = match choice.family.merges_batches {
+        true => [rows, cols],
+        false if rows == FRACTAL && !layout.m.is_multiple_of(FRACTAL) => [0, cols],
+        false => [rows.min(layout.m), cols.min(layout.n)],
+    };
+    (rows / FRACTAL) * (cols / FRACTAL)
 }
 
 impl BlockCost {
@@ -124,8 +125,7 @@ impl BlockCost {
         let fixpipe = storing.max(chip.fixpipe_min_cycles);
 
         let latency = chip.mmad_latency_cycles;
-        let is_small =
-            whole_fractal_rows(choice, work.rows) * (work.cols / FRACTAL) < BARRIER_FRACTALS;
+        let is_small = whole_fractals(choice, work) < BARRIER_FRACTALS;
         let barriers = if is_small { (steps - 1.0) * latency } else { 0.0 };
         let loads = mte1 * (1.0 + chip.l1_contention);
         let round_trips = steps * (chip.mte1_latency_cycles + latency + 2.0 * chip.flag_cycles);

@@ -4,9 +4,9 @@ use cubesmith_verify::{Chip, L2State};
 
 use super::job::Phases;
 use super::operand::Operand;
+use super::store::added_to;
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
-use crate::rules::shape::{STEP_ADD_TO_OUTPUT, Shape, has_step};
 use crate::rules::split::workspace_bytes;
 use crate::rules::tiling::{DEAL_RUNS, SWIZZLE_WINDOW};
 
@@ -36,11 +36,6 @@ impl Traffic {
         let beyond_l2 = (at_gm - (self.read + self.written).min(at_l2) / l2_rate).max(0.0);
         at_gm.max(at_l2 / l2_rate + chip.gm_blocking_share * beyond_l2)
     }
-}
-
-/// Of `output` bytes, those that L2 must fetch first. C is never there at the launch.
-pub(super) fn added_to(shape: &Shape, output: f64) -> f64 {
-    if has_step(shape, STEP_ADD_TO_OUTPUT) { output } else { 0.0 }
 }
 
 /// Bytes that are spread evenly over a span of the kernel's progress, which runs from 0 to 1.

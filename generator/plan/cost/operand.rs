@@ -84,7 +84,12 @@ fn sides(choice: &Choice) -> [Side<'_>; 2] {
     let (tiling, layout, order) = (&choice.tiling, &choice.tiling.layout, &choice.tiling.order);
     let (rows, cols) = (layout.m.div_ceil(tiling.base_m), layout.n.div_ceil(tiling.base_n));
     let diagonal = order.swizzle == SWIZZLE_DIAGONAL;
-    let height = if order.swizzle == SWIZZLE_NONE { 1 } else { order.rows.min(rows) };
+    let height = match order.swizzle {
+        SWIZZLE_NONE => 1,
+        // The last window also takes the rows that would not fill another.
+        SWIZZLE_WINDOW if rows < 2 * order.rows => rows,
+        _ => order.rows.min(rows),
+    };
     let width = if diagonal { order.cols.min(cols) } else { cols };
     let is_regular = !diagonal && rows.is_multiple_of(height);
     let col_period =

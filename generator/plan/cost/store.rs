@@ -1,6 +1,13 @@
-//! What Fixpipe is charged for rows that do not start on sectors.
+//! What writing C costs beyond its bytes.
 
 use cubesmith_verify::Chip;
+
+use crate::rules::shape::{STEP_ADD_TO_OUTPUT, Shape, has_step};
+
+/// Of `output` bytes, those that L2 must fetch first. C is never there at the launch.
+pub(super) fn added_to(shape: &Shape, output: f64) -> f64 {
+    if has_step(shape, STEP_ADD_TO_OUTPUT) { output } else { 0.0 }
+}
 
 /// How many times longer Fixpipe takes for rows of `row` bytes than if they were aligned. They lie
 /// `pitch` apart, and one block's start `step` from the next one's; either is 0 if there is only

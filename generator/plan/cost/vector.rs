@@ -4,8 +4,8 @@ use cubesmith_verify::Chip;
 
 use super::copy::miss_latency;
 use super::estimate::{Estimate, Reduce};
-use super::gm::added_to;
 use super::start::{head_us, lag, ramp};
+use super::store::added_to;
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::memory::{mmad_cols, stacked_products};
