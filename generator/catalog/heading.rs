@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::column::{COLUMNS, RESULT_COLUMNS};
 use super::foreign::Foreign;
 use super::spelling::{fold, fold_heading, pairs};
-use super::type_column::{self, TypeColumn};
+use super::type_column::TypeColumn;
 use crate::plan::Pins;
 
 const MEASURED: &str = "measured_us";
@@ -80,7 +80,7 @@ impl Heading {
 
     /// Whether `text` shows that the column is not what its name suggests, and so is unknown.
     pub fn is_belied_by(self, text: &str) -> bool {
-        matches!(self, Self::Types(_)) && type_column::is_note(text)
+        matches!(self, Self::Types(column) if column.holds_a_note(text))
     }
 
     /// Whether it is the column that the docs call `name`.

@@ -48,11 +48,15 @@ pub(super) fn check(given: &Problem, m_from: u64) -> Result<(), String> {
     ))
 }
 
+fn may_join(case: &Case) -> bool {
+    !case.problem.is_empty() && case.group_rows.is_none()
+}
+
 /// Joins the cases that differ only in M, each group in the place of its first case.
 pub(super) fn joined(cases: Vec<Case>) -> Vec<Case> {
     let (mut joined, mut places) = (Vec::<Case>::new(), HashMap::new());
     for case in cases {
-        if case.problem.is_empty() || case.group_rows.is_some() {
+        if !may_join(&case) {
             joined.push(case);
             continue;
         }
@@ -76,7 +80,7 @@ pub(super) fn joined(cases: Vec<Case>) -> Vec<Case> {
 /// Says so if `cases`, which are joined, would join further without their pins.
 pub(super) fn kept_apart_by_pins(cases: &[Case]) -> Option<String> {
     let mut firsts = HashMap::new();
-    cases.iter().filter(|case| !case.problem.is_empty()).find_map(|case| {
+    cases.iter().filter(|case| may_join(case)).find_map(|case| {
         let first: &Case = firsts.entry(at_size(&case.problem, 0)).or_insert(case);
         (first.pins != case.pins && first.problem.m != case.problem.m).then(|| {
             let line = first.place.line.unwrap_or(1);
@@ -93,7 +97,15 @@ pub(super) fn shadowed(cases: &[Case]) -> Vec<String> {
     let (mut earlier, mut warnings) = (HashMap::<_, Vec<&Case>>::new(), Vec::new());
     for case in cases.iter().filter(|case| case.m_from.is_some()) {
         let ranges = earlier.entry(at_size(&case.problem, 0)).or_default();
-        let mut pinned_otherwise = ranges.iter().filter(|first| first.pins != case.pins);
+        // A narrower range that comes first is an exception, and meant as one.
+        let is_within =
+            |first: &Case| case.lowest_m() <= first.lowest_m() && first.problem.m <= case.problem.m;
+        let is_exception = |first: &Case| {
+            is_within(first) && (first.m_from, first.problem.m) != (case.m_from, case.problem.m)
+        };
+        let mut pinned_otherwise = ranges.iter().filter(|first| {
+            first.pins != case.pins && !case.pins.is_empty() && !is_exception(first)
+        });
         warnings.extend(pinned_otherwise.find_map(|first| {
             // A top is a listed size, and so is found before any range.
             let (from, to) = (case.lowest_m().max(first.lowest_m()), first.problem.m.min(case.problem.m - 1));

@@ -9,9 +9,16 @@ use regex::Regex;
 use super::spelling::{A, B, C, fold};
 use super::{foreign, value, word};
 
-/// The tensors whose type such a column would give.
 #[derive(Clone, Copy)]
-pub(super) enum TypeColumn {
+pub(super) struct TypeColumn {
+    tensors: Tensors,
+    /// Under a plain word such as `weight`, a type inside a file's name or a sentence says nothing.
+    takes_prose: bool,
+}
+
+/// Those whose type such a column would give.
+#[derive(Clone, Copy)]
+enum Tensors {
     Input,
     Weight,
     Output,
@@ -25,26 +32,36 @@ impl TypeColumn {
 
         let folded = fold(name);
         let is_about_types = TYPE.is_match(&folded) && foreign::is_in_vocabulary(&folded);
-        match TYPE.replace(&folded, "").as_ref() {
-            _ if !is_about_types
-                && ![A, B, C].iter().any(|names| names.contains(&folded.as_str())) =>
-            {
-                None
-            }
-            operand if operand.is_empty() || A.contains(&operand) => Some(Self::Input),
-            operand if B.contains(&operand) => Some(Self::Weight),
-            operand if C.contains(&operand) => Some(Self::Output),
-            _ => Some(Self::All),
-        }
+        let is_operand = [A, B, C].iter().any(|names| names.contains(&folded.as_str()));
+        let tensors = match TYPE.replace(&folded, "").as_ref() {
+            _ if !is_about_types && !is_operand => return None,
+            operand if operand.is_empty() || A.contains(&operand) => Tensors::Input,
+            operand if B.contains(&operand) => Tensors::Weight,
+            operand if C.contains(&operand) => Tensors::Output,
+            _ => Tensors::All,
+        };
+        Some(Self {
+            tensors,
+            takes_prose: is_operand && !["a", "c", "d"].contains(&folded.as_str()),
+        })
+    }
+
+    /// Whether `text` says something, and nothing of types.
+    pub fn holds_a_note(self, text: &str) -> bool {
+        let is_one_type = || word::dtype(text).is_ok() || text.chars().all(char::is_alphanumeric);
+        is_note(text) || self.takes_prose && !value::is_missing(text) && !is_one_type()
     }
 
     /// Every type that `text` names must be the row's own.
     pub fn check(self, problem: &Problem, text: &str) -> Result<(), String> {
-        let tensors = match self {
-            Self::Input => vec![problem.dtype],
-            Self::Weight => vec![problem.b_type()],
-            Self::Output => vec![problem.out_dtype],
-            Self::All => vec![problem.dtype, problem.out_dtype],
+        if self.holds_a_note(text) {
+            return Ok(());
+        }
+        let tensors = match self.tensors {
+            Tensors::Input => vec![problem.dtype],
+            Tensors::Weight => vec![problem.b_type()],
+            Tensors::Output => vec![problem.out_dtype],
+            Tensors::All => vec![problem.dtype, problem.out_dtype],
         };
         let given = types(text).into_iter().collect::<Result<Vec<_>, _>>()?;
         let is_own = |it: &Dtype| tensors.iter().all(|own| [*own, own.stored()].contains(it));
@@ -65,8 +82,7 @@ fn is_other_layout(text: &str) -> bool {
     is_note(text) && !word::is_row_major(text)
 }
 
-/// Whether `text` says something, and nothing of types.
-pub(super) fn is_note(text: &str) -> bool {
+fn is_note(text: &str) -> bool {
     !value::is_missing(text) && types(text).is_empty()
 }
 

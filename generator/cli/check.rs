@@ -50,7 +50,8 @@ impl Check {
             patch: discrepancies.iter().filter(|_| out.exists()).map(patch).collect(),
             command: mending_command(out, &discrepancies, &strays),
             // No flag brings back what a chip file held.
-            check_command: if settings.iter().all(|it| it.bundle == it.given) {
+            check_command: if settings.is_empty() || settings.iter().any(|it| it.bundle == it.given)
+            {
                 String::new()
             } else {
                 command_with(&settings)
@@ -124,7 +125,6 @@ fn quoted(words: &[String]) -> String {
 
 /// This command with the bundle's settings in place of its own.
 fn command_with(settings: &[ChangedSetting]) -> String {
-    let settings = Vec::from_iter(settings.iter().filter(|it| it.bundle != it.given));
     let (mut given, mut kept) = (words(), Vec::new());
     while let Some(word) = given.next() {
         let (flag, has_value) = word.split_once('=').map_or((&*word, false), |it| (it.0, true));

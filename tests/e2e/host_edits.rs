@@ -58,3 +58,10 @@ fn an_edit_that_would_make_a_caller_allocate_too_little_fails() {
         scratch.write(&file, original);
     }
 }
+
+#[test]
+fn a_refusal_names_the_rule_that_the_problem_breaks() {
+    let scratch = Scratch::new();
+    scratch.run("generate --out out --shape m=16,n=16,k=16,groups=2").exits(0);
+    scratch.run("verify out --shape m=16,n=16,k=0,groups=2").exits(1).says("needs a k above 0");
+}

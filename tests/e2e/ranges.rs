@@ -55,6 +55,7 @@ fn a_range_that_another_would_hide_or_rename_is_told() {
     for harmless in ["name=alike,m=33..60", "name=above,m=65..90,cores=4"] {
         assert_eq!(plan(wide, harmless).exits(0).stderr, "");
     }
+    assert_eq!(plan(narrow, &format!("{wide},grid_k=1")).exits(0).stderr, "");
     plan(wide, "name=w@m=8,m=9").exits(2).says("is the name of a size of the range `w`");
 }
 
@@ -65,7 +66,11 @@ fn any_size_of_a_range_can_be_judged_by_name() {
     let cases =
         scratch.run("verify out --case w@m=77 --case w@m=78 --format json").exits(0).cases();
     assert_eq!(Vec::from_iter(cases.iter().map(|it| &it["name"])), ["w@m=77", "w@m=78"]);
-    scratch.run("verify out --case w@m=101").exits(2).says("w@m=101");
+    scratch.run("verify out --case w@m=101").exits(2).says("has m=1..100, and not 101");
+    let count = |cases: &str| {
+        scratch.run(&format!("verify out --timing-only --format json {cases}")).cases().len()
+    };
+    assert_eq!(count("--case w --case w@m=100"), count("--case w"));
 }
 
 #[test]

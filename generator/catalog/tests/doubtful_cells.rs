@@ -34,6 +34,8 @@ fn other_text_makes_a_type_column_an_unknown_one() {
     assert_eq!(summary(&catalog), summary(&read("m,n,k\n1,1,1\n2,2,2\n")));
     assert_eq!(catalog.warnings.len(), 1);
     assert!(catalog.warnings[0].starts_with("in.csv:2: ignoring unknown column `type`"));
+    let prose = read("m,n,k,weight,output\n1,1,1,llama-7b-fp8,f32.bin\n");
+    assert_eq!((prose.cases.len(), prose.warnings.len()), (1, 2));
     assert!(shape("type=prefill").unwrap_err().contains("unknown key `type`"));
 }
 

@@ -5,7 +5,7 @@ pub(super) mod diagnostics;
 mod junit;
 pub(super) mod results;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -157,7 +157,11 @@ impl JudgeArgs {
         profile: Option<&Profile>,
         format: Format,
     ) -> Result<Exit> {
-        let jobs = Job::all_to_judge(&jobs, judge.options.seed);
+        let (mut jobs, mut seen) = (Job::all_to_judge(&jobs, judge.options.seed), HashSet::new());
+        // A size may be named beside its range.
+        jobs.retain(|job| {
+            size_in_name(&job.name).is_none() || seen.insert((job.name.clone(), job.problem))
+        });
         let jobs = match self.shard {
             Some(shard) => shard.take(jobs, Job::cost),
             None => jobs,
@@ -213,11 +217,18 @@ impl Args {
     fn listed(&self, manifest: &Manifest) -> Result<Vec<Job>> {
         let mut jobs = Job::listed(manifest);
         let named = BTreeSet::from_iter(self.case.iter().filter_map(|name| size_in_name(name)));
-        let sizes = named.into_iter().filter_map(|(name, m)| {
-            let range = jobs.iter().find(|job| job.m_from.is_some() && job.name == name)?;
-            range.at_sizes(&BTreeSet::from([m])).pop()
-        });
-        jobs.extend(Vec::from_iter(sizes));
+        for (name, m) in named {
+            let range =
+                jobs.iter().find_map(|job| Some((job, job.m_from?)).filter(|_| job.name == name));
+            if let Some((range, from)) = range {
+                let to = range.problem.m;
+                ensure!(
+                    (from..=to).contains(&m),
+                    "the range {name:?} has m={from}..{to}, and not {m}"
+                );
+                jobs.extend(range.at_sizes(&BTreeSet::from([m])));
+            }
+        }
         select(jobs, &self.case, |job| &job.name)
     }
 

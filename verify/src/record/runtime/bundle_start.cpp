@@ -19,10 +19,12 @@
 #pragma weak cubesmith_get_plan_ex
 #pragma weak cubesmith_case_problem_ex
 #pragma weak cubesmith_case_launch_ex
+#pragma weak cubesmith_case_count
 #pragma weak cubesmith_case_lowest_m
 #pragma weak cubesmith_case_max_workspace_size
 #pragma weak cubesmith_max_workspace_size
 #pragma weak cubesmith_tensor_size_ex
+#pragma weak cubesmith_refusal_text_ex
 #endif
 
 // The runtime refuses nothing here. Whether the chip has the cores of a launch is judged later.
@@ -174,13 +176,15 @@ bool Holds(uint32_t index, Request request)
 // A server allocates once, by these.
 void CheckLargestWorkspaces(const Request& request, uint64_t needed, int32_t origin)
 {
-    if (needed == 0 || cubesmith_max_workspace_size == nullptr || cubesmith_case_max_workspace_size == nullptr) return;
+    if (needed == 0 || cubesmith_max_workspace_size == nullptr) return;
     const bool isDeclared = origin == CUBESMITH_ORIGIN_CATALOG || origin == CUBESMITH_ORIGIN_RANGE;
     const bool isPromised = isDeclared || Extended(request).problem.epilogue != CUBESMITH_EPILOGUE_SWIGLU_QUANT;
     if (isPromised && cubesmith_max_workspace_size() < needed) {
         RaiseError("launch", "`cubesmith_max_workspace_size` gives less than this launch's workspace");
     }
-    for (uint32_t index = 0; index < cubesmith_case_count(); ++index) {
+    const bool listsCases = cubesmith_case_max_workspace_size != nullptr && cubesmith_case_count != nullptr &&
+                            cubesmith_case_lowest_m != nullptr && cubesmith_case_problem_ex != nullptr;
+    for (uint32_t index = 0; listsCases && index < cubesmith_case_count(); ++index) {
         uint64_t largest = 0;
         if (Holds(index, request) && (cubesmith_case_max_workspace_size(index, &largest) != 0 || largest < needed)) {
             return RaiseError("launch", "`cubesmith_case_max_workspace_size` gives less than this launch's workspace");
@@ -200,7 +204,13 @@ void CheckTensorSizes(const Request& request)
         }
     }
 }
+
+const char* BrokenRule(const Request& request)
+{
+    return cubesmith_refusal_text_ex != nullptr ? cubesmith_refusal_text_ex(Extended(request).Get()) : nullptr;
+}
 #else
+const char* BrokenRule(const Request&) { return nullptr; }
 void CheckLargestWorkspaces(const Request&, uint64_t, int32_t) {}
 void CheckTensorSizes(const Request&) {}
 const Route* ExtendedRoute(bool) { return nullptr; }
@@ -286,9 +296,12 @@ void CheckRoutes(const Request& request, const Route& main)
     CompareRoutes(request, false, main, Rehearsal(main, first));
 }
 
-void Require(int status)
+void Require(const Request& request, int status)
 {
-    if (status != 0) Refuse("the host code refuses this problem: %s (status %d)", cubesmith_status_text(status), status);
+    if (status == 0) return;
+    const char* rule = BrokenRule(request);
+    Refuse("the host code refuses this problem: %s (status %d)%s%s", cubesmith_status_text(status), status,
+           rule != nullptr ? "; " : "", rule != nullptr ? rule : "");
 }
 
 }  // namespace
@@ -297,14 +310,14 @@ void Start(const Request& request)
 {
     const Route& route = MainRoute(request);
     uint64_t bytes = 0;
-    Require(route.size(request, &bytes));
+    Require(request, route.size(request, &bytes));
     if (request.index >= 0 && !IsCase(request, request.index)) {
         RaiseError("launch", "the host code lists another problem for this case than the manifest does");
     } else if (cubesmith_get_plan != nullptr && cubesmith_case_get_plan != nullptr) {
         CheckRoutes(request, route);
     }
     DeclareWorkspace(bytes);
-    Require(route.launch(request));
+    Require(request, route.launch(request));
 }
 
 }  // namespace cubesmith_record
