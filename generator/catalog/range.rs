@@ -97,29 +97,28 @@ pub(super) fn shadowed(cases: &[Case]) -> Vec<String> {
     let (mut earlier, mut warnings) = (HashMap::<_, Vec<&Case>>::new(), Vec::new());
     for case in cases.iter().filter(|case| case.m_from.is_some()) {
         let ranges = earlier.entry(at_size(&case.problem, 0)).or_default();
-        // A narrower range that comes first is an exception, and meant as one.
-        let is_within =
-            |first: &Case| case.lowest_m() <= first.lowest_m() && first.problem.m <= case.problem.m;
-        let is_exception = |first: &Case| {
-            is_within(first) && (first.m_from, first.problem.m) != (case.m_from, case.problem.m)
-        };
-        let mut pinned_otherwise = ranges.iter().filter(|first| {
-            first.pins != case.pins && !case.pins.is_empty() && !is_exception(first)
-        });
-        warnings.extend(pinned_otherwise.find_map(|first| {
-            // A top is a listed size, and so is found before any range.
-            let (from, to) = (case.lowest_m().max(first.lowest_m()), first.problem.m.min(case.problem.m - 1));
-            (from <= to).then(|| {
-                format!(
-                    "{}: case `{}`: m={from}..{to} gets the plans and pins of the earlier `{}`; put the \
-                     narrower range first, or let them not overlap",
-                    case.place, case.name, first.name
-                )
-            })
-        }));
+        if !case.pins.is_empty() {
+            warnings.extend(ranges.iter().find_map(|first| lost_to(first, case)));
+        }
         ranges.push(case);
     }
     warnings
+}
+
+/// Says which sizes of `case` get the other pins of `first`, an earlier range of the same weight.
+fn lost_to(first: &Case, case: &Case) -> Option<String> {
+    let [theirs, own] = [first, case].map(|it| (it.lowest_m(), it.problem.m));
+    // A narrower range that comes first is an exception, and meant as one.
+    let is_exception = own.0 <= theirs.0 && theirs.1 <= own.1 && theirs != own;
+    // A top is a listed size, and so is found before any range.
+    let (from, to) = (own.0.max(theirs.0), theirs.1.min(own.1 - 1));
+    (first.pins != case.pins && !is_exception && from <= to).then(|| {
+        format!(
+            "{}: case `{}`: m={from}..{to} gets the plans and pins of the earlier `{}`; put the \
+             narrower range first, or let them not overlap",
+            case.place, case.name, first.name
+        )
+    })
 }
 
 #[cfg(test)]

@@ -30,10 +30,18 @@ pub fn ub_bytes(shape: &Shape) -> u64 {
         + (if has_step(shape, STEP_SCALE_BY_B) || shape.widens_b { UB_SCALE_BYTES } else { 0 })
 }
 
+/// Whether the vector cores write the zeros of empty groups.
+pub fn clears_groups(shape: &Shape) -> bool {
+    shape.groups_along_k && !has_step(shape, STEP_ADD_TO_OUTPUT)
+}
+
 /// Whether a kernel runs on the vector cores, alone or beside the cube.
 pub fn uses_vector_cores(shape: &Shape, family: &Family) -> bool {
-    let clears_groups = shape.groups_along_k && !has_step(shape, STEP_ADD_TO_OUTPUT);
-    !family.on_cube || family.splits_k || hands_over(shape) || shape.widens_b || clears_groups
+    !family.on_cube
+        || family.splits_k
+        || hands_over(shape)
+        || shape.widens_b
+        || clears_groups(shape)
 }
 
 /// Whether a plan may choose to send its output through UB. A split K does so anyway, and the two

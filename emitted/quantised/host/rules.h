@@ -1952,11 +1952,16 @@ inline Choice GeneralChoice(const Shape& shape, const Layout& stored, const Reso
 
 constexpr uint64_t STEP_ADD_TO_OUTPUT = 256;
 
+// Whether the vector cores write the zeros of empty groups.
+inline bool ClearsGroups(const Shape& shape)
+{
+    return shape.groupsAlongK && !HasStep(shape, STEP_ADD_TO_OUTPUT);
+}
+
 // Whether a kernel runs on the vector cores, alone or beside the cube.
 inline bool UsesVectorCores(const Shape& shape, const Family& family)
 {
-    const bool clearsGroups = shape.groupsAlongK && !HasStep(shape, STEP_ADD_TO_OUTPUT);
-    return !family.onCube || family.splitsK || HandsOver(shape) || shape.widensB || clearsGroups;
+    return !family.onCube || family.splitsK || HandsOver(shape) || shape.widensB || ClearsGroups(shape);
 }
 
 // Whether the least block of this form fits a core twice over, as the rules need.

@@ -15,7 +15,8 @@ use super::vector::quantising;
 use crate::plan::target::Target;
 use crate::rules::choice::Choice;
 use crate::rules::group_walk::{Census, GroupCursor, Strips, counted_in, first_cursor, strips_of};
-use crate::rules::shape::{MX_PAIR, STEP_ADD_TO_OUTPUT, halves, hands_over, has_step, padded_n};
+use crate::rules::shape::{MX_PAIR, halves, hands_over, padded_n};
+use crate::rules::vector::clears_groups;
 
 pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) -> Estimate {
     let (chip, shape, tiling) = (&target.chip, &choice.shape, &choice.tiling);
@@ -67,8 +68,7 @@ pub(crate) fn estimate(choice: &Choice, target: &Target, groups: &[Range<u64>]) 
         busy.mte2_us += share * blocks * copying;
         busy.fixpipe_us += share * blocks * block.fixpipe;
     }
-    if shape.groups_along_k && !has_step(shape, STEP_ADD_TO_OUTPUT) {
-        // The vector cores write the zeros of the empty groups.
+    if clears_groups(shape) {
         output += ((groups.len() - live.len()) as u64 * shape.m * shape.n * shape.out_bytes) as f64;
     }
     let l2 = chip.l2_bytes as f64;
